@@ -1,0 +1,40 @@
+"""How the engine's loops are compiled, and the one array layout they take."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from parzen.typedefs import FloatArray
+
+Loop = TypeVar("Loop", bound=Callable[..., Any])
+
+
+def _compiler(*fastmath: str) -> Callable[[Loop], Loop]:
+    def decorate(function: Loop) -> Loop:
+        loop = numba.njit(nogil=True, error_model="numpy", fastmath=set(fastmath))(function)
+        # With no writable folder, each process compiles for itself.
+        with suppress(RuntimeError):
+            loop.enable_caching()
+        return cast("Loop", loop)
+
+    return decorate
+
+
+# Keeps the order of operations and every NaN check.
+compiled = _compiler("contract")
+# May reorder a sum, which lets it use vector instructions.
+compiled_sum = _compiler("contract", "reassoc", "nsz")
+
+
+def frozen(array: NDArray[Any]) -> FloatArray:
+    """View `array` as contiguous, read-only float64, copying only if it must.
+
+    Numba compiles anew for each layout and flag, so callers' arrays all enter in this form.
+    """
+    view = np.ascontiguousarray(array, dtype=np.float64).view()
+    view.setflags(write=False)
+    return view

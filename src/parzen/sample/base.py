@@ -1,0 +1,68 @@
+"""What an estimator may ask of a sample."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from parzen.engine.cells import Cells
+    from parzen.engine.summary import Summary
+    from parzen.sample.rows import Rows
+
+# An IQR this far below the 5–95 % range is rounding noise, as between stale prices.
+_NOISE = 1e-12
+
+
+class Sample(ABC):
+    """Finite values with positive weights: in memory, in a sketch or on a cluster."""
+
+    name: str | None = None  # For axis labels.
+    dropped: int = 0  # Missing values that were left out.
+    counted: bool = False  # The weights are repeat counts.
+
+    @property
+    @abstractmethod
+    def summary(self) -> Summary:
+        """Extremes, moments and weight totals. Raises if a value is not finite."""
+
+    @abstractmethod
+    def quantiles(self, *probabilities: float) -> list[float]:
+        """R's type 7 quantiles, extended to weights."""
+
+    @abstractmethod
+    def cells(self, width: float) -> Cells:
+        """The values' moments in cells of `width`, a power of two."""
+
+    @abstractmethod
+    def rows(self, purpose: str) -> Rows:
+        """The values themselves, or an error which says that `purpose` needs them."""
+
+    @property
+    def n(self) -> int:
+        """The number of observations."""
+        return round(self.summary.weight) if self.counted else self.summary.rows
+
+    @property
+    def effective_n(self) -> float:
+        """Kish's effective sample size, which is `n` unless relative weights differ."""
+        total = self.summary
+        return total.weight if self.counted else total.weight / (total.squares / total.weight)
+
+    @property
+    def sd(self) -> float:
+        """The standard deviation, over `effective_n` − 1."""
+        n = self.effective_n
+        return self.summary.spread * float((n / (n - 1)) ** 0.5) if n > 1 else 0.0
+
+    @cached_property
+    def iqr(self) -> float:
+        """The interquartile range, or 0 where it is rounding noise."""
+        span = self.summary.high - self.summary.low
+        lower, upper = self.quantiles(0.25, 0.75)
+        if 0 < upper - lower < _NOISE * span:
+            low, high = self.quantiles(0.05, 0.95)
+            if upper - lower < _NOISE * (high - low):
+                return 0.0
+        return upper - lower

@@ -1,0 +1,11 @@
+"""Type aliases shared by every layer."""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+FloatArray: TypeAlias = NDArray[np.float64]
+IntArray: TypeAlias = NDArray[np.int64]
+NanPolicy: TypeAlias = Literal["raise", "omit"]
+Seed: TypeAlias = "int | np.random.Generator | None"
