@@ -21,6 +21,7 @@ class Sample(ABC):
     name: str | None = None  # For axis labels.
     dropped: int = 0  # Missing values that were left out.
     counted: bool = False  # The weights are repeat counts.
+    weight_unit: float = 1.0  # What a weight of 1 here stands for in the caller's weights.
 
     @property
     @abstractmethod
@@ -30,6 +31,10 @@ class Sample(ABC):
     @abstractmethod
     def quantiles(self, *probabilities: float) -> list[float]:
         """R's type 7 quantiles, extended to weights."""
+
+    @abstractmethod
+    def mad(self) -> float:
+        """The median distance from the median, unscaled."""
 
     @abstractmethod
     def cells(self, width: float) -> Cells:

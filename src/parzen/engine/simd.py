@@ -1,0 +1,96 @@
+"""Eight float64 lanes as one value inside compiled loops.
+
+A cell's eight moments fill one cache line, and these operations update them in a few
+instructions. Numba does not vectorise such short rows by itself. LLVM lowers the lanes to
+whatever the processor has.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANES = 8
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_INT = ir.IntType(32)
+
+
+class _Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__("lanes")
+
+
+_lanes = _Lanes()
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _repeat(builder: Any, scalar: Any) -> Any:
+    first = builder.insert_element(_VECTOR(ir.Undefined), scalar, _INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))
+
+
+def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.bitcast(builder.gep(array.data, [arguments[1]]), _VECTOR.as_pointer())
+
+
+@intrinsic
+def repeat(_: Any, scalar: Any) -> Any:
+    """The same number in every lane."""
+    return _lanes(types.float64), lambda _, builder, __, arguments: _repeat(builder, arguments[0])
+
+
+@intrinsic
+def load(_: Any, array: Any, start: Any) -> Any:
+    """`array.flat[start : start + 8]` of a contiguous array."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_pointer(context, builder, signature, arguments), align=8)
+
+    return _lanes(array, types.intp), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, start: Any, value: Any) -> Any:
+    """Assign to `array.flat[start : start + 8]` of a contiguous array."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _pointer(context, builder, signature, arguments), align=8)
+
+    return types.none(array, types.intp, _lanes), emit
+
+
+@intrinsic
+def powers(_: Any, scalar: Any) -> Any:
+    """1, t, t², ..., t⁷."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        square, product = _repeat(builder, arguments[0]), _VECTOR([1.0] * LANES)
+        for bit in (1, 2, 4):  # Lane k multiplies the squares that k's binary digits name.
+            chosen = ir.VectorType(ir.IntType(1), LANES)([int(k & bit > 0) for k in range(LANES)])
+            product = builder.select(chosen, builder.fmul(product, square), product)
+            square = builder.fmul(square, square)
+        return product
+
+    return _lanes(types.float64), emit
+
+
+def _define(operation: Any, instruction: str) -> None:
+    """Give lanes an arithmetic operator, with lanes or a float on its right."""
+
+    def result_type(left: Any, right: Any) -> Any:
+        return _lanes if left == _lanes and right in (_lanes, types.float64) else None
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        left, right = arguments
+        right = right if signature.args[1] == _lanes else _repeat(builder, right)
+        return getattr(builder, instruction)(left, right, flags=["contract"])
+
+    type_callable(operation)(lambda _: result_type)
+    lower_builtin(operation, _Lanes, types.Any)(emit)
+
+
+_define(operator.add, "fadd")
+_define(operator.mul, "fmul")

@@ -1,0 +1,158 @@
+"""A sample in memory, read block by block so that no pass copies it whole."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parzen.engine import cells, quantiles
+from parzen.engine.cells import Cells
+from parzen.engine.jit import frozen
+from parzen.engine.summary import Summary, combine, summarize
+from parzen.engine.threads import blocks, map_spans
+from parzen.sample.base import Sample
+from parzen.typedefs import FloatArray
+
+Result = TypeVar("Result")
+Block = tuple[FloatArray, FloatArray | None]
+
+MAX_MAGNITUDE = 1e307  # So that the distance between any two values is finite.
+_SORT_UP_TO = 12_000  # NumPy's vectorised sort beats the passes that avoid it.
+_TABLE_CELLS = 1 << 14  # One megabyte: a table that stays in the processor's cache.
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+class Rows(Sample):
+    """A view of the caller's array. Estimates must copy what they keep of it."""
+
+    def __init__(
+        self,
+        source: NDArray[Any],
+        weights: FloatArray | None = None,
+        workers: int | None = None,
+        transform: Callable[[FloatArray], FloatArray] | None = None,
+    ) -> None:
+        self._source, self._transform = source, transform
+        self.weights = None if weights is None else frozen(weights)
+        self.workers = workers
+        self.size = source.size
+        self._finest: Cells | None = None
+
+    def rows(self, purpose: str) -> "Rows":
+        return self
+
+    def mapped(self, transform: Callable[[FloatArray], FloatArray]) -> "Rows":
+        """The same rows, seen through an elementwise function."""
+        source = self._source if self._transform is None else self.values
+        rows = Rows(source, self.weights, self.workers, transform)
+        rows.name, rows.dropped, rows.counted = self.name, self.dropped, self.counted
+        return rows
+
+    def read(self, where: slice | NDArray[np.intp]) -> Block:
+        """Some rows as read-only float64, not yet known to be finite."""
+        values = frozen(self._source[where])
+        if self._transform is not None:
+            values = frozen(self._transform(values))
+        return values, None if self.weights is None else frozen(self.weights[where])
+
+    def map_spans(self, task: Callable[[Iterator[Block]], Result]) -> list[Result]:
+        """Run `task` on the blocks of each span, on threads."""
+        return map_spans(lambda span: task(map(self.read, blocks(span))), self.size, self.workers)
+
+    def map_blocks(self, task: Callable[[FloatArray, FloatArray | None], Result]) -> list[Result]:
+        """Run `task` on each block's values and weights, on threads."""
+        spans = self.map_spans(lambda span: [task(*block) for block in span])
+        return [result for span in spans for result in span]
+
+    @cached_property
+    def values(self) -> FloatArray:
+        """All the values, checked."""
+        self.summary  # noqa: B018
+        return self.read(slice(None))[0]
+
+    @cached_property
+    def ordered(self) -> Block:
+        """A sorted copy of the values, with their weights."""
+        values, weights = quantiles.sort(*self.read(slice(None)))
+        return frozen(values), None if weights is None else frozen(weights)
+
+    @cached_property
+    def summary(self) -> Summary:
+        if self.size <= _SORT_UP_TO:
+            summary = summarize(*self.ordered)
+        else:
+            summary = combine(self.map_blocks(summarize))
+        if not (summary.low >= -MAX_MAGNITUDE and summary.high <= MAX_MAGNITUDE):
+            raise ValueError(_fault(self.read(slice(None))[0]))
+        return summary
+
+    def quantiles(self, *probabilities: float) -> list[float]:
+        weight = self.summary.weight
+        n = self.size if self.weights is None else self.effective_n
+        windows = [quantiles.window(p, weight, n) for p in probabilities]
+        if "ordered" not in vars(self):
+            cuts = [quantiles.cuts(*self._pilot, p) for p in probabilities]
+            parts = self.map_blocks(lambda *block: [quantiles.bracket(*block, *c) for c in cuts])
+            found = [
+                quantiles.mean_within(brackets, *cut, *window)
+                for brackets, cut, window in zip(
+                    zip(*parts, strict=True), cuts, windows, strict=True
+                )
+            ]
+            if None not in found:
+                return found  # type: ignore[return-value]
+        return [quantiles.mean_between(*self.ordered, *window) for window in windows]
+
+    def mad(self) -> float:
+        (median,) = self.quantiles(0.5)
+        return self.mapped(lambda values: np.abs(values - median)).quantiles(0.5)[0]
+
+    def cells(self, width: float) -> Cells:
+        if self._finest is None or width < self._finest.width:
+            self._finest = self._bin(width)
+        return cells.coarsen(self._finest, width)
+
+    def _bin(self, width: float) -> Cells:
+        low, high = self.summary.low, self.summary.high
+        if "ordered" in vars(self):
+            return cells.from_sorted(*self.ordered, width)
+        if high - low > width * _TABLE_CELLS / 4:
+            low, high = self._bulk(width * _TABLE_CELLS)
+            if np.mean((low <= self._pilot[0]) & (self._pilot[0] <= high)) < 0.3:
+                return cells.from_sorted(*self.ordered, width)
+        size, weighted = int((high - low) / width) + 2, self.weights is not None
+        spans = self.map_spans(lambda span: cells.from_blocks(span, width, low, size, weighted))
+        return cells.merge([part for span in spans for part in span])
+
+    def _bulk(self, longest: float) -> tuple[float, float]:
+        """An interval, no longer than `longest`, that holds most values."""
+        pilot = self._pilot[0]
+        low, middle, high = (pilot.item(int(p * pilot.size)) for p in (0.005, 0.5, 0.995))
+        low = max(low - (middle - low), middle - longest / 2, self.summary.low)
+        return low, min(high + (high - middle), low + longest, self.summary.high)
+
+    @cached_property
+    def _pilot(self) -> Block:
+        """A sorted subsample: one row from each of equal stretches, never at a fixed period."""
+        steps = np.arange(int(self.size ** (2 / 3)))
+        jitter = steps * steps * _GOLDEN
+        places = (steps + (jitter - np.floor(jitter))) * ((self.size - 1) / steps.size)
+        return quantiles.sort(*self.read(places.astype(np.intp)))
+
+
+def _fault(values: FloatArray) -> str:
+    """Name the values that cannot be used."""
+    if (bad := np.isinf(values)).any():
+        kind, advice = "infinite", "Remove them; a price of 0 gives an infinite log return."
+    elif (bad := np.isnan(values)).any():
+        kind, advice = "missing (NaN)", 'Pass nan_policy="omit" to leave them out.'
+    else:
+        bad = np.abs(values) > MAX_MAGNITUDE
+        kind, advice = f"beyond ±{MAX_MAGNITUDE:g}", "Remove them, or rescale the data."
+    return (
+        f"x has {np.count_nonzero(bad):,} of {values.size:,} values that are {kind}, "
+        f"the first at position {np.argmax(bad)}. {advice}"
+    )
