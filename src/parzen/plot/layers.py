@@ -1,4 +1,4 @@
-"""What can be drawn. Each layer returns its artist, and overlays what is already there."""
+"""What can be drawn. Each layer overlays what is already there."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from parzen.plot.canvas import COLORS, INK, finish, literal
+from parzen.plot.canvas import COLORS, INK, axes, finish, literal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -51,24 +51,26 @@ def line(
 
 
 def series(
-    ax: Axes,
+    ax: Axes | None,
     dates: NDArray[Any] | None,
     values: FloatArray,
     name: str | None = None,
     **style: Any,
-) -> Line2D:
-    """Draw values against their dates, or else their positions from 1."""
+) -> Axes:
+    """Draw values against their dates, or else their positions from 1, and return the Axes."""
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
     from matplotlib.lines import Line2D
 
+    ax = axes(ax)
     kept = _extremes(values)
     x = kept + 1 if dates is None else dates[kept]
     label = style.pop("label", None) or name
-    (curve,) = ax.plot(x, values[kept], **_style(style, Line2D, label, linewidth=0.7))
-    if isinstance(locator := ax.xaxis.get_major_locator(), AutoDateLocator):
+    ax.plot(x, values[kept], **_style(style, Line2D, label, linewidth=0.7))
+    if isinstance(ax.xaxis.get_major_locator(), AutoDateLocator):
+        locator = AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
+        ax.xaxis.set_major_locator(locator)
         ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
-    finish(ax, "Observation" if dates is None else "Date", name or "Value")
-    return curve
+    return finish(ax, "Observation" if dates is None else "Date", name or "Value")
 
 
 def _extremes(values: FloatArray) -> NDArray[np.intp]:

@@ -1,0 +1,228 @@
+"""The promises that every distribution keeps. A new kind of distribution joins DISTRIBUTIONS."""
+
+import copy
+import functools
+import math
+import pickle
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+
+import parzen as pz
+
+# Each needs a finite variance, and features no narrower than about 1e-6 of its range.
+DISTRIBUTIONS = {
+    "normal": lambda: pz.Normal(0.001, 0.02),
+    "t": lambda: pz.StudentT(4.5, -3, 2),
+    "t with infinite df": lambda: pz.StudentT(math.inf),
+    "skewed t, long left side": lambda: pz.SkewT(6, 0.4),
+    "skewed t, long right side": lambda: pz.SkewT(math.inf, 5, 100, 0.01),
+}
+
+FUNCTIONS = ["pdf", "logpdf", "cdf", "sf", "ppf"]
+PROBABILITIES = np.concatenate([[1e-4, 1e-3], np.linspace(0.0101, 0.9899, 97), [0.999, 0.9999]])
+NODES, NODE_WEIGHTS = np.polynomial.legendre.leggauss(5)
+
+
+@pytest.fixture(scope="module", params=DISTRIBUTIONS)
+def dist(request):
+    return DISTRIBUTIONS[request.param]()
+
+
+def landmarks(dist):
+    """Sorted points over the whole distribution: dense where the mass is, and across its gaps."""
+    tails = np.geomspace(1e-13, 0.005, 40)
+    x = dist.ppf(np.concatenate([tails, np.linspace(0.005, 0.995, 199), 1 - tails]))
+    return np.unique(np.append(x, np.linspace(*dist.ppf([1e-4, 1 - 1e-4]), 1001)))
+
+
+@functools.cache
+def quadrature(dist):
+    """Cells, with Gauss nodes and their masses, from `pdf` alone. Cells halve around a jump."""
+
+    def rule(low, high):
+        half = (high - low)[:, None] / 2
+        x = low[:, None] + half * (1 + NODES)
+        return x, half * NODE_WEIGHTS * dist.pdf(x)
+
+    edges = np.union1d(landmarks(dist), dist.ppf([0.01, 0.05, 0.7]))
+    low, high, done = edges[:-1], edges[1:], []
+    for rounds_left in range(24, -1, -1):
+        x, mass = rule(low, high)
+        # Simpson's rule looks at the cell's ends, so no jump can hide beyond the outer nodes.
+        middle = (low + high) / 2
+        simpson = dist.pdf(np.column_stack([low, middle, high])) @ [1, 4, 1] * (high - low) / 6
+        rough = (abs(mass.sum(axis=1) - simpson) > 1e-9) & (rounds_left > 0)
+        done.append((high[~rough], x[~rough], mass[~rough]))
+        low, high = np.append(low[rough], middle[rough]), np.append(middle[rough], high[rough])
+    ends, x, mass = map(np.concatenate, zip(*done, strict=True))
+    order = ends.argsort()
+    return ends[order], x[order], mass[order]
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_shapes_scalars_and_missing_values(dist, name):
+    function = getattr(dist, name)
+    p = np.array([[0.9, 0.11, 0.52], [0.31, 0.52, 0.73]])
+    x = p if name == "ppf" else dist.ppf(p)
+    x.setflags(write=False)
+    values = function(x)
+    assert (values.shape, values.dtype) == (x.shape, np.float64)
+    assert_allclose(function(x.T), values.T, rtol=1e-6)
+    assert_allclose(function(x.tolist()), values, rtol=1e-6)
+    assert type(function(x[0, 0])) is float
+    assert function(x[0, 0]) == pytest.approx(values[0, 0], rel=1e-6)
+    assert function(1) == function(1.0)
+    assert function([]).shape == (0,)
+    assert function(np.empty((0, 3))).shape == (0, 3)
+    assert math.isnan(function(math.nan))
+    assert_allclose(function([math.nan, x[0, 1]]), [math.nan, values[0, 1]], rtol=1e-6)
+    with pytest.raises(TypeError, match="text"):
+        function(["0.5"])
+
+
+def test_calling_gives_the_density(dist):
+    x = dist.ppf(PROBABILITIES)
+    assert_array_equal(dist(x), dist.pdf(x))
+
+
+def test_limits_at_infinity(dist):
+    x = [-math.inf, -1e308, 1e308, math.inf]
+    assert_array_equal(dist.pdf(x), 0)
+    assert_array_equal(dist.logpdf([-math.inf, math.inf]), -math.inf)
+    assert_allclose(dist.cdf(x), [0, 0, 1, 1], rtol=0, atol=1e-12)
+    assert_allclose(dist.sf(x), [1, 1, 0, 0], rtol=0, atol=1e-12)
+
+
+def test_pdf_integrates_to_the_cdf(dist):
+    ends, _, mass = quadrature(dist)
+    assert mass.min() >= 0
+    assert mass.sum() == pytest.approx(1, abs=2e-6)
+    assert_allclose(mass.sum(axis=1).cumsum(), dist.cdf(ends), rtol=0, atol=2e-6)
+
+
+def test_cdf_rises_and_sf_is_its_complement(dist):
+    x = landmarks(dist)
+    cdf, sf = dist.cdf(x), dist.sf(x)
+    assert 0 <= min(cdf.min(), sf.min()) <= max(cdf.max(), sf.max()) <= 1
+    assert np.diff(cdf).min() >= -1e-15
+    assert np.diff(sf).max() <= 1e-15
+    assert_allclose(cdf + sf, 1, rtol=0, atol=1e-9)
+
+
+def test_cdf_undoes_ppf(dist):
+    x = dist.ppf(PROBABILITIES)
+    assert (np.diff(x) > 0).all()
+    assert_allclose(dist.cdf(x), PROBABILITIES, rtol=0, atol=1e-9)
+    for p in (-0.1, 1.1, [0.5, math.inf]):
+        with pytest.raises(ValueError, match="probability from 0 to 1"):
+            dist.ppf(p)
+
+
+def test_logpdf_is_the_log_of_pdf(dist):
+    x = landmarks(dist)
+    pdf = dist.pdf(x)
+    assert_allclose(np.exp(dist.logpdf(x)), pdf, rtol=1e-6, atol=2e-6 * pdf.max())
+
+
+def test_support_holds_all_the_mass_and_no_more(dist):
+    low, high = dist.support()
+    assert dist.ppf([0, 1]).tolist() == [low, high]
+    x = landmarks(dist)
+    assert low <= x[0] < x[-1] <= high
+    step = 1e-3 * (dist.ppf(0.9) - dist.ppf(0.1))
+    assert_array_equal(dist.pdf([low - step, high + step]), 0)
+    assert_allclose([dist.cdf(low), dist.sf(high)], 0, atol=1e-12)
+
+
+def test_moments_match_quadrature(dist):
+    _, x, mass = quadrature(dist)
+    mean = np.average(x, weights=mass)
+    var = np.average((x - mean) ** 2, weights=mass)
+    assert dist.mean() == pytest.approx(mean, rel=0, abs=1e-5 * var**0.5)
+    assert dist.var() == pytest.approx(var, rel=1e-4, abs=0)
+
+
+@pytest.mark.parametrize("level", [0.3, 0.95, 0.99])
+def test_risk_figures_match_quadrature(dist, level):
+    _, x, mass = quadrature(dist)
+    quantile = -dist.value_at_risk(level)
+    assert mass[x < quantile].sum() == pytest.approx(1 - level, abs=2e-6)
+    excess = (mass * np.maximum(quantile - x, 0)).sum() / (1 - level)
+    assert dist.expected_shortfall(level) + quantile == pytest.approx(excess, rel=1e-4, abs=0)
+
+
+def test_a_level_is_a_share(dist):
+    for level in (0, 1, 95):
+        for figure in (dist.value_at_risk, dist.expected_shortfall):
+            with pytest.raises(ValueError, match="level must lie strictly between 0 and 1"):
+                figure(level)
+
+
+def test_samples_follow_the_cdf(dist):
+    draws = dist.sample(20_000, rng=1)
+    low, high = dist.support()
+    assert low <= draws.min() < draws.max() <= high
+    assert stats.kstest(draws, dist.cdf).pvalue > 1e-4
+    assert abs(stats.spearmanr(draws[1:], draws[:-1]).statistic) < 0.03
+    _, (slope, _, _) = stats.probplot(draws[:2000], dist=dist)
+    assert slope == pytest.approx(1, abs=0.5)
+
+
+def test_samples_are_reproducible(dist):
+    draws = dist.sample((2, 3), rng=7)
+    assert draws.shape == (2, 3)
+    assert_array_equal(draws, dist.sample((2, 3), rng=np.random.default_rng(7)))
+    assert not np.array_equal(draws, dist.sample((2, 3), rng=8))
+    assert dist.sample(0).shape == (0,)
+    with pytest.raises(ValueError, match="size must be at least 0"):
+        dist.sample(-1)
+
+
+def test_copies_give_the_same_answers(dist):
+    x = dist.ppf(PROBABILITIES)
+    for twin in (pickle.loads(pickle.dumps(dist)), copy.deepcopy(dist)):
+        assert repr(twin) == repr(dist)
+        assert_array_equal(twin.pdf(x), dist.pdf(x))
+        assert_array_equal(twin.cdf(x), dist.cdf(x))
+
+
+def test_nothing_can_be_changed(dist):
+    for name in [*vars(dist), "label", "something_new"]:
+        with pytest.raises(AttributeError):
+            setattr(dist, name, 1)
+        with pytest.raises(AttributeError):
+            delattr(dist, name)
+    for name, value in vars(dist).items():
+        if isinstance(value, np.ndarray) and not name.startswith("_"):
+            assert not value.flags.writeable, name
+
+
+def test_repr_is_short_and_readable(dist):
+    text = repr(dist)
+    assert len(text) < 200
+    assert "(" in text
+    assert " at 0x" not in text
+    assert "np.float64" not in text
+
+
+def test_plot_labels_itself_and_shows_the_bulk(dist):
+    ax = Figure().add_subplot()
+    assert dist.plot(ax) is ax
+    assert ax.get_xlabel()
+    assert ax.get_ylabel()
+    assert dist.label in [text.get_text() for text in ax.get_legend().get_texts()]
+    low, high = ax.get_xlim()
+    assert dist.cdf(high) - dist.cdf(low) > 0.9
+    xlim = tuple(dist.ppf([0.2, 0.6]))
+    assert dist.plot(ax, xlim=xlim).get_xlim() == xlim
+
+
+def test_notebooks_get_a_picture_and_a_table(dist):
+    html = dist._repr_html_()
+    assert '<img src="data:image/png;base64,' in html
+    assert "<table>" in html
+    assert len(html) < 100_000
