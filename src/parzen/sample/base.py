@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 if TYPE_CHECKING:
+    from parzen.engine.bins import Bins, Tally
     from parzen.engine.cells import Cells
     from parzen.engine.summary import Summary
     from parzen.sample.rows import Rows
 
 # An IQR this far below the 5–95 % range is rounding noise, as between stale prices.
-_NOISE = 1e-12
+NOISE = 1e-12
 
 
 class Sample(ABC):
@@ -20,6 +23,8 @@ class Sample(ABC):
 
     name: str | None = None  # For axis labels.
     dropped: int = 0  # Missing values that were left out.
+    dtype: np.dtype[Any] = np.dtype(np.float64)  # Of the caller's values.
+    weighted: bool = False  # The rows carry weights or counts.
     counted: bool = False  # The weights are repeat counts.
     weight_unit: float = 1.0  # What a weight of 1 here stands for in the caller's weights.
 
@@ -39,6 +44,19 @@ class Sample(ABC):
     @abstractmethod
     def cells(self, width: float) -> Cells:
         """The values' moments in cells of `width`, a power of two."""
+
+    @abstractmethod
+    def tally(self, bins: Bins) -> Tally:
+        """The weight below, in and above a histogram's bins."""
+
+    def within(self, low: float, high: float) -> Sample | None:
+        """The values from `low` to `high`, if there are any."""
+        return self.rows("A rule for bins within range=").within(low, high)
+
+    @property
+    def extremes(self) -> tuple[float, float]:
+        """The smallest and the largest value, for a caller that may need no quantiles."""
+        return self.summary.low, self.summary.high
 
     @abstractmethod
     def rows(self, purpose: str) -> Rows:
@@ -66,8 +84,8 @@ class Sample(ABC):
         """The interquartile range, or 0 where it is rounding noise."""
         span = self.summary.high - self.summary.low
         lower, upper = self.quantiles(0.25, 0.75)
-        if 0 < upper - lower < _NOISE * span:
+        if 0 < upper - lower < NOISE * span:
             low, high = self.quantiles(0.05, 0.95)
-            if upper - lower < _NOISE * (high - low):
+            if upper - lower < NOISE * (high - low):
                 return 0.0
         return upper - lower

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parzen.engine import cells, quantiles
+from parzen.engine.bins import Bins, Tally, count_rows
 from parzen.engine.cells import Cells
 from parzen.engine.jit import frozen
 from parzen.engine.summary import Summary, combine, summarize
@@ -39,6 +40,9 @@ class Rows(Sample):
         self.weights = None if weights is None else frozen(weights)
         self.workers = workers
         self.size = source.size
+        self.weighted = weights is not None
+        if transform is None:
+            self.dtype = source.dtype
         self._finest: Cells | None = None
 
     def rows(self, purpose: str) -> "Rows":
@@ -89,11 +93,35 @@ class Rows(Sample):
             raise ValueError(_fault(self.read(slice(None))[0]))
         return summary
 
+    @property
+    def extremes(self) -> tuple[float, float]:
+        if self.size <= _SORT_UP_TO and "summary" not in vars(self):
+            unsorted = summarize(*self.read(slice(None)))
+            if unsorted.low >= -MAX_MAGNITUDE and unsorted.high <= MAX_MAGNITUDE:
+                self.summary = unsorted
+        return self.summary.low, self.summary.high
+
+    def tally(self, bins: Bins) -> Tally:
+        tally = count_rows(self.read, self.size, bins, MAX_MAGNITUDE, self.workers)
+        if tally is None:
+            raise ValueError(_fault(self.read(slice(None))[0]))
+        return tally
+
+    def within(self, low: float, high: float) -> "Rows | None":
+        values = self._source if self._transform is None else self.values
+        with np.errstate(over="ignore"):
+            kept = (values >= low) & (values <= high)
+        if not kept.any():
+            return None
+        rows = Rows(values[kept], self.weights[kept] if self.weights is not None else None)
+        rows.workers, rows.counted = self.workers, self.counted
+        return rows
+
     def quantiles(self, *probabilities: float) -> list[float]:
         weight = self.summary.weight
         n = self.size if self.weights is None else self.effective_n
         windows = [quantiles.window(p, weight, n) for p in probabilities]
-        if "ordered" not in vars(self):
+        if self.size > _SORT_UP_TO and "ordered" not in vars(self):
             cuts = [quantiles.cuts(*self._pilot, p) for p in probabilities]
             parts = self.map_blocks(lambda *block: [quantiles.bracket(*block, *c) for c in cuts])
             found = [
