@@ -1,0 +1,123 @@
+"""The Gaussian kernel sum, from cells alone."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from parzen.engine import gauss, panels
+from parzen.engine.cells import Cells, width_at_most
+from parzen.kde.sums import KernelSum
+from parzen.kernels import GAUSSIAN
+from parzen.sample import Sample
+from parzen.typedefs import FloatArray
+
+# Where bw·pdf is smaller, the values beyond the panels' reach could show in it.
+FAINT = 1e-9
+UNDERFLOW = -730.0  # The logarithm of a term that the sum's floats would lose.
+_NO_CONSTANT = np.empty(0)
+
+
+def with_tails(
+    y: FloatArray,
+    heights: FloatArray,
+    log_tails: Callable[[FloatArray, float], FloatArray],
+    unit: float,
+    log: bool,
+) -> FloatArray:
+    """Turn unit·pdf into the density or its logarithm, mending faint values in place.
+
+    `log_tails(points, floor)` gives log(unit·pdf), precise however small, down to `floor`.
+    """
+    faint = (heights < FAINT).nonzero()[0]
+    if log:
+        heights[faint] = 1
+        np.log(heights, out=heights)
+    if faint.size:
+        tails = log_tails(y[faint], -math.inf if log else UNDERFLOW)
+        heights[faint] = tails if log else np.exp(tails)
+    if log:
+        heights -= math.log(unit)
+    else:
+        heights /= unit
+    return heights
+
+
+class GaussianSum(KernelSum):
+    def __init__(self, sample: Sample, bw: float, workers: int | None) -> None:
+        super().__init__(sample, GAUSSIAN, bw)
+        self.cells = sample.cells(width_at_most(bw / 4))
+        self.workers = workers
+
+    def pdf(self, y: FloatArray) -> FloatArray:
+        return with_tails(y, self._derivative(y, 0), self._log_tails, self.h, log=False)
+
+    def logpdf(self, y: FloatArray) -> FloatArray:
+        return with_tails(y, self._derivative(y, 0), self._log_tails, self.h, log=True)
+
+    def pull(self, y: FloatArray, heights: FloatArray) -> FloatArray:
+        """For this kernel, the slope of the log density per bandwidth."""
+        heights = heights * self.h
+        slopes = self._derivative(y, 1) / np.maximum(heights, FAINT)
+        if (faint := (heights < FAINT).nonzero()[0]).size:
+            up, down = (
+                self._log_tails(y[faint] + side * self.h, -math.inf) for side in (0.01, -0.01)
+            )
+            with np.errstate(invalid="ignore"):
+                slopes[faint] = np.nan_to_num((up - down) / 0.02)
+        return slopes
+
+    def cdf(self, y: FloatArray) -> FloatArray:
+        return clip_to_unit(self._derivative(y, -1, passed=self._shares[0]))
+
+    def sf(self, y: FloatArray) -> FloatArray:
+        return clip_to_unit(self._derivative(y, -1, -1.0, self._shares[1]))
+
+    @property
+    def anchors(self) -> FloatArray:
+        return self.cells.lefts
+
+    def fine_cells(self) -> Cells:
+        return self.cells
+
+    @cached_property
+    def _shares(self) -> tuple[FloatArray, FloatArray]:
+        return shares_below_and_above(self.cells.moments[:, 0])
+
+    def _derivative(
+        self, y: FloatArray, order: int, sign: float = 1.0, passed: FloatArray = _NO_CONSTANT
+    ) -> FloatArray:
+        """Σ wᵢ φ⁽ᵒʳᵈᵉʳ⁾((y − xᵢ)/bw)."""
+        width, lefts, moments = self.cells
+        ratio, per_panel, scale = width / self.h, int(self.h / width), sign / self.summary.weight
+        table = gauss.derivative_table(ratio, per_panel, order)
+
+        def expand(edges: FloatArray) -> FloatArray:
+            rows = np.empty((edges.size, panels.ROW))
+            gauss.expand(edges, per_panel, lefts, moments, width, ratio, scale, table, passed, rows)
+            return rows
+
+        low = math.nextafter(lefts[0] - 12 * self.h, -math.inf)
+        high = math.nextafter(lefts[-1] + 12 * self.h, math.inf)
+        return panels.evaluate(y, expand, per_panel * width, width, self.h, low, high, self.workers)
+
+    def _log_tails(self, y: FloatArray, floor: float) -> FloatArray:
+        width, lefts, moments = self.cells
+        out = np.empty(y.size)
+        gauss.log_sum(
+            y, lefts, moments, gauss.PEAK / self.summary.weight, width, self.h, floor, out
+        )
+        return out
+
+
+def shares_below_and_above(weights: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """The share of the weight before each index, and from it on; each precise where small."""
+    below, above = np.zeros(weights.size + 1), np.zeros(weights.size + 1)
+    np.cumsum(weights, out=below[1:])
+    np.cumsum(weights[::-1], out=above[-2::-1])
+    return below / below[-1], above / above[0]
+
+
+def clip_to_unit(probabilities: FloatArray) -> FloatArray:
+    return probabilities.clip(0, 1, out=probabilities)

@@ -1,0 +1,175 @@
+"""Plain kernel sums: what they share, and the definition that the fast ones must match."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from parzen.engine import cells
+from parzen.engine.cells import MOMENTS, Cells
+from parzen.engine.threads import blocks
+from parzen.kde.smoother import Atoms, Influence, Smoother, islands
+from parzen.kernels import GAUSSIAN, Kernel
+from parzen.sample import Rows, Sample
+from parzen.typedefs import FloatArray
+
+GAUSSIAN_REACH = 8.0  # In bandwidths. The mass beyond is under 1e-15.
+GAUSSIAN_END = 40.0  # Here the kernel underflows to zero.
+MAX_KEPT_ROWS = 200  # So few rows are kept whole, to draw each one's kernel.
+_MAX_KINKS = 4000
+
+
+class KernelSum(Smoother):
+    """f(y) = Σ wᵢ K((xᵢ − y)/h) / h, with weights that sum to 1."""
+
+    def __init__(self, sample: Sample, kernel: Kernel, h: float) -> None:
+        self.kernel, self.h = kernel, h
+        self.summary, self.counted = sample.summary, sample.counted
+        few = isinstance(sample, Rows) and sample.size <= MAX_KEPT_ROWS
+        self.few_rows = sample.rows("").ordered if few else None
+
+    @abstractmethod
+    def pull(self, y: FloatArray, heights: FloatArray) -> FloatArray:
+        """The mean of u = (x − y)/h, each value weighted by its part in `heights` = pdf(y)."""
+
+    @property
+    @abstractmethod
+    def anchors(self) -> FloatArray:
+        """The values in order, to within a fraction of a bandwidth if the kernel is Gaussian."""
+
+    @abstractmethod
+    def fine_cells(self) -> Cells:
+        """Cells that are narrow beside the kernel."""
+
+    @property
+    def bw(self) -> float:
+        return self.h * math.sqrt(self.kernel.variance)
+
+    @property
+    def reach(self) -> float:
+        return self.h * min(self.kernel.radius, GAUSSIAN_REACH)
+
+    def extent(self, cut: float) -> tuple[float, float]:
+        return self.summary.low - cut * self.bw, self.summary.high + cut * self.bw
+
+    @property
+    def support(self) -> tuple[float, float]:
+        radius = self.kernel.radius * self.h
+        return self.summary.low - radius, self.summary.high + radius
+
+    @cached_property
+    def moments(self) -> tuple[float, float]:
+        return self.summary.mean, math.hypot(self.summary.spread, self.bw)
+
+    @cached_property
+    def knots(self) -> FloatArray:
+        if self.kernel is GAUSSIAN:
+            return islands(self.anchors, self.h, self.reach, (GAUSSIAN_END + 1) * self.h)
+        even = islands(self.anchors, self.h / 8, self.h, self.h)
+        return np.union1d(even, self.kinks(-math.inf, math.inf))
+
+    def kinks(self, low: float, high: float) -> FloatArray:
+        """Where a compact kernel's sum bends or jumps; for dense values, only the largest ties."""
+        near = self.anchors[within(self.anchors, low - self.h, high + self.h)]
+        firsts = np.flatnonzero(np.diff(near, prepend=-math.inf, append=math.inf))
+        if firsts.size > _MAX_KINKS:
+            firsts = firsts[:-1][np.diff(firsts) > near.size / _MAX_KINKS]
+        # A knot on each side of a jump, so that no piece holds more than a sliver of it.
+        edges = np.array([1.0] if self.kernel.contact else [1 - 1e-10, 1 + 1e-10])
+        kinks = near[firsts[firsts < near.size], None] + self.h * np.r_[-edges, 0, edges]
+        return kinks[(low < kinks) & (kinks < high)]
+
+    @cached_property
+    def atoms(self) -> Atoms:
+        return atoms_of(self.fine_cells(), self.summary.weight, self.counted)
+
+    def influence(self, at: FloatArray) -> Influence:
+        def of(part: slice) -> tuple[slice, FloatArray]:
+            positions = self.atoms.positions[part]
+            near = within(at, positions[0] - self.reach, positions[-1] + self.reach)
+            return near, self.kernel.pdf(scaled(positions[:, None], at[near], self.h)) / self.h
+
+        return Influence(self.atoms, of, self.kernel.pdf(np.zeros(at.size)) / self.h)
+
+
+class RowSum(KernelSum):
+    """A sum that keeps a sorted copy of its rows."""
+
+    def __init__(self, rows: Rows, kernel: Kernel, h: float) -> None:
+        self.values, self.weights = rows.ordered
+        super().__init__(rows, kernel, h)
+
+    @property
+    def anchors(self) -> FloatArray:
+        return self.values
+
+    def fine_cells(self) -> Cells:
+        return cells.from_sorted(self.values, self.weights, cells.width_at_most(self.bw / 16))
+
+
+class ExactSum(RowSum):
+    """The defining sum, term by term. It costs n × points."""
+
+    @property
+    def scales(self) -> float | FloatArray:
+        return self.h
+
+    def pdf(self, y: FloatArray) -> FloatArray:
+        return self._mean(lambda u: self.kernel.pdf(u) / self.scales, y)
+
+    def pull(self, y: FloatArray, heights: FloatArray) -> FloatArray:
+        def mean_u(u: FloatArray) -> FloatArray:
+            logs = self._log_terms(u)
+            with np.errstate(invalid="ignore"):
+                return np.nansum(u * np.exp(logs - np.logaddexp.reduce(logs, 1)[:, None]), axis=1)  # type: ignore[no-any-return]
+
+        return self._each(mean_u, y)
+
+    def cdf(self, y: FloatArray) -> FloatArray:
+        return self._mean(lambda u: self.kernel.cdf(-u), y)
+
+    def sf(self, y: FloatArray) -> FloatArray:
+        return self._mean(self.kernel.cdf, y)
+
+    def logpdf(self, y: FloatArray) -> FloatArray:
+        with np.errstate(invalid="ignore"):
+            return self._each(lambda u: np.logaddexp.reduce(self._log_terms(u), axis=1), y)
+
+    def _log_terms(self, u: FloatArray) -> FloatArray:
+        log_shares = np.log(1.0 if self.weights is None else self.weights) - np.log(
+            self.summary.weight
+        )
+        return self.kernel.logpdf(u) + (log_shares - np.log(self.scales))  # type: ignore[no-any-return]
+
+    def _mean(self, term: Callable[[FloatArray], FloatArray], y: FloatArray) -> FloatArray:
+        return self._each(lambda u: np.average(term(u), axis=1, weights=self.weights), y)
+
+    def _each(self, reduce: Callable[[FloatArray], FloatArray], y: FloatArray) -> FloatArray:
+        """Reduce u = (x − y)/h to one number for each y, a few y at a time to bound memory."""
+        parts = blocks(slice(0, y.size), 1 + 65_536 // self.values.size)
+        return np.concatenate(
+            [reduce(scaled(self.values, y[part, None], self.scales)) for part in parts] or [y]
+        )
+
+
+def scaled(x: FloatArray, y: FloatArray, h: float | FloatArray) -> FloatArray:
+    with np.errstate(over="ignore"):
+        return (x - y) / h
+
+
+def within(points: FloatArray, low: float, high: float) -> slice:
+    """The stretch of sorted points from `low` to `high`."""
+    return slice(points.searchsorted(low), points.searchsorted(high, side="right"))
+
+
+def atoms_of(binned: Cells, weight: float, counted: bool) -> Atoms:
+    positions, masses = cells.two_points(binned)
+    shares = masses / weight
+    if counted or binned.moments.shape[1] == MOMENTS:
+        squares = shares / weight
+    else:
+        squares = shares * (binned.moments[:, MOMENTS] / binned.moments[:, 0] / weight)[:, None]
+    kept = shares > 0
+    return Atoms(positions[kept], shares[kept], squares[kept])
