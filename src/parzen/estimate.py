@@ -44,7 +44,7 @@ def density(
     method: Literal["fast", "exact"] = "fast",
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
-) -> Density:
+) -> Any:
     """Estimate a sample's density with a kernel. The defaults are R's.
 
     Parameters
@@ -95,6 +95,18 @@ def density(
     adjust = checks.positive(adjust, "adjust")
     if bw is not None and h is not None:
         raise ValueError("Give bw (the kernel's standard deviation) or h (its scale), not both.")
+    if _has_columns(x):
+        from parzen.joint import joint_density
+
+        given = {"h": h, "bounds": bounds, "transform": transform, "adaptive": adaptive or None}
+        given["kernel"] = None if form is GAUSSIAN else kernel
+        if refused := [name for name, value in given.items() if value is not None]:
+            raise ValueError(
+                f"x has several columns, and a joint density has no option {refused[0]}. "
+                "Leave it out, or pass one column."
+            )
+        options = {"weights": weights, "counts": counts, "nan_policy": nan_policy}
+        return joint_density(x, bw, adjust=adjust, exact=exact, workers=workers, **options)
     if adaptive and (form is not GAUSSIAN or bounds is not None):
         raise ValueError(
             "adaptive=True needs the Gaussian kernel and no bounds. "
@@ -149,6 +161,13 @@ def density(
         name=sample.name,
         _given_as_h=h is not None,
     )
+
+
+def _has_columns(x: Any) -> bool:
+    if isinstance(x, list | tuple):
+        return bool(x) and isinstance(x[0], list | tuple | np.ndarray) and np.size(x[0]) > 1
+    shape = getattr(x, "shape", ())
+    return len(shape) == 2 and shape[1] > 1
 
 
 def _bandwidth(bw: Bandwidth, sample: Sample) -> tuple[float, str | None]:
