@@ -16,6 +16,10 @@ import parzen as pz
 # Each needs a finite variance, and features no narrower than about 1e-6 of its range.
 DISTRIBUTIONS = {
     "normal": lambda: pz.Normal(0.001, 0.02),
+    "histogram": lambda: pz.histogram(pz.log_returns(pz.datasets.sp500()), breaks=30),
+    "weighted uneven histogram": lambda: pz.histogram(
+        [0.5, 2.5, 3, 7], bins=[-1, 0, 1, 2, 4, 9, 10], weights=[1.1, 2, 0.3, 3]
+    ),
     "t": lambda: pz.StudentT(4.5, -3, 2),
     "t with infinite df": lambda: pz.StudentT(math.inf),
     "skewed t, long left side": lambda: pz.SkewT(6, 0.4),

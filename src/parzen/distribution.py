@@ -85,7 +85,7 @@ class Distribution(ABC):
         """A short description, as legends show it."""
 
     @overload
-    def pdf(self, x: float) -> float: ...  # type: ignore[overload-overlap]
+    def pdf(self, x: float) -> float: ...
     @overload
     def pdf(self, x: ArrayLike) -> FloatArray: ...
     def pdf(self, x: ArrayLike) -> float | FloatArray:
@@ -96,7 +96,7 @@ class Distribution(ABC):
         return self.pdf(x)
 
     @overload
-    def logpdf(self, x: float) -> float: ...  # type: ignore[overload-overlap]
+    def logpdf(self, x: float) -> float: ...
     @overload
     def logpdf(self, x: ArrayLike) -> FloatArray: ...
     def logpdf(self, x: ArrayLike) -> float | FloatArray:
@@ -104,7 +104,7 @@ class Distribution(ABC):
         return elementwise(self._logpdf, x)
 
     @overload
-    def cdf(self, x: float) -> float: ...  # type: ignore[overload-overlap]
+    def cdf(self, x: float) -> float: ...
     @overload
     def cdf(self, x: ArrayLike) -> FloatArray: ...
     def cdf(self, x: ArrayLike) -> float | FloatArray:
@@ -112,7 +112,7 @@ class Distribution(ABC):
         return elementwise(self._cdf, x)
 
     @overload
-    def sf(self, x: float) -> float: ...  # type: ignore[overload-overlap]
+    def sf(self, x: float) -> float: ...
     @overload
     def sf(self, x: ArrayLike) -> FloatArray: ...
     def sf(self, x: ArrayLike) -> float | FloatArray:
@@ -120,7 +120,7 @@ class Distribution(ABC):
         return elementwise(self._sf, x)
 
     @overload
-    def ppf(self, p: float) -> float: ...  # type: ignore[overload-overlap]
+    def ppf(self, p: float) -> float: ...
     @overload
     def ppf(self, p: ArrayLike) -> FloatArray: ...
     def ppf(self, p: ArrayLike) -> float | FloatArray:

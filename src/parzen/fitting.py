@@ -136,7 +136,7 @@ def _maximum_likelihood(sample: Sample, skewed: bool) -> StudentT | SkewT:
     rows, summary = sample.rows("Fitting a t distribution"), sample.summary
     few = _pilot_rows(rows.values, rows.weights)
     origin, spread = _centre_and_spread(*few)
-    whole = _Likelihood(rows.values, rows.weights, origin, spread)
+    whole = _Likelihood(rows.values, rows.weights, origin, spread, rows.workers)
     pilot = _Likelihood(*few, origin, spread)
 
     def climb(start: Point, skewed: bool) -> tuple[Point, float]:
@@ -197,11 +197,12 @@ class _Likelihood:
     weights: FloatArray | None
     origin: float
     spread: float
+    workers: int | None = None
 
     def maximise(self, at: Point, skewed: bool) -> tuple[Point, float]:
         """Climb by damped Newton steps; return the top and its mean log-likelihood."""
-        here = surface(self.values, self.weights, self.origin, at)
-        for _ in range(300):
+        here = surface(self.values, self.weights, self.origin, at, self.workers)
+        for _ in range(1000):
             step = _newton_step(here, at, skewed)
             gain = float(here.gradient @ step)
             length = _longest_length(step, at)
@@ -209,15 +210,18 @@ class _Likelihood:
                 return _moved(at, step * length), here.value + gain * length / 2
             while True:
                 trial = _moved(at, step * length)
-                there = surface(self.values, self.weights, self.origin, trial)
+                there = surface(self.values, self.weights, self.origin, trial, self.workers)
                 if there.value >= here.value + 0.01 * gain * length - 1e-13:
                     break
                 if (length := length / 3) < 1e-12:
                     return at, here.value
             at, here = trial, there
             if at.log_scale < math.log(self.spread) + math.log(_COLLAPSE):
-                break
-        raise ValueError(self._collapse(at))
+                raise ValueError(self._collapse(at))
+        raise ValueError(
+            "The t likelihood did not settle on a maximum. If the values span many orders of "
+            "magnitude, fit their logarithms."
+        )
 
     def _collapse(self, at: Point) -> str:
         distances = abs(self.values - self.origin - at.shift)

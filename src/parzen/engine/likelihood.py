@@ -68,7 +68,13 @@ def _sums(
     return total, v1, v2, signed_v1, signed_v2, y1, yv, signed_yu, bend
 
 
-def surface(values: FloatArray, weights: FloatArray | None, origin: float, at: Point) -> Surface:
+def surface(
+    values: FloatArray,
+    weights: FloatArray | None,
+    origin: float,
+    at: Point,
+    workers: int | None = None,
+) -> Surface:
     """The log-likelihood per unit of weight, at a point with `eta` above zero."""
     shift, log_scale, eta, log_gamma = at
     scale, gamma = math.exp(log_scale), math.exp(log_gamma)
@@ -87,7 +93,9 @@ def surface(values: FloatArray, weights: FloatArray | None, origin: float, at: P
             terms *= w
         return (*sums, terms.sum())
 
-    spans = map_spans(lambda span: [block_sums(b) for b in blocks(span, _BLOCK)], values.size)
+    spans = map_spans(
+        lambda span: [block_sums(b) for b in blocks(span, _BLOCK)], values.size, workers
+    )
     total, *sums = map(math.fsum, zip(*(part for span in spans for part in span), strict=True))
     v1, v2, signed_v1, signed_v2, y1, yv, signed_yu, bend, logs = (s / total for s in sums)
 

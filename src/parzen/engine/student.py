@@ -25,7 +25,7 @@ def log_peak_slopes(df: float) -> tuple[float, float]:
     # Step df up by twos, with Γ(a + 1) = a Γ(a), to where the series holds.
     first = second = 0.0
     top = df
-    while top < _LARGE_DF / 2:
+    while top < _LARGE_DF:
         term = 1 / (top * (top + 1) * (top + 2))
         first += term
         second -= term * (1 / top + 1 / (top + 1) + 1 / (top + 2))
@@ -65,7 +65,7 @@ def cdf(u: FloatArray, df: float) -> FloatArray:
 
     if df == math.inf:
         return special.ndtr(u)
-    result: FloatArray = special.stdtr(df, u)
+    result = np.asarray(special.stdtr(df, u), dtype=np.float64)
     if df < _LARGE_DF and (far := abs(u) > FAR).any():
         tail = np.exp(_log_tail_constant(df) - df * np.log(abs(u[far])))
         result[far] = np.where(u[far] < 0, tail, 1 - tail)
@@ -78,7 +78,7 @@ def lower_quantile(p: FloatArray, df: float) -> FloatArray:
 
     if df == math.inf:
         return special.ndtri(p)
-    result: FloatArray = special.stdtrit(df, p)
+    result = np.asarray(special.stdtrit(df, p), dtype=np.float64)
     if df < _LARGE_DF:
         with np.errstate(over="ignore"):
             distance = np.exp((_log_tail_constant(df) - np.log(p)) / df)

@@ -5,7 +5,7 @@ Every `label`, `name` and axis title given to these functions is shown as plain 
 
 from parzen.plot.canvas import COLORS, INK, axes, finish, literal, view
 from parzen.plot.layers import band, bars, line, marks, rug, series, shade
-from parzen.plot.notebook import html_table, thumbnail
+from parzen.plot.notebook import html_table, html_text, thumbnail
 
 __all__ = [
     "COLORS",
@@ -15,6 +15,7 @@ __all__ = [
     "bars",
     "finish",
     "html_table",
+    "html_text",
     "line",
     "literal",
     "marks",

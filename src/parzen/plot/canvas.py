@@ -61,7 +61,7 @@ def view(
     held = tuple(ax.dataLim.intervalx)
     low, high = sorted(ax.get_xlim())
     yield float(low), float(high)
-    ax.dataLim.intervalx = held  # type: ignore[misc]
+    ax.dataLim.intervalx = held
     ax.autoscale_view(scaley=False)
 
 
@@ -74,7 +74,7 @@ def finish(
     if ylabel and not ax.get_ylabel():
         ax.set_ylabel(literal(ylabel))
     if ax.get_legend_handles_labels()[0]:
-        ax.legend(loc="best", frameon=False, fontsize="small")
+        ax.legend(loc="best", edgecolor="none", framealpha=0.85, fontsize="small")
     if log and ax.get_yscale() != "log":
         ax.set_yscale("log")
     peak = ax.dataLim.y1

@@ -44,7 +44,7 @@ def line(
     from matplotlib.lines import Line2D
 
     (curve,) = ax.plot(x, y, **_style(style, Line2D, label, linewidth=1.8))
-    curve.sticky_edges.y.append(0)  # type: ignore[union-attr]
+    curve.sticky_edges.y.append(0)
     ax.update_datalim([(1, 0)], updatex=False)
     finish(ax, xlabel or "Value", "Density")
     return curve
@@ -112,7 +112,7 @@ def bars(
     shape = StepPatch(tops, edges, **_style(style, StepPatch, label, **looks))
     # Axes.stairs would find the limits by a Python loop over every corner.
     ax.add_artist(shape)
-    shape.sticky_edges.y.append(0)  # type: ignore[union-attr]
+    shape.sticky_edges.y.append(0)
     lowest = tops.min(where=tops > 0, initial=tops.max())
     ax.update_datalim([(edges[0], 0), (edges[0], lowest), (edges[-1], tops.max())])
     if 1 < tops.size <= _MOST_DIVIDED_BARS:

@@ -27,13 +27,17 @@ def thumbnail(draw: Callable[[Axes], object], description: str) -> str:
     return f'<img src="{source}" alt="{escape(description)}" width="330">'
 
 
+def html_text(text: str) -> str:
+    """Escape `text` so that a notebook shows it as written."""
+    # An element of its own for each $ keeps Jupyter from typesetting "$ to $" as a formula.
+    return escape(text).replace("$", "<span>$</span>")
+
+
 def html_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """Lay out plain text as a table. The first cell of each row is its heading."""
 
     def cell(tag: str, text: str, side: str = "right") -> str:
-        # An element of its own for each $ keeps Jupyter from typesetting "$ to $" as a formula.
-        shown = escape(text).replace("$", "<span>$</span>")
-        return f'<{tag} style="text-align:{side}">{shown}</{tag}>'
+        return f'<{tag} style="text-align:{side}">{html_text(text)}</{tag}>'
 
     head = "".join(cell("th", text) for text in header)
     body = "".join(
