@@ -86,6 +86,7 @@ def test_shortfall_and_mean_match_quadrature(df, gamma):
     for level in (0.05, 0.99):
         truth = -1 - 2 * moment((model.ppf(1 - level) - 1) / 2) / (1 - level)
         assert model.expected_shortfall(level) == pytest.approx(truth, rel=1e-8)
+    assert model.expected_shortfall(1e-20) == pytest.approx(-model.mean(), rel=1e-4)
     assert model.mean() == pytest.approx(1 + 2 * moment(mp.inf), rel=1e-8)
 
 

@@ -152,7 +152,7 @@ class Distribution(ABC):
 
     def expected_shortfall(self, level: float) -> float:
         """The mean loss beyond the value at risk at `level`, as a positive number."""
-        return -self._tail_mean(1 - checks.share(level, "level"))
+        return -self._tail_mean(min(1 - checks.share(level, "level"), 1 - 2.0**-53))
 
     def plot(
         self,

@@ -22,13 +22,13 @@ def percent(share: float) -> str:
     return f"{100 * share:.10g} %"
 
 
-def _figure(value: float | None, unit: float, digits: int = 3) -> str:
-    """Round to `digits` significant digits of `unit`, so that a column's points line up."""
+def _figure(value: float | None, unit: float) -> str:
+    """Round to four significant digits of `unit`, so that a column's points line up."""
     if value is None:
         return ""
-    decimals = max(digits - 1 - math.floor(math.log10(unit)), 0)
-    if decimals > 7 or abs(value) >= 1e12:
-        return f"{value:.{digits + 1}g}"
+    decimals = max(3 - math.floor(math.log10(unit)), 0)
+    if decimals > 8 or abs(value) >= 1e12:
+        return f"{value:.4g}"
     return f"{value:z.{decimals}f}"
 
 
@@ -53,8 +53,8 @@ def _fit_table(comparison: Comparison, unit: float) -> Table:
     for entry in comparison.entries:
         known = dict(entry.parameters)
         shape = [f"{known[name]:.3g}" if name in known else "" for name in _PARAMETERS[:2]]
-        place = [_figure(known.get(name), unit, 4) for name in _PARAMETERS[2:]]
-        scores = [_total(entry.log_likelihood), _total(entry.aic), _figure(entry.ks_distance, 0.01)]
+        place = [_figure(known.get(name), unit) for name in _PARAMETERS[2:]]
+        scores = [_total(entry.log_likelihood), _total(entry.aic), _figure(entry.ks_distance, 0.1)]
         if entry.error:
             scores[0] = "not fitted"
         rows.append([entry.title, *shape, *place, *scores])

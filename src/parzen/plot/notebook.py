@@ -19,6 +19,7 @@ def thumbnail(draw: Callable[[Axes], object], description: str) -> str:
     figure = Figure(figsize=(4.4, 2.5))
     ax = figure.add_axes((0.16, 0.2, 0.81, 0.72))
     draw(ax)
+    ax.locator_params(nbins=5)
     if legend := ax.get_legend():
         legend.remove()
     picture = io.BytesIO()
@@ -37,9 +38,9 @@ def html_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str]
     """Lay out plain text as a table. The first cell of each row is its heading."""
 
     def cell(tag: str, text: str, side: str = "right") -> str:
-        return f'<{tag} style="text-align:{side}">{html_text(text)}</{tag}>'
+        return f'<{tag} style="text-align:{side};padding:0.2em 0.6em">{html_text(text)}</{tag}>'
 
-    head = "".join(cell("th", text) for text in header)
+    head = "".join(cell("th", text, "right" if i else "left") for i, text in enumerate(header))
     body = "".join(
         f"<tr>{cell('th', first, 'left')}{''.join(cell('td', text) for text in rest)}</tr>"
         for first, *rest in rows
