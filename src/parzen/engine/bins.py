@@ -20,14 +20,18 @@ _BATCH = 512
 class Bins(NamedTuple):
     """A value's slot is the number of `cuts` at or below it. The last cut is infinite.
 
-    So the first slot lies below the bins and the last above. Even buckets span the cuts:
-    `starts` has each bucket's first slot, and a search that begins with `step` covers any bucket.
+    So the first slot lies below the bins and the last above. A value's place is a whole number
+    that never falls as the value rises. Even bins are 2 ** `shift` places wide, and no cut is
+    more than `slack` places from where it should be. For others `shift` is 0, `starts` has the
+    first slot of each place, and a search whose first step is `slack` finds the right one.
     """
 
     cuts: FloatArray
     starts: NDArray[np.uint32]
+    origin: float
     scale: float
-    step: int
+    shift: int
+    slack: int
 
 
 class Tally(NamedTuple):
@@ -68,16 +72,16 @@ def count_rows(
 
 
 @compiled
-def _bucket(value: float, origin: float, scale: float, last: float) -> np.int32:
+def _place(value: float, origin: float, scale: float, least: float, most: float) -> np.int32:
     place = (value - origin) * scale
-    place = place if place > 0 else 0.0
-    return np.int32(place if place < last else last)
+    place = place if place > least else least
+    return np.int32(place if place < most else most)
 
 
 @compiled
 def _lay_out(
     edges: FloatArray, right: bool, fuzz: float
-) -> tuple[FloatArray, NDArray[np.uint32], float, int]:
+) -> tuple[FloatArray, NDArray[np.uint32], float, float, int, int]:
     last = edges.size - 1
     cuts = np.empty(last + 2)
     for i in range(last + 1):
@@ -85,15 +89,22 @@ def _lay_out(
         cuts[i] = np.nextafter(edges[i] + fuzz, math.inf) if closes_lower_bin else edges[i] - fuzz
     cuts[last + 1] = math.inf
 
-    starts = np.empty(max(2 * last, min(16 * last, 4096)), np.uint32)
-    scale, cut, step = starts.size / (cuts[last] - cuts[0]), 0, 1
-    for bucket in range(starts.size):
-        starts[bucket] = first = cut
-        while cut <= last and _bucket(cuts[cut], cuts[0], scale, starts.size - 1.0) == bucket:
+    width, shift, slack = (cuts[last] - cuts[0]) / last, 30 - math.frexp(last + 2.0)[1], 0
+    origin, scale = cuts[0] - width, (1 << shift) / width
+    for i in range(last + 1):
+        slack = max(slack, abs(_place(cuts[i], origin, scale, 0.0, 2.0**30) - ((i + 1) << shift)))
+    if slack < (1 << shift) // 4:
+        return cuts, np.empty(0, np.uint32), origin, scale, shift, slack
+
+    starts = np.empty(max(last, min(8 * last, 1 << 16)), np.uint32)
+    origin, scale, cut, step = cuts[0], starts.size / (cuts[last] - cuts[0]), 0, 1
+    for place in range(starts.size):
+        starts[place] = first = cut
+        while cut <= last and _place(cuts[cut], origin, scale, 0.0, starts.size - 1.0) == place:
             cut += 1
         while cut - first >= 2 * step:
             step *= 2
-    return cuts, starts, scale, step
+    return cuts, starts, origin, scale, 0, step
 
 
 @compiled
@@ -102,36 +113,46 @@ def _count(
     weights: FloatArray | None,
     cuts: FloatArray,
     starts: NDArray[np.uint32],
+    origin: float,
     scale: float,
-    first_step: int,
+    shift: int,
+    slack: int,
     limit: float,
     slots: FloatArray,
 ) -> bool:
+    # The casts to 32 bits let twice as many values share a vector instruction.
+    u32, half, last_cut = np.uint32, (1 << shift) >> 1, np.uint32(cuts.size - 1)
+    least, most = float(half), ((cuts.size << shift) - half if shift else starts.size) - 1.0
     # Neighbours add to different copies of a slot, so that none waits for the one before.
-    spread = np.uint64(3 if 32 * cuts.size < values.size else 0)
-    copies = np.zeros(cuts.size << 3) if spread else slots
-    lanes = np.uint64(7 if spread else 0)
-    found = np.empty(_BATCH, np.uint32)
-    origin, last_bucket, last_cut = cuts[0], starts.size - 1.0, np.uint32(cuts.size - 1)
+    lanes = 8 if cuts.size < min(values.size // 32, 1000) else 1
+    copies = np.zeros(cuts.size * lanes) if lanes > 1 else slots
+    found = np.empty(_BATCH, u32)
     for begin in range(0, values.size, _BATCH):
-        batch, faults = values[begin : begin + _BATCH], 0
+        batch, faults, nearest = values[begin : begin + _BATCH], 0, u32(2**31)
         for i in range(batch.size):
             faults += not abs(batch[i]) <= limit
-            found[i] = _bucket(batch[i], origin, scale, last_bucket)
+            found[i] = _place(batch[i], origin, scale, least, most)
         if faults:
             return False
         for i in range(batch.size):
-            found[i] = starts[found[i]]
-        step = first_step
+            nearest = min(nearest, u32(u32(found[i] + slack) & u32(2 * half - 1)))
+        if shift:
+            step = int(nearest <= 2 * slack)  # If no value is near an edge, places settle it.
+            for i in range(batch.size):
+                found[i] = u32(found[i] - step * half) >> u32(shift & 31)
+        else:
+            step = slack
+            for i in range(batch.size):
+                found[i] = starts[found[i]]
         while step:  # A binary search, a level at a time for the whole batch.
             for i in range(batch.size):
-                cut = cuts[min(np.uint32(found[i] + step - 1), last_cut)]
-                found[i] += step * (batch[i] >= cut)
+                found[i] += step * (batch[i] >= cuts[min(u32(found[i] + step - 1), last_cut)])
             step >>= 1
         for i in range(batch.size):
-            place = (np.uint64(found[i]) << spread) + (np.uint64(i) & lanes)
-            copies[place] += 1.0 if weights is None else weights[np.uint64(begin + i)]
-    if spread:
+            found[i] = found[i] * lanes + (i & (lanes - 1))
+        for i in range(batch.size):
+            copies[found[i]] += 1.0 if weights is None else weights[np.uint64(begin + i)]
+    if lanes > 1:
         for i in range(copies.size):
             slots[i >> 3] += copies[i]
     return True
