@@ -44,7 +44,7 @@ def landmarks(dist):
 
 
 @functools.cache
-def quadrature(dist):
+def quadrature(dist, parts=1):
     """Cells, with Gauss nodes and their masses, from `pdf` alone. Cells halve around a jump."""
 
     def rule(low, high):
@@ -53,6 +53,7 @@ def quadrature(dist):
         return x, half * NODE_WEIGHTS * dist.pdf(x)
 
     edges = np.union1d(landmarks(dist), dist.ppf([0.01, 0.05, 0.7]))
+    edges = np.interp(np.arange(edges.size * parts) / parts, np.arange(edges.size), edges)
     low, high, done = edges[:-1], edges[1:], []
     for rounds_left in range(24, -1, -1):
         x, mass = rule(low, high)
@@ -60,6 +61,8 @@ def quadrature(dist):
         middle = (low + high) / 2
         simpson = dist.pdf(np.column_stack([low, middle, high])) @ [1, 4, 1] * (high - low) / 6
         rough = (abs(mass.sum(axis=1) - simpson) > 1e-9) & (rounds_left > 0)
+        if parts == 1 and rough.sum() > 2 * edges.size:
+            return quadrature(dist, 32)  # Among so many jumps, a pair can hide between nodes.
         done.append((high[~rough], x[~rough], mass[~rough]))
         low, high = np.append(low[rough], middle[rough]), np.append(middle[rough], high[rough])
     ends, x, mass = map(np.concatenate, zip(*done, strict=True))
