@@ -53,7 +53,7 @@ def quadrature(dist, parts=1):
         return x, half * NODE_WEIGHTS * dist.pdf(x)
 
     edges = np.union1d(landmarks(dist), dist.ppf([0.01, 0.05, 0.7]))
-    edges = np.interp(np.arange(edges.size * parts) / parts, np.arange(edges.size), edges)
+    edges = np.unique(np.linspace(edges[:-1], edges[1:], parts + 1))
     low, high, done = edges[:-1], edges[1:], []
     for rounds_left in range(24, -1, -1):
         x, mass = rule(low, high)
