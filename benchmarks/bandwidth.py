@@ -1,0 +1,58 @@
+"""Time the bandwidth rules against R and KDEpy, and a KDE with `auto` against one with `nrd0`.
+
+Each peer runs with its defaults. "Peer off by" is its distance from the converged bandwidth, which
+the tests hold parzen's to. KDEpy's ISJ depends on the units, so it has no converged value.
+
+Usage: python benchmarks/bandwidth.py [SIZE ...]
+"""
+
+import sys
+from functools import partial
+
+import numpy as np
+from KDEpy.bw_selection import improved_sheather_jones
+from timing import RSCRIPT, best_time, ms, print_table, r_time
+
+import parzen as pz
+
+SIZES = [2_000, 10_000, 100_000, 1_000_000, 10_000_000]
+
+
+def draws(n: int) -> np.ndarray:
+    return np.random.default_rng(n).standard_t(5, n)
+
+
+def against_peers(n: int):
+    x = draws(n)
+    peers = {}
+    if RSCRIPT:
+        peers["sj"] = "R `bw.SJ`", *r_time("bw.SJ(x)", x)
+        peers["ucv"] = "R `bw.ucv`", *r_time("suppressWarnings(bw.ucv(x))", x)
+    kdepy = partial(improved_sheather_jones, x[:, None])
+    peers["isj"] = "KDEpy", best_time(kdepy), [kdepy()]
+    for rule, (peer, theirs, (answer,)) in peers.items():
+        ours = best_time(partial(pz.bandwidth, x, rule))
+        off = f"{answer / pz.bandwidth(x, rule) - 1:+.1%}"
+        yield f"`{rule}`", f"{n:,}", ms(ours), peer, ms(theirs), f"{theirs / ours:.1f}×", off
+
+
+def against_default(n: int):
+    x = draws(n)
+    for name, values in {"t, df 5": x, "Rounded to 0.1": x.round(1)}.items():
+        default, auto = (
+            best_time(lambda: pz.density(values, rule).grid())  # noqa: B023
+            for rule in ("nrd0", "auto")
+        )
+        yield name, f"{n:,}", ms(default), ms(auto), f"{auto / default:.2f}×"
+
+
+if __name__ == "__main__":
+    sizes = [int(float(size)) for size in sys.argv[1:]] or SIZES
+    print_table(
+        ["Rule", "n", "parzen, ms", "Peer", "Peer, ms", "Speed-up", "Peer off by"],
+        (row for n in sizes for row in against_peers(n)),
+    )
+    print_table(
+        ["Sample to 512 points", "n", "`nrd0`, ms", "`auto`, ms", "Cost"],
+        (row for n in sizes for row in against_default(n)),
+    )

@@ -1,0 +1,113 @@
+"""Sums of a Gaussian's derivatives over all pairs of values, from cells.
+
+A cell's eight moments give its values' exact weights on eight lattice nodes under a B-spline of
+degree 7. The nodes' autocorrelation is then the distribution of distances between values, blurred
+by a known amount, and a short filter undoes the blur. What remains is aliasing, which is below
+1e-7 for a Gaussian at least four cells wide (Unser, Aldroubi and Eden 1993, B-spline signal
+processing, IEEE Trans. Signal Process. 41).
+"""
+
+import math
+
+import numpy as np
+
+from parzen.engine.cells import MOMENTS, Cells
+from parzen.engine.jit import compiled, frozen
+from parzen.engine.simd import LANES, load, repeat, store
+from parzen.typedefs import FloatArray
+
+LEAST_WIDTHS = 4  # One table of distances serves Gaussians from this many cells wide to twice it.
+_REACH = 10  # In standard deviations. Even the 14th derivative is negligible beyond it.
+_TAPS = 15  # On each side of the filter's centre.
+_LAGS = 2 * LEAST_WIDTHS * _REACH + _TAPS  # With lag 0, a whole number of lanes.
+
+
+def _spline_weights() -> FloatArray:
+    """Entry [k, j] is the coefficient of tᵏ in the weight that a value at t gives node j."""
+    degree = MOMENTS - 1
+
+    def coefficient(k: int, node: int) -> float:
+        knots = range(MOMENTS - node)
+        terms = (math.comb(MOMENTS, i) * (degree - node - i + 0.5) ** (degree - k) for i in knots)
+        return math.comb(degree, k) * sum(term * (-1) ** i for i, term in enumerate(terms))
+
+    table = [[coefficient(k, node) for node in range(MOMENTS)] for k in range(MOMENTS)]
+    return np.array(table) / math.factorial(degree)
+
+
+def _sharpener() -> FloatArray:
+    """The matrix that undoes both splines' blur, and adds negative lags to positive ones.
+
+    The blur is (sin u / u)¹⁶ at frequency 2u. Its inverse is a power series in sin²u, and
+    multiplying by sin²u is taking a second difference.
+    """
+    arcsine = [math.comb(2 * k, k) / 4**k / (2 * k + 1) for k in range(_TAPS + 1)]
+    series = np.ones(1)
+    for _ in range(2 * MOMENTS):
+        series = np.convolve(series, arcsine)[: _TAPS + 1]
+    taps = series[-1:]
+    for coefficient in series[-2::-1]:
+        taps = np.convolve(taps, [-0.25, 0.5, -0.25])
+        taps[taps.size // 2] += coefficient
+    lags = np.arange(_LAGS - _TAPS + 1)[:, None]
+    matrix = np.zeros((lags.size, _LAGS + 1))
+    np.add.at(matrix, (lags, _LAGS - abs(lags + np.arange(-_TAPS, _TAPS + 1))), taps)
+    matrix[1:] *= 2
+    return matrix
+
+
+_SPLINE, _SHARPEN = _spline_weights(), _sharpener()
+
+
+def distances(cells: Cells, weight: float) -> FloatArray:
+    """The share of ordered pairs that lie 0, 1, 2, ... cells apart, as a smooth kernel sees it.
+
+    Each value is paired with itself too. `weight` is the sample's total.
+    """
+    products = np.zeros(_LAGS + 1)
+    _correlate(frozen(cells.lefts), frozen(cells.moments), cells.width, _SPLINE / weight, products)
+    return _SHARPEN @ products
+
+
+@compiled
+def gaussian_sums(shares: FloatArray, step: float, order: int) -> tuple[float, float]:
+    """Average φ's derivatives of an even `order` and of `order` + 2 over `distances`.
+
+    `step` is the cells' width in standard deviations.
+    """
+    first, second = 0.0, 0.0
+    for lag in range(min(shares.size, int(_REACH / step) + 1)):
+        square = (lag * step) ** 2
+        lower = shares[lag] * math.exp(-0.5 * square)
+        upper = (square - 1) * lower
+        for r in range(2, order + 2, 2):  # Hermite's recurrence, two degrees at a time.
+            lower, upper = upper, (square - (2 * r + 1)) * upper - r * (r - 1) * lower
+        first += lower
+        second += upper
+    return first / math.sqrt(2 * math.pi), second / math.sqrt(2 * math.pi)
+
+
+@compiled
+def _correlate(
+    lefts: FloatArray, moments: FloatArray, width: float, spline: FloatArray, products: FloatArray
+) -> None:
+    """Add up the products of nodes, longest lag first, in a window that slides over the cells."""
+    span = _LAGS + MOMENTS  # Longer gaps are cut to this, so an outlier costs no more than that.
+    nodes, at = np.zeros(16 * span), _LAGS
+    for cell in range(lefts.size):
+        weights = repeat(0.0)
+        for k in range(MOMENTS):
+            weights = weights + load(spline, k * MOMENTS) * moments[cell, k]
+        store(nodes, at, load(nodes, at) + weights)
+        gap = span
+        if cell + 1 < lefts.size:
+            gap = int(min((lefts[cell + 1] - lefts[cell]) / width, span))
+        for node in range(at, at + min(gap, MOMENTS)):  # No later cell adds to these.
+            for lag in range(0, _LAGS + 1, LANES):
+                earlier = load(nodes, node - _LAGS + lag)
+                store(products, lag, load(products, lag) + earlier * nodes[node])
+        at += gap
+        if at + 2 * span > nodes.size:
+            for i in range(nodes.size):
+                nodes[i] = nodes[at - _LAGS + i] if i < span else 0.0
+            at = _LAGS

@@ -1,0 +1,58 @@
+"""The rule to use without thinking: a thumb's guess, cross-validation, then a plug-in step.
+
+Its constants were tuned on the Marron–Wand mixtures, with other seeds than the benchmark's.
+"""
+
+import math
+from functools import partial
+
+from parzen.rules import ties
+from parzen.rules.crossval import ucv_score, ucv_slope
+from parzen.rules.pairs import PEAK, Pairs
+from parzen.rules.plugin import best_for
+from parzen.rules.search import rises, root, scan_pairs
+from parzen.sample import Sample
+
+_HALFWAY = 2.6  # Evidence of this many standard errors moves the guess halfway.
+
+
+def auto(sample: Sample) -> float:
+    """Choose a bandwidth for any sample that has some spread."""
+    pairs = scan_pairs(sample, 1 / 6)
+    slope = partial(ucv_slope, pairs)
+    minima = [root(slope, rise) for rise in rises(pairs, slope, 4)]
+    if sound := [h for h in minima if ties.absent_near(pairs, h)]:
+        h = _refine(pairs, min(sound, key=partial(ucv_score, pairs)))
+    else:
+        h = ties.plug_in(pairs)
+    return max(h * pairs.unit, ties.LEAST_TICKS * ties.tick(pairs, h))
+
+
+def _refine(pairs: Pairs, validated: float) -> float:
+    """Move from the guess towards the `validated` bandwidth, and take the pilot from there."""
+    n = pairs.n
+    # The standard deviation varies less than the IQR, so it is used unless the tails are heavy.
+    guess = min(0.87 * pairs.sample.sd * n**-0.2 / pairs.unit, 1.03)
+    if validated < guess:
+        evidence = _evidence(pairs, guess, validated) ** 2
+        guess *= (validated / guess) ** (evidence / (evidence + _HALFWAY**2))
+    return 0.94 * best_for(n, pairs.roughness(2, 1.25 * guess * n ** (2 / 35)))
+
+
+def _evidence(pairs: Pairs, guess: float, rival: float) -> float:
+    """By how many standard errors cross-validation prefers `rival` to `guess`.
+
+    The gain is a sum over pairs, whose variance is 2·∫f²·∫g²/n² when g is the difference between
+    the two criteria's kernels (Hall 1984, J. Multivariate Anal. 14).
+    """
+    gain = ucv_score(pairs, guess) - ucv_score(pairs, rival)
+    apart = _overlap(guess, guess) - 2 * _overlap(guess, rival) + _overlap(rival, rival)
+    if gain <= 0 or apart <= 0:
+        return 0.0
+    return gain * pairs.n / math.sqrt(2 * pairs.roughness(0, math.sqrt(2) * guess) * apart)
+
+
+def _overlap(a: float, b: float) -> float:
+    """The integral of the product of the criterion's kernels, φ∗φ − 2φ, at two bandwidths."""
+    terms = ((2, 1.0), (1, -2.0))
+    return PEAK * sum(u * v / math.sqrt(i * a * a + j * b * b) for i, u in terms for j, v in terms)
