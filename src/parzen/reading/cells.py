@@ -69,13 +69,16 @@ class Converter:
         # Semicolons and 25.09.2008 come from places where 1.234 may be a thousand.
         point_is_usual = grid.separator != ";" and not (self._dates and self._dates.dotted)
         self._numbers = [
-            NumberReader(decimal or self._mark(column), nearby, point_is_usual)
+            NumberReader(decimal or self._mark(column, nearby), nearby, point_is_usual)
             for column in self._values
         ]
         self._doubts: dict[NumberReader | DateReader, str] = {}
 
-    def _mark(self, column: Column) -> str | None:
+    def _mark(self, column: Column, nearby: str | None) -> str | None:
         marks = evidence(column.sample)
+        cells = "".join(column.sample)
+        if not marks and self._grid.separator == "," and "." in cells and "," not in cells:
+            return None if nearby == "," else "."
         return max(marks, key=marks.count, default=None)
 
     def _types(self) -> tuple[dict[int, Array], str | None]:

@@ -1,5 +1,7 @@
 """Tell what each column holds, and choose the ones to read."""
 
+# ruff: noqa: SIM905 - lists of words read best as text
+
 import re
 import unicodedata
 from collections import Counter

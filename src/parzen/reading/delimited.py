@@ -5,11 +5,13 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from parzen.engine.threads import available_cores
 from parzen.reading import arrow
 from parzen.reading.arrow import Array
 from parzen.reading.cells import Cells, Types
@@ -21,6 +23,14 @@ from parzen.reading.source import line_end
 _HEAD_ROWS = 120
 _NULLS = [spelt for text in MISSING for spelt in {text, text.upper()}]
 _COMMENT = re.compile(b"(?m)^" + COMMENT.encode())
+
+
+class _Job(NamedTuple):
+    block: bytes
+    types: dict[int, Array]
+    mark: str | None
+    number: int
+    progress: float | None
 
 
 class Delimited:
@@ -50,8 +60,9 @@ class Delimited:
 
     def chunks(self, types: Types) -> Iterator[Cells]:
         line = self._layout.start
-        jobs = ((block, *types(), self._progress()) for block in self._without_footer() if block)
-        for (block, wanted, _, done), (arrays, count) in _in_threads(self._split_fast, jobs):
+        blocks = enumerate(filter(None, self._without_footer()))
+        jobs = (_Job(block, *types(), number, self._progress()) for number, block in blocks)
+        for (block, wanted, _, _, done), (arrays, count) in _in_threads(self._split_fast, jobs):
             if arrays is not None:
                 yield Cells(arrays, range(line, line + count), done)
             else:
@@ -80,16 +91,22 @@ class Delimited:
             size *= 8
         yield block[: start + sum(map(len, lines[: rows[-count][0]]))] if count else block
 
-    def _split_fast(
-        self, block: bytes, types: dict[int, Array], mark: str | None, _: object
-    ) -> tuple[dict[int, Array] | None, int]:
-        layout = self._layout
+    def _split_fast(self, job: _Job) -> tuple[dict[int, Array] | None, int]:
+        layout, (block, types, mark, number, done) = self._layout, job
+        typed = mark != self.separator and (mark or b"." not in block)
+        # Loading the scanner pays from some 30 MB on.
+        large = number >= 16 or (done is not None and 16 * done < number + 2)
+        if typed and large and self.separator != GAPS and layout.fields <= len(self.columns):
+            from parzen.reading.scanner import scan
+
+            if arrays := scan(block, layout.fields, self.separator, mark or ".", types):
+                return arrays, len(next(iter(arrays.values())))
         count = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
         if self.separator == GAPS or (b"#" in block and _COMMENT.search(block)):
             return None, count
         spare = dict.fromkeys(range(len(self.columns), layout.fields), pa.null())
         attempts = [dict.fromkeys(types, pa.string())]
-        if types != attempts[0] and mark != self.separator and (mark or b"." not in block):
+        if typed:
             attempts.insert(0, types)
         for attempt in attempts:
             try:
@@ -177,13 +194,13 @@ def _in_threads(work: Callable[..., Array], jobs: Iterator[Array]) -> Iterator[A
     """Yield each job with its result, in order, working a few jobs ahead."""
     first = list(islice(jobs, 2))
     if len(first) < 2:
-        yield from ((job, work(*job)) for job in first)
+        yield from ((job, work(job)) for job in first)
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    workers = min(pa.cpu_count(), 8)
+    workers = min(available_cores(), 8)
     with ThreadPoolExecutor(workers) as pool:
-        started = ((job, pool.submit(work, *job)) for job in chain(first, jobs))
+        started = ((job, pool.submit(work, job)) for job in chain(first, jobs))
         ahead = deque(islice(started, workers + 1))
         while ahead:
             ahead.extend(islice(started, 1))

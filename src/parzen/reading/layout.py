@@ -1,13 +1,17 @@
 """Find the table in a text: where its header and data start, and what is only a note."""
 
+# ruff: noqa: SIM905 - lists of words read best as text
+
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from parzen.reading import columns as choose
 from parzen.reading.columns import DATE_WORDS, Column, cell_kind, counts_rows, words
+from parzen.reading.numbers import marks
 from parzen.reading.separators import COMMENT, GAPS, has_value, records
+from parzen.reading.spelling import is_date
 
 _TOTALS = r"(grand |sub)?totals?|sum|summe|gesamt|average|mean"
 _SUMMARIES = re.compile(
@@ -42,7 +46,7 @@ class Layout:
             return True
         if row[0].startswith(("#", "//")) and re.match(COMMENT, row[0]):
             return self.columns[0].kind != "text" or not self.has_number(row)
-        return re.fullmatch(r"[-=_*+:| ]{4,}|\x1a", "".join(row)) is not None
+        return re.fullmatch(r"[-=_*+:| ]{4,}|\x1a|```\w*", "".join(row)) is not None
 
     def has_date(self, row: list[str]) -> bool:
         if self.date is None:
@@ -60,8 +64,9 @@ class Layout:
         filled = [cell for cell in row if cell]
         if not filled or self.is_filler(row):
             return True
-        if self.has_date(row):
-            return False
+        if self.has_date(row):  # A total may add up even dates such as 20080925.
+            total = re.fullmatch(rf"(?i)({_TOTALS}):?", filled[0])
+            return bool(total) and not is_date(row[self.date or 0])
         label = self.columns[min(row.index(filled[0]), len(self.columns) - 1)]
         if label.kind == "text" and label.index != self.date and self.has_number(row):
             total = re.fullmatch(rf"(?i)({_TOTALS}):?", filled[0])
@@ -76,7 +81,8 @@ class Layout:
                 return True
         if self.has_number(row):
             misplaced = label.kind != "text" and cell_kind(filled[0]) == "text"
-            return remark and misplaced and label.index not in self.numeric or filled[0][-1] == ":"
+            misplaced &= label.index not in self.numeric
+            return (remark and misplaced) or filled[0].endswith(":")
         if self.date is not None:
             return _has_word(filled)
         if len(filled) == 1 and label.index not in self.numeric:
@@ -130,6 +136,8 @@ def find_layout(lines: list[str], separator: str) -> Layout:
     draft = _draft(separator, usual[len(usual) // 2 :], fields)
     anchor = _first_sound_row(draft, rows)
     header = _header_rows(draft, rows[:anchor])
+    if header and _names_index(rows[header[-1] + 1]):
+        header.append(header[-1] + 1)
     start = header[-1] + 1 if header else 0
     # Below a header, only units and the like are passed over; a bad first row is not.
     while start < anchor and _precedes_data(draft, rows[start], bool(header)):
@@ -156,14 +164,13 @@ def _first_sound_row(draft: Layout, rows: list[list[str]]) -> int:
         and (draft.has_date(row) if draft.date is not None else not draft.is_header(row))
         and (draft.date is not None or not draft.is_note(row))
     ]
-    if draft.date is None and draft.fields > 1:  # Pass "Rows,22" and the like, above a gap.
-        for at in range(1, sound[len(sound) // 2] if sound else 0):
-            if not any(rows[at - 1]) and draft.is_header(rows[at]):
-                if all(cell_kind(rows[i][0]) == "text" for i in sound if i < at) and not any(
-                    draft.is_header(row) and len(row) == draft.fields
-                    for row in rows[: min(at, sound[0])]
-                ):
-                    return next(i for i in sound if i > at)
+    if draft.date is None and draft.fields > 1 and sound:
+        # Details such as "Rows,22" have no header of their own, and a gap below them.
+        headed = any(draft.is_header(row) for row in rows[: sound[0]])
+        for at in range(sound[0] + 1, 0 if headed else sound[len(sound) // 2]):
+            details = all(cell_kind(rows[i][0]) == "text" for i in sound if i < at)
+            if details and not any(rows[at - 1]) and draft.is_header(rows[at]):
+                return next(i for i in sound if i > at)
     return sound[0] if sound else next(at for at, row in enumerate(rows) if has_value(row))
 
 
@@ -212,9 +219,9 @@ def _commented_header(draft: Layout, above: list[list[str]]) -> list[list[str]]:
 def _columns(draft: Layout, header: list[list[str]], data: list[list[str]]) -> list[Column]:
     used = max((c.index + 1 for c in draft.columns if any(c.sample)), default=1)
     header = [_aligned(draft, row, used) for row in header]
-    # Past its header's end, a comma may be part of a number, so such rows get refused.
     width = max(map(len, header), default=max(map(len, data)))
-    width = width if draft.separator in ", " else max(width, used)
+    if width < used and not any(_may_be_split(row, draft.separator) for row in data):
+        width = used  # Otherwise such rows are refused.
     return [
         Column(
             index,
@@ -223,6 +230,13 @@ def _columns(draft: Layout, header: list[list[str]], data: list[list[str]]) -> l
         )
         for index in range(width)
     ]
+
+
+def _may_be_split(row: list[str], separator: str) -> bool:
+    """Tell whether more cells than names may come of a separator within a number."""
+    fitting = "." if any("." in cell and marks(cell) for cell in row) else ".,"
+    pairs = (marks(separator.join(pair)) for pair in pairwise(row) if all(pair))
+    return separator == " " or any(mark in fitting for pair in pairs for mark in pair)
 
 
 def _aligned(draft: Layout, names: list[str], used: int) -> list[str]:
@@ -252,6 +266,11 @@ def _aligned(draft: Layout, names: list[str], used: int) -> list[str]:
 
 def _cell(row: list[str], index: int) -> str:
     return row[index] if index < len(row) else ""
+
+
+def _names_index(row: list[str]) -> bool:
+    """Tell the "Date,,," that pandas writes below two header rows."""
+    return bool(row) and row[0].lower() in ("date", "datetime") and not any(row[1:])
 
 
 def _has_word(row: list[str]) -> bool:

@@ -4,6 +4,8 @@ A million cells have few shapes, such as ``$9,999.99``. Each shape is parsed onc
 yields a template that says which of a cell's bytes make up the plain number.
 """
 
+# ruff: noqa: SIM905 - lists of words read best as text
+
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -16,8 +18,8 @@ from parzen.reading.arrow import Array, BadCell
 from parzen.typedefs import FloatArray
 
 MISSING = frozenset(
-    ["", "#n/a n/a", *r". .. ... - -- --- – — − na n/a n.a. #n/a #na #nv <na> nd \n".split()]
-    + "nan -nan nat null none missing".split()
+    r",.,..,...,-,--,---,–,—,−,na,n/a,n.a.,#n/a,#n/a n/a,#na,#nv,<na>,nd,\n,"
+    "nan,-nan,nat,null,none,missing".split(",")
 )
 _CURRENCY = (
     r"[A-Z]{0,2}\$|[¢£¤¥₠-₿元円]|zł|Kč|Ft|S?Fr\.?|[Kk]r\.?|Rs\.?|GBp|"

@@ -53,24 +53,41 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Source]:
         if file.peek(1).startswith(b"\x1f"):
             file = stack.enter_context(gzip.GzipFile(fileobj=file))
         try:
-            yield Source(file, file.read(BLOCK_BYTES), lambda: raw.tell() / size if size else None)
+            yield Source(file, _read(file), lambda: raw.tell() / size if size else None)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise ValueError(f"The gzip file is cut short or damaged ({error}).") from None
 
 
+def _read(file: Any) -> Any:
+    """Read a block and the rest of its last line, copying neither."""
+    piece = bytearray(BLOCK_BYTES + 4096)
+    with memoryview(piece) as view:
+        size = file.readinto(view[:BLOCK_BYTES])
+    del piece[size:]
+    if piece and b"\0" not in piece[:4096]:  # In UTF-16, the line feed is half a character.
+        piece += file.readline(BLOCK_BYTES)
+    return piece
+
+
 def blocks(source: Source, encoding: str | None) -> Iterator[bytes]:
     """Yield UTF-8 text, each block ending with a line's end. The last holds any footer whole."""
-    rest = b""
+    block = rest = b""
     for piece in _utf8(source, encoding):
-        if len(rest) > _LONGEST_LINE:
-            raise ValueError("A line is longer than 32 MB. Put each row on a line of its own.")
         if b"\n" not in piece:
             piece = piece[:-1].replace(b"\r", b"\n") + piece[-1:]
-        if end := line_end(rest, len(rest) - BLOCK_BYTES // 16):
-            yield rest[:end]
-        rest = b"".join((memoryview(rest)[end:], piece))
-    if rest:
-        yield rest if rest.endswith(b"\n") else rest + b"\n"
+        text = rest + piece if rest else piece
+        end = line_end(text, len(text))
+        text, rest = (text, b"") if end == len(text) else (text[:end], text[end:])
+        if len(rest) > _LONGEST_LINE:
+            raise ValueError("A line is longer than 32 MB. Put each row on a line of its own.")
+        if len(text) < BLOCK_BYTES // 8:
+            block = block + text
+            continue
+        if block:
+            yield block
+        block = text
+    if block or rest:
+        yield block + rest + b"\n" * (rest[-1:] not in (b"", b"\n"))
 
 
 def line_end(text: bytes, before: int) -> int:
@@ -90,15 +107,14 @@ def _utf8(source: Source, encoding: str | None) -> Iterator[bytes]:
     try:
         while piece:
             # ASCII reads the same in each likely encoding, so the choice can wait.
-            if not decoder and (encoding or not piece.isascii() or b"\0" in piece):
-                piece += b"" if b"\0" in piece else source.file.readline(BLOCK_BYTES)
-                decoder = codecs.getincrementaldecoder(encoding or _detect(piece))()
+            if not decoder and (encoding or np.frombuffer(piece, np.int8).min() <= 0):
+                decoder = codecs.getincrementaldecoder(encoding or _detect(bytes(piece)))()
             if decoder:
                 piece = decoder.decode(piece).replace("\ufeff", "").encode()
-            if b"\0" in piece:
-                raise ValueError(_NOT_TEXT)
+                if b"\0" in piece:
+                    raise ValueError(_NOT_TEXT)
             yield piece
-            piece = source.file.read(BLOCK_BYTES)
+            piece = _read(source.file)
         if decoder:
             decoder.decode(b"", final=True)
     except UnicodeError:

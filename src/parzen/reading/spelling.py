@@ -1,5 +1,7 @@
 """How days and times are spelt: the grammar for one cell."""
 
+# ruff: noqa: SIM905 - lists of words read best as text
+
 import datetime
 import re
 from functools import lru_cache
