@@ -77,6 +77,14 @@ def test_exporters(name, zipped, file):
 
 DATED = {
     "no header": BODY,
+    "signs in a note": "Date,Close,Tags\n" + rows("{d:%F},{p},a|5"),
+    "a total of the dates": "Ticker,Date,Close\n"
+    + rows("X,{d:%Y%m%d},{p}")
+    + "Total,441787000,9\n",
+    "dates formatted as numbers": "Date,Close\n" + backwards(rows("{d:%Y%m%d}.0,{p}")),
+    "unnamed dates last": "Close,\n" + rows("{p},{d:%Y%m%d}"),
+    "a column without a name": "Date,Close\n" + rows("{d:%F},{p},1.5"),
+    "three header rows": "Price,Close,Low\nTicker,X,X\nDate,,\n" + rows("{x},{p},1.5"),
     "no header, a title": "S&P 500\n" + BODY,
     "comments": "# it's 5\" wide, really\n#\nDate,Close\n" + rows("{d:%F},{p}\n# 2008-01-01,5"),
     "commented header": "# Date,Open,Close\n" + rows("{d:%F},1,{p}"),
@@ -125,7 +133,7 @@ DATED = {
     "shuffled": "Date,Close\n" + "".join(sorted(BODY.splitlines(True), key=lambda s: s[::-1])),
 } | {
     spelling: "Date;Close\n" + backwards(rows(spelling + ";{p}"))
-    for spelling in (
+    for spelling in (  # noqa: SIM905
         "{d:%Y/%m/%d}|{d:%Y.%m.%d}|{d:%Y%m%d}|{d:%d-%m-%Y}|{d:%m/%d/%y}|{d:%d.%m.%y}|{d:%y-%m-%d}|"
         "{d:%d-%b-%y}|{d:%d%b%Y}|{d:%B %d, %Y}|{d:%A, %d %B %Y}|{d:%Y-%b-%d}|{d:%Y年%m月%d日}|"
         "{d:%FT%TZ}|{d:%FT%T.%f+0530}|{d:%F %T UTC}|{d:%m/%d/%Y %I:%M:%S %p}|{d:%Y%m%d %H%M%S}|"
@@ -209,6 +217,9 @@ def test_a_bad_date_is_refused(at, bad, file):
         ((FOLDER / "prices.parquet").read_bytes()[:-20], "cut short"),
         ((FOLDER / "workbook.xlsx").read_bytes()[:-200], "not a workbook"),
         ("a,b\n1.5,2\n3,4\n", "1 'a', 2 'b'.*--column"),
+        ("Date,x\n2008.75,1\n2008.50,2\n", "--date-column"),
+        ("time,x\n09:31,1\n09:30,2\n", "--date-column"),
+        ("Jour,x\n3 Brumaire 2020,1\n2 Brumaire 2020,2\n", "--date-column"),
         ("1,234\n", "Line 1.*'1,234'.*decimal=.*--decimal"),
         ("Date;x\n2020-01-01;1.234\n2020-01-02;987\n", "--decimal"),
         ("x\n1.5\n2.5\n1,5\n", "Line 4.*'1,5'"),
@@ -257,6 +268,7 @@ def test_refusals(content, message, file):
         ("t,r\n1/13/2020 12:05 PM,2\n1/13/2020 12:30 AM,1\n1/13/2020 1:00 PM,3\n", {}, [1, 2, 3]),
         ("0.02\n-0.1\n1.5\n-0.3\n", {}, [0.02, -0.1, 1.5, -0.3]),
         ("x\n1\n2\n3\n", {}, [1, 2, 3]),
+        ("12, 18\n13, 27\n", {"column": 2}, [18, 27]),
         ("Date,Close\n2020-01-01,5\n", {}, [5]),
         ("year,time,x\n2001,40000,1.5\n2002,30000,2\n", {"column": "time"}, [40000, 30000]),
     ],

@@ -103,7 +103,9 @@ def stream(
 ) -> Iterator[Table]:
     """Yield what `read_table` reads in chunks, in the file's order and in bounded memory."""
     _check(options)
-    wanted = list(columns) if isinstance(columns, list | tuple) else [columns]
+    wanted = (
+        columns if isinstance(columns, Sequence) and not isinstance(columns, str) else [columns]
+    )
     try:
         with source.opened(path) as file:
             grid = _grid(file, options)
@@ -143,12 +145,11 @@ def _check(options: Options) -> None:
         raise ValueError(f'decimal must be "." or ",", not {decimal!r:.40}.')
     if (dayfirst := options.get("dayfirst")) not in (None, True, False):
         raise TypeError(f"dayfirst must be True or False, not {dayfirst!r:.40}.")
-    separator = options.get("separator")
-    if separator is not None and str(separator).lower() not in _SEPARATORS:
-        if not re.fullmatch(r"[\t !#-/:-@\\^_`|~]", str(separator)):
-            raise ValueError(
-                f'separator must be one sign, "tab", "space" or "none", not {separator!r:.40}.'
-            )
+    separator = str(options.get("separator") or ",")
+    if separator.lower() not in _SEPARATORS and not re.fullmatch(r"[\t !#-/:-@\\^_`|~]", separator):
+        raise ValueError(
+            f'separator must be one sign, "tab", "space" or "none", not {separator!r:.40}.'
+        )
     try:
         "".encode(options.get("encoding") or "ascii")
     except LookupError:

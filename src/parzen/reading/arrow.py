@@ -30,7 +30,7 @@ def compute(function: str, *arguments: object, **options: object) -> Array:
     return getattr(pyarrow.compute, function)(*arguments, **options)
 
 
-def to_numpy(array: Array, dtype: DTypeLike, missing: float = 0) -> NDArray[Any]:
+def to_numpy(array: Array, dtype: DTypeLike, missing: Any = 0) -> NDArray[Any]:
     """View a fixed-width array as `dtype`, with `missing` for each null."""
     validity, data = array.buffers()
     span = slice(array.offset, array.offset + len(array))

@@ -139,7 +139,7 @@ class Converter:
             table = concatenate(map(self._convert, held))
             assert table.instants is not None
             orders.append(np.unique(table.instants, return_index=True)[1])
-        if orders[0].size < len(table) or not np.array_equal(*orders):
+        if orders[0].size < len(table) or not np.array_equal(orders[0], orders[1]):
             raise ValueError(doubt)
         note = f"The rows are in date order, but their dates were left out. {doubt}"
         return replace(table[orders[0]], dates=None, instants=None, notes=(note,))

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from parzen.reading import dates, numbers, spelling
 
@@ -54,8 +55,13 @@ def words(name: str) -> list[str]:
 def counts_rows(cells: Sequence[str]) -> bool:
     if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
         return False
-    steps = {int(b) - int(a) for a, b in zip(cells, cells[1:], strict=False)}
+    steps = {int(b) - int(a) for a, b in pairwise(cells)}
     return steps in ({1}, {-1}) and (len(cells) > 4 or cells[0] in "01")
+
+
+def _falls(cells: list[str]) -> bool:
+    keys = [(len(cell), cell) for cell in cells]
+    return keys == sorted(keys, reverse=True) and keys[0] != keys[-1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,24 +94,29 @@ class Column:
         """`leads` says that no numbers come before it and some come after."""
         if self.kind == "text":  # Dates in a spelling unknown here must not be passed over.
             named = not {"date", "datetime", "timestamp"}.isdisjoint(self.words)
-            return named and all(re.search(r"\d", cell) for cell in self.filled)
+            sign = r"\d" if named else r"\d.*\D(19|20)\d\d\b|^(19|20)\d\d\D"
+            dated = not (DATE_WORDS - {"index"}).isdisjoint(self.words)
+            return dated and all(re.search(sign, cell) for cell in self.filled)
+        if self.kind == "time":  # Nor must times without a date, if they run backwards.
+            return "time" in self.words and _falls(self.filled)
         if self.kind != "number":
             return self.kind == "date"
         sample = [cell for cell in self.filled if cell_kind(cell) == "number"]
         named = not (DATE_WORDS - {"index", "data"}).isdisjoint(self.words)
-        if not (named or leads):
+        if not sample or not (named or leads or not self.names):
             return False
-        if sum(dates.counted_in([cell]) == "digits" for cell in sample) > 0.8 * len(sample):
+        counted = dates.counted_in(sample)
+        if counted == "digits":
             if len(sample[0]) == 4:
                 return self.words in (["year"], ["date"], ["jahr"])
-            return named or (len(sample[0]) > 6 or not self.names)
-        if (counted := dates.counted_in(sample)) == "excel":
+            return named or (len(sample[0]) > 6 if self.names or not leads else True)
+        if counted == "excel":
             return not {"date", "datetime", "datum", "fecha"}.isdisjoint(self.words)
-        if named and self.words[-1] not in DATE_WORDS | {"s", "ms", "us", "ns", "utc"}:
-            return False  # Such as "day volume".
-        return bool(counted) and (
-            named or (not self.names and dates.in_order(list(map(float, sample))))
-        )
+        if not counted:  # If these are dates that run backwards, the user must hear of it.
+            return self.words in (["date"], ["timestamp"]) and _falls(sample)
+        if named:  # But not "day volume".
+            return self.words[-1] in DATE_WORDS | {"s", "ms", "us", "ns", "utc"}
+        return leads and not self.names and dates.in_order(sample)
 
     def numbers_rows(self, leads: bool) -> bool:
         """Tell the row numbers that pandas and R write before the data."""
@@ -127,7 +138,9 @@ def date_columns(columns: list[Column], wanted: str | int | None) -> list[Column
         found = [] if str(wanted).lower() == "none" else [find(columns, wanted)]
     if not found:
         return []
-    date = min(found, key=lambda c: (c.words != ["date"], c.words == ["year"], c.kind == "text"))
+    date = min(
+        found, key=lambda c: (c.kind in ("text", "time"), c.words != ["date"], c.words == ["year"])
+    )
     by_name = {" ".join(column.words): column for column in columns}
     if date.words == ["year"] and "month" in by_name:
         return [date, *(by_name[name] for name in ("month", "day") if name in by_name)]

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from parzen.reading import arrow, spelling
 from parzen.reading.arrow import Array, BadCell, compute
-from parzen.reading.numbers import NumberReader, is_missing
+from parzen.reading.numbers import NumberReader, is_missing, marks
 from parzen.series import DateArray
 
 _NAT = np.iinfo(np.int64).min
@@ -26,7 +26,7 @@ _EXCEL_1970 = 25569
 
 def counted_in(sample: Sequence[str]) -> str | None:
     """Tell how numbers could be dates: as "digits", "excel" days, or a unit counted from 1970."""
-    if all(text.isdecimal() and spelling.is_date(text) for text in sample):
+    if sum(bool(marks(text)) and spelling.is_date(text) for text in sample) > 0.6 * len(sample):
         return "digits"
     if not all(re.fullmatch(r"-?\d+([.,]\d+)?(e\+?\d+)?", text) for text in sample):
         return None

@@ -64,13 +64,15 @@ class Layout:
         filled = [cell for cell in row if cell]
         if not filled or self.is_filler(row):
             return True
-        if self.has_date(row):  # A total may add up even dates such as 20080925.
-            total = re.fullmatch(rf"(?i)({_TOTALS}):?", filled[0])
-            return bool(total) and not is_date(row[self.date or 0])
         label = self.columns[min(row.index(filled[0]), len(self.columns) - 1)]
+        total = (
+            bool(re.fullmatch(rf"(?i)({_TOTALS}):?", filled[0]))
+            and label.sample.count(filled[0]) <= 1
+        )
+        if self.has_date(row):  # A total may add up even dates such as 20080925.
+            return total and not is_date(_cell(row, self.date or 0))
         if label.kind == "text" and label.index != self.date and self.has_number(row):
-            total = re.fullmatch(rf"(?i)({_TOTALS}):?", filled[0])
-            return bool(total) and label.sample.count(filled[0]) <= 1
+            return total
         if _SUMMARIES.match(filled[0]):
             return True
         remark = bool(_REMARK.match(" ".join(filled)))
@@ -222,6 +224,8 @@ def _columns(draft: Layout, header: list[list[str]], data: list[list[str]]) -> l
     width = max(map(len, header), default=max(map(len, data)))
     if width < used and not any(_may_be_split(row, draft.separator) for row in data):
         width = used  # Otherwise such rows are refused.
+    if draft.date is not None and draft.date >= width:
+        raise ValueError("The rows have more cells than the header has names. Add the others.")
     return [
         Column(
             index,
@@ -249,18 +253,13 @@ def _aligned(draft: Layout, names: list[str], used: int) -> list[str]:
                 "Put names with spaces in quotes."
             )
         return names
-    if (
-        draft.separator == " "
-        and draft.date is not None
-        and _is_date_name(_cell(names, draft.date))
-    ):
-        if draft.columns[min(draft.date + 1, used - 1)].kind == "time":
-            return [*names[: draft.date + 1], "", *names[draft.date + 1 :]]
-    if len(names) == used - 1:
-        if counts_rows(first.sample) or draft.date == 0 and not _is_date_name(names[0]):
-            return ["", *names]
-        if first.kind == "text" and draft.separator != ",":
-            return ["", *names]
+    dated = draft.date is not None and _is_date_name(_cell(names, draft.date))
+    after = (draft.date or 0) + 1
+    if dated and draft.separator == " " and draft.columns[min(after, used - 1)].kind == "time":
+        return [*names[:after], "", *names[after:]]
+    labelled = (draft.date == 0 and not dated) or (first.kind == "text" and draft.separator != ",")
+    if len(names) == used - 1 and (labelled or counts_rows(first.sample)):
+        return ["", *names]
     return names
 
 

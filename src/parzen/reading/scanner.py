@@ -3,6 +3,7 @@
 It gives up on a block at the first cell of any other kind, and leaves that block to Arrow.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -13,6 +14,8 @@ from numba.extending import intrinsic
 
 from parzen.engine.jit import compiled
 from parzen.reading.arrow import Array
+
+_intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 
 _SKIP, _NUMBER, _DAY, _MOMENT = range(4)
 _ROLES = {pa.float64(): _NUMBER, pa.date32(): _DAY, pa.timestamp("us"): _MOMENT}
@@ -54,7 +57,7 @@ def _count_lines(data: Any) -> int:
     return count
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def _fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """Compute a·b + c with a single rounding."""
     return float64(a, b, c), lambda _, builder, __, arguments: builder.fma(*arguments)
@@ -72,14 +75,14 @@ def _scaled(whole: Any, power: int) -> float:
     return value if value == _fma(top, high, rest - top * high * 1e-29) else np.nan
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def _pointer(_: Any, array: Any) -> Any:
     """Point at an array's data. Passing the array itself would count references on each call."""
 
     def build(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         return context.make_array(array)(context, builder, arguments[0]).data
 
-    return CPointer(array.dtype)(array), build
+    return CPointer(array.dtype)(array), build  # type: ignore[no-untyped-call]
 
 
 # No loop below can pass the block's last line feed, for none of them accepts one.
@@ -155,7 +158,7 @@ def _time(text: Any, at: int, size: int, days: int) -> tuple[int, int]:
 
 @compiled
 def _scan(data: Any, roles: Any, separator: int, mark: int, ticks: Any, values: Any) -> bool:
-    text, at = _pointer(data), np.int64(0)
+    text, at = _pointer(data), 0
     for row in range(ticks.shape[1]):
         column = 0
         for field in range(roles.size):

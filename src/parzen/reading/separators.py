@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from parzen.reading import numbers, spelling
 from parzen.reading.columns import cell_kind, counts_rows
@@ -55,7 +56,7 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
     def score(separator: str) -> int:
         return sum(
             (len(row) > 1 or separator == NONE)
-            and not row[0].endswith((",", ";"))
+            and not _holds_cells(row[0], separator)
             and has_value(row)
             for row in split[separator]
             if row
@@ -82,6 +83,14 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
     return GAPS if fits and whole_cells else " "
 
 
+def _holds_cells(cell: str, separator: str) -> bool:
+    """Tell a first cell that is really a row of CSV, cut at some sign in a later cell."""
+    if separator not in "\t;|" or cell_kind(cell) != "text":
+        return cell.endswith((",", ";"))
+    parts = re.split("[,;]", cell)
+    return len(parts) > 1 and (not parts[-1] or has_value(parts[:-1]))
+
+
 def _header_and_body(rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
     """Roughly: the rows of the commonest width that hold values, and the row above them."""
     valued = [row for row in rows if has_value(row)]
@@ -98,8 +107,14 @@ def _commas_separate(
 ) -> bool:
     """Tell two columns from 1209,18 and 1,209.18."""
     header, body = _header_and_body(by_comma)
-    tokens = [token for row in by_space for token in row if re.search(r"[\d,],|,\d", token)]
-    marks = [numbers.marks(token) for token in tokens]
+    tokens = [
+        token
+        for row in by_space
+        for before, token in pairwise(["", *row])
+        if re.search(r"[\d,],|,\d", token)
+        and not (before.isalpha() and re.fullmatch(r"\d\d?,", token))  # Sep 25, 2008
+    ]
+    marks = [numbers.marks(token) * (token[-1] != ",") for token in tokens]
     if not tokens or sum((decimal or "") in mark and mark != "" for mark in marks) < 0.8 * len(
         tokens
     ):

@@ -79,6 +79,8 @@ def read_day(text: str, order: str) -> int | None:
 
 
 def _parts(text: str, order: str) -> tuple[str, str | int, str | int]:
+    if match := re.fullmatch(r"(\d\d)[,.'\s]?(\d{3})[,.'\s]?(\d{3})(?:[.,]0+)?", text):
+        text = "".join(match.groups())  # 20080925, as a spreadsheet formats a number.
     if match := re.fullmatch(r"(1[6-9]\d\d|2[01]\d\d)(?:(\d\d)(\d\d)?|[-/m:](\d\d?))?", text):
         return match[1], match[2] or match[4] or 1, match[3] or 1
     if match := re.fullmatch(r"(\d{4})[- ]?q([1-4])|q([1-4])[- /]?(\d{4})", text):

@@ -89,7 +89,7 @@ def concatenate(chunks: Iterable[Table]) -> Table:
             if end > store.size or dtype != store.dtype:
                 # Room that is never written to costs no memory.
                 room = int(1.2 * end / max(last.progress or 0.5, 0.005))
-                stores[key] = np.empty(2 * end if dtype == object else room, dtype)
+                stores[key] = np.empty(2 * end if dtype.hasobject else room, dtype)
                 stores[key][:size] = store[:size]
             stores.setdefault(key, store)[size:end] = part
         size = end
