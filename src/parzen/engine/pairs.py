@@ -12,14 +12,15 @@ import math
 import numpy as np
 
 from parzen.engine.cells import MOMENTS, Cells
-from parzen.engine.jit import compiled, frozen
+from parzen.engine.jit import compiled
 from parzen.engine.simd import LANES, load, repeat, store
 from parzen.typedefs import FloatArray
 
-LEAST_WIDTHS = 4  # One table of distances serves Gaussians from this many cells wide to twice it.
+# One table of distances serves an octave of Gaussians, from this many cells wide.
+LEAST_WIDTHS = 4
 _REACH = 10  # In standard deviations. Even the 14th derivative is negligible beyond it.
 _TAPS = 15  # On each side of the filter's centre.
-_LAGS = 2 * LEAST_WIDTHS * _REACH + _TAPS  # With lag 0, a whole number of lanes.
+_LAGS = 2 * LEAST_WIDTHS * _REACH + _TAPS  # With lag 0, a multiple of four lanes.
 
 
 def _spline_weights() -> FloatArray:
@@ -65,8 +66,8 @@ def distances(cells: Cells, weight: float) -> FloatArray:
     Each value is paired with itself too. `weight` is the sample's total.
     """
     products = np.zeros(_LAGS + 1)
-    _correlate(frozen(cells.lefts), frozen(cells.moments), cells.width, _SPLINE / weight, products)
-    return _SHARPEN @ products
+    _correlate(cells.lefts, cells.moments, cells.width, 1 / weight, _SPLINE, products)
+    return _SHARPEN.dot(products)  # type: ignore[no-any-return]
 
 
 @compiled
@@ -76,9 +77,11 @@ def gaussian_sums(shares: FloatArray, step: float, order: int) -> tuple[float, f
     `step` is the cells' width in standard deviations.
     """
     first, second = 0.0, 0.0
+    bell, ratio, decay = 1.0, math.exp(-0.5 * step * step), math.exp(-step * step)
     for lag in range(min(shares.size, int(_REACH / step) + 1)):
         square = (lag * step) ** 2
-        lower = shares[lag] * math.exp(-0.5 * square)
+        lower = shares[lag] * bell
+        bell, ratio = bell * ratio, ratio * decay
         upper = (square - 1) * lower
         for r in range(2, order + 2, 2):  # Hermite's recurrence, two degrees at a time.
             lower, upper = upper, (square - (2 * r + 1)) * upper - r * (r - 1) * lower
@@ -89,25 +92,42 @@ def gaussian_sums(shares: FloatArray, step: float, order: int) -> tuple[float, f
 
 @compiled
 def _correlate(
-    lefts: FloatArray, moments: FloatArray, width: float, spline: FloatArray, products: FloatArray
+    lefts: FloatArray,
+    moments: FloatArray,
+    width: float,
+    share: float,
+    spline: FloatArray,
+    products: FloatArray,
 ) -> None:
     """Add up the products of nodes, longest lag first, in a window that slides over the cells."""
     span = _LAGS + MOMENTS  # Longer gaps are cut to this, so an outlier costs no more than that.
-    nodes, at = np.zeros(16 * span), _LAGS
+    nodes, at = np.zeros(8 * span), _LAGS
+    finished, count = np.empty(nodes.size, np.int64), 0
     for cell in range(lefts.size):
         weights = repeat(0.0)
         for k in range(MOMENTS):
             weights = weights + load(spline, k * MOMENTS) * moments[cell, k]
-        store(nodes, at, load(nodes, at) + weights)
-        gap = span
-        if cell + 1 < lefts.size:
+        store(nodes, at, load(nodes, at) + weights * share)
+        gap, last = span, cell + 1 == lefts.size
+        if not last:
             gap = int(min((lefts[cell + 1] - lefts[cell]) / width, span))
         for node in range(at, at + min(gap, MOMENTS)):  # No later cell adds to these.
-            for lag in range(0, _LAGS + 1, LANES):
-                earlier = load(nodes, node - _LAGS + lag)
-                store(products, lag, load(products, lag) + earlier * nodes[node])
+            finished[count] = node
+            count += 1
         at += gap
-        if at + 2 * span > nodes.size:
-            for i in range(nodes.size):
-                nodes[i] = nodes[at - _LAGS + i] if i < span else 0.0
-            at = _LAGS
+        if not last and at + span + MOMENTS <= nodes.size:
+            continue
+        for lag in range(0, _LAGS + 1, 4 * LANES):  # Four running sums hide an addition's latency.
+            a, b, c, d = repeat(0.0), repeat(0.0), repeat(0.0), repeat(0.0)
+            for i in range(count):
+                start, mass = finished[i] - _LAGS + lag, nodes[finished[i]]
+                a = a + load(nodes, start) * mass
+                b = b + load(nodes, start + LANES) * mass
+                c = c + load(nodes, start + 2 * LANES) * mass
+                d = d + load(nodes, start + 3 * LANES) * mass
+            for total in (a, b, c, d):
+                store(products, lag, load(products, lag) + total)
+                lag += LANES
+        for i in range(nodes.size):
+            nodes[i] = nodes[at - _LAGS + i] if i < span else 0.0
+        at, count = _LAGS, 0

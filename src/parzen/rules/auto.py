@@ -7,20 +7,18 @@ import math
 from functools import partial
 
 from parzen.rules import ties
-from parzen.rules.crossval import ucv_score, ucv_slope
-from parzen.rules.pairs import PEAK, Pairs
+from parzen.rules.crossval import ucv_minima, ucv_score
+from parzen.rules.pairs import PEAK, ROUGHNESS, Pairs
 from parzen.rules.plugin import best_for
-from parzen.rules.search import rises, root, scan_pairs
 from parzen.sample import Sample
 
 _HALFWAY = 2.6  # Evidence of this many standard errors moves the guess halfway.
+_SMALL = 10_000  # In a smaller sample, a few ties can pass for fine structure.
 
 
 def auto(sample: Sample) -> float:
     """Choose a bandwidth for any sample that has some spread."""
-    pairs = scan_pairs(sample, 1 / 6)
-    slope = partial(ucv_slope, pairs)
-    minima = [root(slope, rise) for rise in rises(pairs, slope, 4)]
+    pairs, minima = ucv_minima(sample)
     if sound := [h for h in minima if ties.absent_near(pairs, h)]:
         h = _refine(pairs, min(sound, key=partial(ucv_score, pairs)))
     else:
@@ -46,6 +44,8 @@ def _evidence(pairs: Pairs, guess: float, rival: float) -> float:
     the two criteria's kernels (Hall 1984, J. Multivariate Anal. 14).
     """
     gain = ucv_score(pairs, guess) - ucv_score(pairs, rival)
+    if rival < guess / 2 and pairs.n < _SMALL:
+        gain -= ties.slight_excess(pairs, rival) * (2 * PEAK - ROUGHNESS) * (1 / rival - 1 / guess)
     apart = _overlap(guess, guess) - 2 * _overlap(guess, rival) + _overlap(rival, rival)
     if gain <= 0 or apart <= 0:
         return 0.0

@@ -1,4 +1,4 @@
-"""Cross-validation: choose the bandwidth that minimises an estimate of the integrated squared error.
+"""Cross-validation: the bandwidth that minimises an estimate of the integrated squared error.
 
 Both criteria divide by n², as R does. The heat equation gives their slopes, so a minimum is a root.
 """
@@ -15,17 +15,14 @@ _ROOT2 = math.sqrt(2)
 
 def ucv_score(pairs: Pairs, h: float) -> float:
     """∫f̂² less twice the mean leave-one-out estimate (Rudemo 1982; Bowman 1984)."""
-    return _ucv(pairs, h, 0) / h
+    left_out = pairs.sums(0, h)[0] - PEAK / pairs.n
+    return (pairs.sums(0, _ROOT2 * h)[0] / _ROOT2 - 2 * left_out) / h
 
 
 def ucv_slope(pairs: Pairs, h: float) -> float:
     """The derivative of `ucv_score`, times h²."""
-    return _ucv(pairs, h, 1)
-
-
-def _ucv(pairs: Pairs, h: float, which: int) -> float:
-    self_pairs = (-PEAK if which else PEAK) / pairs.n
-    return pairs.sums(0, _ROOT2 * h)[which] / _ROOT2 - 2 * (pairs.sums(0, h)[which] - self_pairs)
+    left_out = pairs.sums(0, h)[1] + PEAK / pairs.n
+    return pairs.sums(0, _ROOT2 * h)[1] / _ROOT2 - 2 * left_out
 
 
 def bcv_score(pairs: Pairs, h: float) -> float:
@@ -40,11 +37,19 @@ def bcv_slope(pairs: Pairs, h: float) -> float:
     return (4 * fourth + sixth + 3 * PEAK / pairs.n) / (16 * _ROOT2) - ROUGHNESS / pairs.n
 
 
+def ucv_minima(sample: Sample) -> tuple[Pairs, list[float]]:
+    """The criterion's local minima, in the unit of the pair sums that come with them."""
+    # The fewer the values, the further down noise can hide another minimum.
+    patience = max(2.5, 18 * sample.effective_n**-0.2)
+    pairs = scan_pairs(sample, 0.65 / patience)
+    slope = partial(ucv_slope, pairs)
+    return pairs, [root(slope, rise) for rise in rises(pairs, slope, patience)]
+
+
 def ucv(sample: Sample) -> float:
     """Unbiased cross-validation: the lowest local minimum."""
-    pairs = scan_pairs(sample, 1 / 8)
-    slope = partial(ucv_slope, pairs)
-    if minima := [root(slope, rise) for rise in rises(pairs, slope, 6)]:
+    pairs, minima = ucv_minima(sample)
+    if minima:
         return min(minima, key=partial(ucv_score, pairs)) * pairs.unit
     raise pairs.no_solution(
         "ucv", "its criterion keeps falling as the bandwidth shrinks, because values are tied"

@@ -3,8 +3,6 @@
 import math
 from contextlib import suppress
 
-import numpy as np
-
 from parzen.engine.cells import Cells, coarsen, width_at_most
 from parzen.engine.pairs import LEAST_WIDTHS, distances, gaussian_sums
 from parzen.sample import Sample
@@ -12,6 +10,10 @@ from parzen.typedefs import FloatArray
 
 PEAK = 1 / math.sqrt(2 * math.pi)  # φ(0).
 ROUGHNESS = 1 / (2 * math.sqrt(math.pi))  # ∫φ².
+
+
+class NoSolutionError(ValueError):
+    """A rule has no optimum for this sample."""
 
 
 class Pairs:
@@ -25,14 +27,16 @@ class Pairs:
         self.sample, self.unit, self.n = sample, unit, sample.effective_n
         self.refusal: ValueError | None = None
         self._cells: dict[float, Cells] = {}
-        self._distances: dict[float, FloatArray] = {}
+        self._distances: dict[int, tuple[FloatArray, float]] = {}
         self._bin_ahead(self._width(expected))
 
     def sums(self, order: int, h: float) -> tuple[float, float]:
         """The means of φ⁽ʳ⁾((xᵢ − xⱼ)/h) over all i and j, for r = `order` and `order` + 2."""
-        width = self._width(h)
-        if (shares := self._distances.get(width)) is None:
-            shares = self._distances[width] = distances(self.cells(h), self.sample.summary.weight)
+        octave = math.frexp(h * self.unit)[1]
+        if octave not in self._distances:
+            cells = self.cells(h)
+            self._distances[octave] = distances(cells, self.sample.summary.weight), cells.width
+        shares, width = self._distances[octave]
         return gaussian_sums(shares, width / (h * self.unit), order)
 
     def roughness(self, derivative: int, h: float) -> float:
@@ -50,17 +54,37 @@ class Pairs:
     def cells(self, h: float) -> Cells:
         """The cells that resolve a Gaussian of bandwidth `h`."""
         width = self._width(h)
-        if width not in self._cells and width < min(self._cells, default=0.0):
+        if width in self._cells:
+            return self._cells[width]
+        if width < min(self._cells, default=0.0):
             self._bin_ahead(width / 4)
-        if width not in self._cells:
-            finer = max((known for known in self._cells if known < width), default=None)
-            self._cells[width] = (
-                self.sample.cells(width) if finer is None else coarsen(self._cells[finer], width)
-            )
-        return self._cells[width]
+        finer = max((known for known in self._cells if known < width), default=None)
+        cells = self.sample.cells(width) if finer is None else coarsen(self._cells[finer], width)
+        self._cells[width] = cells
+        return cells
+
+    @property
+    def finest(self) -> Cells:
+        """The finest cells that have been asked for."""
+        return self._cells[min(self._cells)]
+
+    def one_value_each(self, cells: Cells) -> bool:
+        """Whether no cell holds two different values."""
+        mean, square = cells.moments[:, 1:3].T / cells.moments[:, 0]
+        return bool((square - mean * mean).max() < 1e-14 + 1e-16 * self.sample.summary.rows)
+
+    def only_ties_below(self, h: float) -> bool:
+        """Whether values that differ at all are too far apart to matter at `h` and below."""
+        lefts, apart = self.cells(h).lefts, 2 * h * self.unit
+        middle = lefts.size // 2  # One look settles it for most samples.
+        if middle and lefts.item(middle) - lefts.item(middle - 1) < apart:
+            return False
+        return bool((lefts[1:] - lefts[:-1] >= apart).all()) and self.one_value_each(self.cells(h))
 
     def resolves(self, h: float) -> bool:
         """Whether the sample has cells fine enough for `h`. Only a sketch may not."""
+        if self._cells and h * self.unit >= LEAST_WIDTHS * min(self._cells):
+            return True
         try:
             self.cells(h)
         except ValueError as refusal:
@@ -71,7 +95,7 @@ class Pairs:
     def no_solution(self, rule: str, reason: str) -> ValueError:
         """The error to raise when a search has found nothing."""
         message = f'The {rule} rule has no solution for this sample: {reason}. Use "auto" instead.'
-        return self.refusal or ValueError(message)
+        return self.refusal or NoSolutionError(message)
 
     def _width(self, h: float) -> float:
         return width_at_most(h * self.unit / LEAST_WIDTHS)
@@ -80,12 +104,3 @@ class Pairs:
         # A sketch refuses cells finer than it holds, and these may never be needed.
         with suppress(ValueError):
             self._cells[width] = self.sample.cells(width)
-
-    def only_ties_below(self, h: float) -> bool:
-        """Whether each cell at `h` holds one repeated value, too far from the next to matter."""
-        _, lefts, moments = self.cells(h)
-        if lefts.size > 1 and np.diff(lefts).min() < 2 * h * self.unit:
-            return False
-        mean, square = moments[:, 1] / moments[:, 0], moments[:, 2] / moments[:, 0]
-        rounding = 1e-14 + 1e-16 * self.sample.summary.rows
-        return bool((square - mean * mean).max() < rounding)

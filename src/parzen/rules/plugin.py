@@ -1,9 +1,9 @@
-"""Plug-in rules, which estimate the density's curvature and put it in the best bandwidth's formula."""
+"""Plug-in rules, which put an estimate of the density's curvature into the best bandwidth."""
 
 import math
 
 from parzen.rules.pairs import PEAK, ROUGHNESS, Pairs
-from parzen.rules.search import climb, rises, root, scan_pairs
+from parzen.rules.search import OVERSMOOTHED, climb, rises, root, scan_pairs
 from parzen.rules.thumb import robust_spread
 from parzen.sample import Sample
 
@@ -13,7 +13,18 @@ _ISJ_STAGES = 7
 def sj(sample: Sample) -> float:
     """Sheather and Jones (1991), J. R. Statist. Soc. B 53(3): solve-the-equation."""
     pairs = _sj_pairs(sample)
-    return solve_sj(pairs, 1.0) * pairs.unit
+    n = pairs.n
+    second = pairs.roughness(2, 1.24 * n ** (-1 / 7))
+    third = pairs.roughness(3, 1.23 * n ** (-1 / 9))
+    factor = 1.357 * (second / third) ** (1 / 7)
+
+    def excess(h: float) -> float:
+        return math.log(h / best_for(n, _unbiased(pairs, 2, factor * h ** (5 / 7))))
+
+    start = OVERSMOOTHED * n**-0.2
+    rise = climb(excess, start, excess(start), 1.4, math.inf)
+    assert rise  # The formula grows as h^(5/7) at both ends, so it crosses h.
+    return root(excess, rise) * pairs.unit
 
 
 def sj_dpi(sample: Sample) -> float:
@@ -41,29 +52,13 @@ def direct_pilot(pairs: Pairs, spread: float, n: float) -> float:
     return float((2.394 / (n * _unbiased(pairs, 3, 1.23 * spread * n ** (-1 / 9)))) ** (1 / 7))
 
 
-def solve_sj(pairs: Pairs, spread: float) -> float:
-    """Find the bandwidth that gives itself back when the pilot is tied to it."""
-    n = pairs.n
-    second = pairs.roughness(2, 1.24 * spread * n ** (-1 / 7))
-    third = pairs.roughness(3, 1.23 * spread * n ** (-1 / 9))
-    factor = 1.357 * (second / third) ** (1 / 7)
-
-    def excess(h: float) -> float:
-        return math.log(h / best_for(n, _unbiased(pairs, 2, factor * h ** (5 / 7))))
-
-    start = 1.144 * spread * n**-0.2
-    rise = climb(excess, start, excess(start), 1.4, math.inf)
-    assert rise  # The formula grows as h^(5/7) at both ends, so it crosses h.
-    return root(excess, rise)
-
-
 def isj(sample: Sample) -> float:
     """Botev, Grotowski and Kroese (2010), Ann. Statist. 38(5): improved Sheather–Jones.
 
     Their algorithm 1 on the whole line, so that no choice of interval enters. Like their
     iteration from zero, it takes the smallest stable fixed point.
     """
-    pairs = scan_pairs(sample, 1 / 4)
+    pairs = _isj_pairs(sample)
     stages = [
         (s, 2 / 3 * (1 + 0.5 ** (s + 0.5)) * math.prod(range(1, 2 * s, 2)) * PEAK / pairs.n)
         for s in range(_ISJ_STAGES - 1, 1, -1)
@@ -82,3 +77,13 @@ def isj(sample: Sample) -> float:
     raise pairs.no_solution(
         "isj", "its equation has no stable root, as with very few values or many ties"
     )
+
+
+def _isj_pairs(sample: Sample) -> Pairs:
+    """The root does not depend on the unit, so spare a large sample its quartiles if sd will do."""
+    if sample.effective_n > 20_000:
+        unit = OVERSMOOTHED * sample.sd * sample.effective_n**-0.2
+        pairs = Pairs(sample, unit, 1 / 3)
+        if pairs.roughness(0, 1.0) * (sample.sd / unit) < 1:  # It is 0.28 for a normal density.
+            return pairs
+    return scan_pairs(sample, 1 / 4)

@@ -9,12 +9,13 @@ from parzen.sample import Sample
 
 Function = Callable[[float], float]
 
+OVERSMOOTHED = 1.144  # Times sd·n^(−1/5), no density's best bandwidth is larger (Terrell 1990).
 STEP = 2**0.25  # Between the bandwidths that a scan tries.
 DEEP = 1 / 32  # This far below the unit, detail that has stopped fading is noise or ties.
 _HIGHEST = 64  # In units. By then the bulk of the sample is one bump.
 _LOWEST = 2.0**-40
 _FEW_CELLS = 256
-_TOLERANCE = 1e-9
+_TOLERANCE = 1e-8  # On the last step, whose result is far closer than that.
 
 
 class Rise(NamedTuple):
@@ -38,8 +39,8 @@ def bulk_spread(sample: Sample) -> float:
 
 
 def scan_pairs(sample: Sample, expected: float) -> Pairs:
-    """Pair sums in units of Terrell's (1990) oversmoothed bandwidth, near which scans start."""
-    return Pairs(sample, 1.144 * bulk_spread(sample) * sample.effective_n**-0.2, expected)
+    """Pair sums in units of the oversmoothed bandwidth, near which scans start."""
+    return Pairs(sample, OVERSMOOTHED * bulk_spread(sample) * sample.effective_n**-0.2, expected)
 
 
 def rises(pairs: Pairs, function: Function, patience: float) -> list[Rise]:
@@ -47,12 +48,14 @@ def rises(pairs: Pairs, function: Function, patience: float) -> list[Rise]:
 
     The scan ends `patience` times below the last root, or where no finer shape is left to find.
     """
-    high, at_high = STEP**2, function(STEP**2)
+    high, at_high = STEP, function(STEP)
     found = []
-    if at_high < 0:
-        found += [rise] if (rise := climb(function, high, at_high, STEP, _HIGHEST)) else []
+    if at_high < 0 and (rise := climb(function, high, at_high, STEP, _HIGHEST)):
+        found.append(rise)
     for low in descent(pairs, high / STEP):
         if found and low * patience < min(found[-1].low, 1.0):
+            break
+        if not pairs.resolves(low):
             break
         at_low = function(low)
         if at_low < 0 <= at_high:
@@ -64,16 +67,15 @@ def rises(pairs: Pairs, function: Function, patience: float) -> list[Rise]:
 def descent(pairs: Pairs, h: float) -> Iterator[float]:
     """Yield ever smaller bandwidths, until only noise and ties are left."""
     while h > _LOWEST and h * pairs.unit > 1e-300:
-        if not pairs.resolves(h / STEP**3):
-            return
         for _ in range(4):
             yield h
             h /= STEP
         last = h * STEP
-        if pairs.cells(last).lefts.size <= _FEW_CELLS:  # Tight clusters may yet open up.
-            if pairs.only_ties_below(last):
-                return
-        elif h < DEEP and pairs.detail(last) > 0.8 * pairs.detail(4 * last):
+        if pairs.only_ties_below(last):
+            return
+        # While few cells hold the whole sample, they may be tight clusters that have yet to open.
+        spread_out = h < DEEP and pairs.cells(last).lefts.size > _FEW_CELLS
+        if spread_out and pairs.detail(last) > 0.8 * pairs.detail(4 * last):
             return
 
 
