@@ -171,7 +171,7 @@ def test_any_spelling_of_a_date(times, day, clock):
 def test_the_scanner_rounds_correctly():
     rng = np.random.default_rng(2)
     x = rng.normal(size=20_000) * 10.0 ** rng.integers(-30, 14, 20_000)
-    for spell in repr, "{:.18e}".format, "{:.4f}".format:
+    for spell in repr, "{:.18e}".format, "{:.4f}".format, lambda v: repr(v).replace("e-0", "E-"):
         texts = list(map(spell, x.tolist()))
         block = "".join(f"{text}\n" for text in texts).encode()
         values = scan(block, 1, ",", ".", {0: pa.float64()})[0]

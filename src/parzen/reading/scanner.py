@@ -101,7 +101,7 @@ def _pair(text: Any, at: int) -> Any:
 
 
 @compiled
-def _number(text: Any, start: int, size: int, mark: int) -> tuple[float, int]:
+def _number(text: Any, start: int, mark: int) -> tuple[float, int]:
     negative = text[start] == _MINUS
     at = first = start + negative
     whole, power = uint64(0), 0
@@ -114,10 +114,14 @@ def _number(text: Any, start: int, size: int, mark: int) -> tuple[float, int]:
         while _digit(text, at) < _TEN and whole < _FULL:
             whole, at, power = whole * _TEN + _digit(text, at), at + 1, power - 1
     if text[at] | 32 == _E:
-        if at + 4 >= size or (text[at + 1] != _PLUS and text[at + 1] != _MINUS):
+        sign = -1 if text[at + 1] == _MINUS else 1
+        at = first = at + 1 + (text[at + 1] == _PLUS or text[at + 1] == _MINUS)
+        exponent = 0
+        while _digit(text, at) < _TEN and exponent < 1000:
+            exponent, at = 10 * exponent + text[at] - _ZERO, at + 1
+        if at == first:
             return np.nan, _GIVE_UP
-        power += _pair(text, at + 2) * (1 if text[at + 1] == _PLUS else -1)
-        at += 4
+        power += sign * exponent
     if whole <= _EXACT_WHOLE and -22 <= power <= 0:  # Both operands are exact.
         value = np.int64(whole) / _HIGH[_REACH - power]
     else:
@@ -164,7 +168,7 @@ def _scan(data: Any, roles: Any, separator: int, mark: int, ticks: Any, values: 
         for field in range(roles.size):
             role = roles[field]
             if role == _NUMBER:
-                values[column, row], at = _number(text, at, data.size, mark)
+                values[column, row], at = _number(text, at, mark)
             elif role == _SKIP:
                 while text[at] != separator and text[at] != _LF and text[at] != _CR:
                     if text[at] == _QUOTE or text[at] == _HASH:
