@@ -7,11 +7,18 @@ if TYPE_CHECKING:
     from parzen import datasets as datasets
     from parzen.comparison import Comparison as Comparison
     from parzen.comparison import compare as compare
+    from parzen.diagnostics import plot_bandwidths as plot_bandwidths
+    from parzen.diagnostics import plot_cross_validation as plot_cross_validation
     from parzen.distribution import Distribution as Distribution
     from parzen.estimate import density as density
     from parzen.fitting import fit as fit
+    from parzen.groups import Groups as Groups
+    from parzen.groups import densities as densities
     from parzen.histograms import Histogram as Histogram
     from parzen.histograms import histogram as histogram
+    from parzen.joint import Histogram2D as Histogram2D
+    from parzen.joint import JointDensity as JointDensity
+    from parzen.joint import histogram2d as histogram2d
     from parzen.kde import Density as Density
     from parzen.models import Normal as Normal
     from parzen.models import SkewT as SkewT
@@ -29,7 +36,10 @@ _HOMES = {
     "Comparison": "comparison",
     "Density": "kde",
     "Distribution": "distribution",
+    "Groups": "groups",
     "Histogram": "histograms",
+    "Histogram2D": "joint",
+    "JointDensity": "joint",
     "Normal": "models",
     "Series": "series",
     "SkewT": "models",
@@ -37,10 +47,14 @@ _HOMES = {
     "bandwidth": "rules",
     "compare": "comparison",
     "datasets": "datasets",
+    "densities": "groups",
     "density": "estimate",
     "fit": "fitting",
     "histogram": "histograms",
+    "histogram2d": "joint",
     "log_returns": "series",
+    "plot_bandwidths": "diagnostics",
+    "plot_cross_validation": "diagnostics",
     "read": "reading",
     "simple_returns": "series",
 }
