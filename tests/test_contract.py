@@ -10,8 +10,14 @@ import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
+from truth import KERNELS
 
 import parzen as pz
+
+
+def draws(law, *parameters, size=120):
+    return getattr(np.random.default_rng(0), law)(*parameters, size=size)
+
 
 # Each needs a finite variance, and features no narrower than about 1e-6 of its range.
 DISTRIBUTIONS = {
@@ -24,6 +30,27 @@ DISTRIBUTIONS = {
     "t with infinite df": lambda: pz.StudentT(math.inf),
     "skewed t, long left side": lambda: pz.SkewT(6, 0.4),
     "skewed t, long right side": lambda: pz.SkewT(math.inf, 5, 100, 0.01),
+    "KDE of returns": lambda: pz.density(pz.log_returns(pz.datasets.sp500())),
+    **{
+        f"{kernel} KDE": functools.partial(pz.density, pz.datasets.skewed_t(), kernel=kernel)
+        for kernel in KERNELS
+    },
+    "exact KDE": lambda: pz.density(draws("normal", size=15), method="exact"),
+    "weighted KDE": lambda: pz.density(draws("standard_t", 3), weights=draws("exponential")),
+    "weighted compact KDE": lambda: pz.density(
+        draws("normal"), kernel="biweight", weights=draws("exponential")
+    ),
+    "KDE with one bound": lambda: pz.density(draws("exponential"), bounds=(0, None)),
+    "KDE wider than its bounds": lambda: pz.density(draws("beta", 1, 2), 3, bounds=(0, 1)),
+    "bounded compact KDE": lambda: pz.density(
+        draws("random"), kernel="epanechnikov", bounds=(0, 1)
+    ),
+    "log KDE": lambda: pz.density(draws("lognormal", 0, 0.5), transform="log"),
+    "logit KDE": lambda: pz.density(draws("beta", 2, 5), transform="logit"),
+    "adaptive KDE": lambda: pz.density(draws("standard_t", 3), adaptive=True),
+    "exact adaptive KDE": lambda: pz.density(
+        draws("normal", size=15), adaptive=True, method="exact"
+    ),
 }
 
 FUNCTIONS = ["pdf", "logpdf", "cdf", "sf", "ppf"]
@@ -61,7 +88,7 @@ def quadrature(dist, parts=1):
         middle = (low + high) / 2
         simpson = dist.pdf(np.column_stack([low, middle, high])) @ [1, 4, 1] * (high - low) / 6
         rough = (abs(mass.sum(axis=1) - simpson) > 1e-9) & (rounds_left > 0)
-        if parts == 1 and rough.sum() > 2 * edges.size:
+        if parts == 1 and rough.sum() > (2 * edges.size if rounds_left > 18 else 50):
             return quadrature(dist, 32)  # Among so many jumps, a pair can hide between nodes.
         done.append((high[~rough], x[~rough], mass[~rough]))
         low, high = np.append(low[rough], middle[rough]), np.append(middle[rough], high[rough])

@@ -67,12 +67,12 @@ def float_vector(x: object, name: str = "x") -> FloatArray:
 
 def number(value: object, name: str) -> float:
     """Check for one real number, which may be infinite but not NaN."""
-    if type(value) is not float:
+    if type(value) not in (float, int):
         if isinstance(value, np.ndarray) and value.ndim == 0:
             value = value.item()
         if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
             raise TypeError(f"{name} must be a number, not {value!r:.60}.")
-    if math.isnan(result := float(value)):
+    if math.isnan(result := float(value)):  # type: ignore[arg-type]
         raise ValueError(f"{name} must be a number, not NaN.")
     return result
 

@@ -44,13 +44,14 @@ def density(
     method: Literal["fast", "exact"] = "fast",
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
-) -> Any:
+) -> Density | Any:
     """Estimate a sample's density with a kernel. The defaults are R's.
 
     Parameters
     ----------
     x : array_like, Series, Sketch or Dask array
-        Real numbers.
+        Real numbers. A table's rows are observations, and its `bw` may also be one number for
+        each column, or a covariance matrix.
     bw : float, str or callable, optional
         The kernel's standard deviation; or a rule's name (see `bandwidth`); or a function that
         gets the values, without their weights. The default is ``"nrd0"``.
@@ -81,7 +82,7 @@ def density(
 
     Returns
     -------
-    Density
+    Density, or a JointDensity if `x` has two or more columns
 
     Examples
     --------
@@ -98,8 +99,13 @@ def density(
     if _has_columns(x):
         from parzen.joint import joint_density
 
-        given = {"h": h, "bounds": bounds, "transform": transform, "adaptive": adaptive or None}
-        given["kernel"] = None if form is GAUSSIAN else kernel
+        given = {
+            "h": h,
+            "bounds": bounds,
+            "transform": transform,
+            "adaptive": adaptive or None,
+            "kernel": None if form is GAUSSIAN else kernel,
+        }
         if refused := [name for name, value in given.items() if value is not None]:
             raise ValueError(
                 f"x has several columns, and a joint density has no option {refused[0]}. "
@@ -166,7 +172,7 @@ def density(
 def _has_columns(x: Any) -> bool:
     if isinstance(x, list | tuple):
         return bool(x) and isinstance(x[0], list | tuple | np.ndarray) and np.size(x[0]) > 1
-    shape = getattr(x, "shape", ())
+    shape: Any = getattr(x, "shape", ())
     return len(shape) == 2 and shape[1] > 1
 
 

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from parzen import checks
+from parzen.lazy import cached_property
 from parzen.typedefs import FloatArray
 
 _GAUSSIAN_UNDERFLOW = 40.0
@@ -52,7 +52,9 @@ class Kernel:
             self.degree - self.contact,
             domain=(0, 1),
         )
-        return np.r_[np.zeros(self.contact), quotient.convert(kind=np.polynomial.Polynomial).coef]
+        return np.append(
+            np.zeros(self.contact), quotient.convert(kind=np.polynomial.Polynomial).coef
+        )
 
     @cached_property
     def tail_polynomial(self) -> FloatArray:
@@ -64,7 +66,7 @@ class Kernel:
     def _moment_polynomials(self) -> list[FloatArray]:
         u = np.polynomial.Polynomial([0, 1])
         kernel = np.polynomial.Polynomial(self.polynomial)(1 - u)
-        return [(kernel * u**k).integ().coef[::-1] for k in range(3)]
+        return [(kernel * u**k).integ().coef[::-1].astype(float) for k in range(3)]
 
 
 class _Gaussian(Kernel):

@@ -12,10 +12,11 @@ import numpy as np
 
 from parzen.engine.jit import compiled, frozen
 from parzen.engine.quantiles import sort
-from parzen.engine.simd import LANES, load, powers, repeat, store
+from parzen.engine.simd import LANES, aligned_zeros, load, powers, prefetch, repeat, store
 from parzen.typedefs import FloatArray, IntArray
 
 MOMENTS = LANES
+_STREAMS, _BATCH = 4, 128
 
 
 class Cells(NamedTuple):
@@ -37,10 +38,14 @@ def width_at_most(limit: float) -> float:
 
 def from_sorted(values: FloatArray, weights: FloatArray | None, width: float) -> Cells:
     """Bin values that are in order."""
-    count = _count_cells(values, width)
-    lefts, moments = np.empty(count), np.empty((count, MOMENTS + (weights is not None)))
-    _add_runs(values, weights, width, lefts, moments)
-    return Cells(width, lefts, moments)
+    # Where the range allows many cells, a first pass with no room only counts them.
+    room = int(min(values.size, (values.item(-1) - values.item(0)) / width + 3))
+    columns = MOMENTS + (weights is not None)
+    if room > 1 << 14:
+        room = _add_runs(values, weights, width, np.empty(0), np.empty((0, columns)))
+    lefts, moments = np.empty(room), np.empty((room, columns))
+    count = _add_runs(values, weights, width, lefts, moments)
+    return Cells(width, lefts[:count], moments[:count])
 
 
 def from_blocks(
@@ -55,18 +60,19 @@ def from_blocks(
     The `size` cells from `low` on are a plain table. Values beyond them are sorted instead,
     so a far outlier costs no more than a near one.
     """
-    table = _aligned_zeros(size, MOMENTS + weighted)
+    table = aligned_zeros(size + 1, MOMENTS + weighted)
     first = float(np.floor(min(max(low / width, -(2.0**52)), 2.0**52 - size)))
     far = []
     for values, weights in blocks:
         missed = np.empty(values.size, np.int64)
         missed = missed[: _add_to_table(values, weights, 1 / width, first, table, missed)]
-        far.append((values[missed], None if weights is None else weights[missed]))
-    occupied = np.flatnonzero(table[:, 0])
+        if missed.size:
+            far.append((values[missed], None if weights is None else weights[missed]))
+    occupied = (table[:-1, 0] > 0).nonzero()[0]
     near = Cells(width, (first + occupied) * width, table.take(occupied, axis=0))
-    far_values = np.concatenate([values for values, _ in far])
-    if not far_values.size:
+    if not far:
         return [near]
+    far_values = np.concatenate([values for values, _ in far])
     far_weights = np.concatenate([w for _, w in far if w is not None]) if weighted else None
     far_values, far_weights = sort(far_values, far_weights)
     far_weights = None if far_weights is None else frozen(far_weights)
@@ -116,28 +122,6 @@ def two_points(cells: Cells) -> tuple[FloatArray, FloatArray]:
     return cells.lefts[:, None] + (offsets + 0.5) * cells.width, shares * mass[:, None]
 
 
-def _aligned_zeros(rows: int, columns: int) -> FloatArray:
-    """A table that starts on a cache line, so that no unweighted row straddles two."""
-    spare = np.zeros(rows * columns + LANES)
-    start = -spare.ctypes.data % 64 // 8
-    return spare[start : start + rows * columns].reshape(rows, columns)
-
-
-@compiled
-def _left_edge(value: float, width: float, inverse: float) -> float:
-    # From 2⁵² widths on, every float is a multiple of the width.
-    place = value * inverse
-    return np.floor(place) * width if abs(place) < 2.0**52 else value  # type: ignore[no-any-return]
-
-
-@compiled
-def _count_cells(values: FloatArray, width: float) -> int:
-    count, inverse = 1, 1 / width
-    for i in range(values.size - 1):
-        count += _left_edge(values[i], width, inverse) != _left_edge(values[i + 1], width, inverse)
-    return count
-
-
 @compiled
 def _add_runs(
     values: FloatArray,
@@ -145,20 +129,27 @@ def _add_runs(
     width: float,
     lefts: FloatArray,
     moments: FloatArray,
-) -> None:
-    cell, current, inverse = -1, math.inf, 1 / width
-    total, squares = repeat(0.0), 0.0
-    for i in range(values.size):
-        left = _left_edge(values[i], width, inverse)
-        if left != current:
-            cell, current, total, squares = cell + 1, left, repeat(0.0), 0.0
+) -> int:
+    """Count the occupied cells, and fill as many as there is room for."""
+    cell, i, inverse, one = 0, np.uint64(0), 1 / width, np.uint64(1)
+    while i < np.uint64(values.size):
+        # From 2⁵² widths on, every float is a multiple of the width.
+        place = values[i] * inverse
+        left = np.floor(place) * width if abs(place) < 2.0**52 else values[i]
+        total, squares = repeat(0.0), 0.0
+        while True:
+            w = 1.0 if weights is None else weights[i]
+            total, squares = total + powers((values[i] - left) * inverse - 0.5) * w, squares + w * w
+            i += one
+            if i == np.uint64(values.size) or (values[i] >= left + width and values[i] > left):
+                break
+        if cell < lefts.size:
             lefts[cell] = left
-        w = 1.0 if weights is None else weights[i]
-        total = total + powers((values[i] - left) * inverse - 0.5) * w
-        store(moments, cell * moments.shape[1], total)
-        if weights is not None:
-            squares += w * w
-            moments[cell, MOMENTS] = squares
+            store(moments, cell * moments.shape[1], total)
+            if weights is not None:
+                moments[cell, MOMENTS] = squares
+        cell += 1
+    return cell
 
 
 @compiled
@@ -170,21 +161,41 @@ def _add_to_table(
     table: FloatArray,
     missed: IntArray,
 ) -> int:
-    count, size = 0, float(table.shape[0])
-    for i in range(values.size):
-        place = values[i] * inverse
-        floor = np.floor(place)
-        if not 0 <= floor - first < size:
-            missed[count] = i
-            count += 1
-            continue
-        cell, terms = int(floor - first), powers(place - floor - 0.5)
-        if weights is None:
-            store(table, cell * MOMENTS, load(table, cell * MOMENTS) + terms)
-        else:
-            start = cell * (MOMENTS + 1)
-            store(table, start, load(table, start) + terms * weights[i])
-            table[cell, MOMENTS] += weights[i] * weights[i]
+    """Add values to the table, whose last row takes those beyond it; list and count those."""
+    # Distant stretches take turns. Neighbours in sorted data share a cell, and each would have
+    # to wait for the one before.
+    stretch, spare, count = -(-values.size // _STREAMS), len(table) - 1, 0
+    cells = np.empty((_STREAMS, _BATCH), np.uint32)
+    offsets, shares = np.empty((_STREAMS, _BATCH)), np.empty((_STREAMS, _BATCH))
+    for start in range(0, stretch, _BATCH):
+        for stream in range(_STREAMS):
+            begin = stream * stretch + start
+            length = max(min(_BATCH, stretch - start, values.size - begin), 0)
+            beyond = False
+            for i in range(length):
+                place = values[np.uint64(begin + i)] * inverse
+                cell = np.floor(place) - first
+                inside = (cell >= 0) & (cell < spare)
+                beyond |= not inside
+                cells[stream, i] = np.int32(cell if inside else spare)
+                offsets[stream, i] = place - np.floor(place) - 0.5
+                if weights is not None:
+                    shares[stream, i] = weights[np.uint64(begin + i)]
+            for i in range(length if beyond else 0):
+                missed[np.uint64(count)] = begin + i
+                count += cells[stream, i] == spare
+            for i in range(length, _BATCH):
+                cells[stream, i], offsets[stream, i], shares[stream, i] = spare, 0.0, 0.0
+        for i in range(_BATCH):
+            prefetch(values, i % _STREAMS * stretch + start + _BATCH + i)
+            for stream in range(_STREAMS):
+                row, terms = cells[stream, i], powers(offsets[stream, i])
+                if weights is None:
+                    store(table, row * MOMENTS, load(table, row * MOMENTS) + terms)
+                else:
+                    at, w = row * (MOMENTS + 1), shares[stream, i]
+                    store(table, at, load(table, at) + terms * w)
+                    table[row, MOMENTS] += w * w
     return count
 
 

@@ -18,24 +18,18 @@ from parzen.engine.panels import ROW, TERMS
 from parzen.engine.simd import LANES, load, repeat, store
 from parzen.typedefs import FloatArray
 
-REACH = 7.5  # In bandwidths. A value further away adds under 1e-12 of its own peak.
+REACH = 7.0  # In bandwidths. A value further away adds under 3e-11 of its own peak.
 PEAK = 1 / math.sqrt(2 * math.pi)
 INVERSE_FACTORIALS = np.array([1 / math.factorial(k) for k in range(ROW)])
 _COLUMNS = MOMENTS + ROW
 
 
-def derivative_table(ratio: float, cells_per_panel: int, order: int) -> FloatArray:
+@compiled
+def _fill_table(table: FloatArray, ratio: float, order: int) -> None:
     """Derivatives of φ from `order` on, a row for each cell within reach of a panel.
 
     Order −1 is the normal cdf, less 1 where u > 0, so that it is small in both tails.
     """
-    table = np.empty((cells_per_panel + 2 * math.ceil(REACH / ratio), _COLUMNS))
-    _fill_table(table, ratio, order)
-    return table
-
-
-@compiled
-def _fill_table(table: FloatArray, ratio: float, order: int) -> None:
     rows = table.shape[0]
     for lag in range((rows + 1) // 2):
         u = ((rows - 1) / 2 - lag) * ratio
@@ -59,16 +53,19 @@ def expand(
     width: float,
     ratio: float,
     scale: float,
-    table: FloatArray,
+    order: int,
     passed: FloatArray,
     rows: FloatArray,
 ) -> None:
-    """Fill a row for each panel, for `scale` times the sum.
+    """Fill a row for each panel, for `scale` times the sum's derivative of `order`.
 
     A row's constant is `passed[j]`, where j counts the cells that lie below the panel's centre.
     """
-    margin, inverse = (table.shape[0] - cells_per_panel) // 2, 1 / width
-    factors = np.empty(MOMENTS)
+    margin, inverse = math.ceil(REACH / ratio), 1 / width
+    table = np.empty((cells_per_panel + 2 * margin, _COLUMNS))
+    _fill_table(table, ratio, order)
+    factors, terms = np.empty(MOMENTS), np.empty((len(table), MOMENTS))
+    lags = np.empty(len(table), np.int64)
     for k in range(MOMENTS):
         factors[k] = scale * INVERSE_FACTORIALS[k]
         scale *= -ratio
@@ -80,19 +77,23 @@ def expand(
                 cell = middle + 1
             else:
                 end = middle
-        below, low, high = cell, repeat(0.0), repeat(0.0)
+        count, below = 0, cell
         while cell < lefts.size:
             lag = (lefts[cell] - start) * inverse + margin
             if lag >= len(table):
                 break
-            first, cell_low, cell_high = int(lag) * _COLUMNS, repeat(0.0), repeat(0.0)
-            for k in range(MOMENTS):
-                moment = moments[np.uint64(cell), k] * factors[k]
-                cell_low = cell_low + load(table, first + k) * moment
-                cell_high = cell_high + load(table, first + k + LANES) * moment
+            lags[count] = lag
+            store(terms, count * MOMENTS, load(moments, cell * moments.shape[1]) * load(factors, 0))
+            count, cell, below = count + 1, cell + 1, below + (2 * lag + 1 < len(table))
+
+        low, high = repeat(0.0), repeat(0.0)
+        for j in range(count):  # Coefficient l gains term k times derivative k + l.
+            at = lags[j] * _COLUMNS
+            cell_low, cell_high = load(table, at) * terms[j, 0], load(table, at + 8) * terms[j, 0]
+            for k in range(1, MOMENTS):
+                cell_low = cell_low + load(table, at + k) * terms[j, k]
+                cell_high = cell_high + load(table, at + k + 8) * terms[j, k]
             low, high = low + cell_low, high + cell_high
-            below += 2 * lag + 1 < len(table)
-            cell += 1
         store(rows, panel * ROW, low * load(INVERSE_FACTORIALS, 0))
         store(rows, panel * ROW + LANES, high * load(INVERSE_FACTORIALS, LANES))
         rows[panel, TERMS] = passed[below] if passed.size else 0.0
@@ -144,7 +145,7 @@ def _log_cell(moments: FloatArray, cell: int, u: float, ratio: float) -> float:
     """The larger of two low estimates: the Hermite series, and Jensen's bound, which takes over
     where the series fails and is exact for a single value."""
     mass = moments[cell, 0]
-    gain = ratio * (u * moments[cell, 1] - 0.5 * ratio * moments[cell, 2]) / mass
+    gain: float = ratio * (u * moments[cell, 1] - 0.5 * ratio * moments[cell, 2]) / mass
     if abs(u) * ratio < 16:
         series, previous, current, power = 0.0, 0.0, 1.0, 1.0
         for k in range(MOMENTS):

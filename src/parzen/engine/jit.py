@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numpy.typing import NDArray
 
 from parzen.typedefs import FloatArray
@@ -13,12 +14,20 @@ from parzen.typedefs import FloatArray
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
 
+class _Cache(FunctionCache):
+    """Numba's cache on disk, except that a full disk costs only the cache."""
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(sig, data)
+
+
 def _compiler(*fastmath: str) -> Callable[[Loop], Loop]:
     def decorate(function: Loop) -> Loop:
-        loop = numba.njit(nogil=True, error_model="numpy", fastmath=set(fastmath))(function)
+        loop: Any = numba.njit(nogil=True, error_model="numpy", fastmath=set(fastmath))(function)
         # With no writable folder, each process compiles for itself.
         with suppress(RuntimeError):
-            loop.enable_caching()
+            loop._cache = _Cache(function)
         return cast("Loop", loop)
 
     return decorate

@@ -43,7 +43,7 @@ def evaluate(
             count = _locate(points[block], width, grain, unit, low, high, lefts, panel, out)
             _horner(expand(lefts[:count]), panel, out)
 
-    map_spans(fill, points.size, workers, least=BLOCK)
+    map_spans(fill, points.size, workers, BLOCK)
     return values
 
 

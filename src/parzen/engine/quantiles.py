@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parzen.engine.jit import compiled_sum
+from parzen.engine.simd import lowest_bit
 from parzen.typedefs import FloatArray
 
 
@@ -23,7 +24,9 @@ class Bracket(NamedTuple):
 def sort(values: FloatArray, weights: FloatArray | None) -> tuple[FloatArray, FloatArray | None]:
     """Copy values into order, with their weights."""
     if weights is None:
-        return np.sort(values), None
+        ordered = values.astype(np.float64)
+        ordered.sort()
+        return ordered, None
     order = np.argsort(values)
     return values[order], weights[order]
 
@@ -52,33 +55,37 @@ def mean_between(values: FloatArray, weights: FloatArray | None, start: float, e
 
 def cuts(pilot: FloatArray, weights: FloatArray | None, p: float) -> tuple[float, float]:
     """Two values between which the quantile very likely lies, from a sorted random subsample."""
-    tops = np.arange(1.0, pilot.size + 1) if weights is None else np.cumsum(weights)
-    n = pilot.size if weights is None else tops[-1] ** 2 / (weights @ weights)
-    margin = 4.5 * math.sqrt(p * (1 - p) / n) + 4 / n
-    first, last = np.searchsorted(tops, [(p - margin) * tops[-1], (p + margin) * tops[-1]])
-    return pilot[first] if first else -math.inf, pilot[last] if last < pilot.size else math.inf
+    n = pilot.size if weights is None else weights.sum() ** 2 / (weights @ weights)
+    margin = 4 * math.sqrt(p * (1 - p) / n) + 4 / n
+    if weights is None:
+        first, last = int((p - margin) * n), int((p + margin) * n)
+    else:
+        first, last = np.cumsum(weights / weights.sum()).searchsorted([p - margin, p + margin])
+    low = pilot.item(first) if first > 0 else -math.inf
+    return low, pilot.item(last) if last < pilot.size else math.inf
 
 
 def bracket(values: FloatArray, weights: FloatArray | None, low: float, high: float) -> Bracket:
     kept = np.empty((2, values.size))
     below, at_low, at_high, count = _collect(values, weights, low, high, kept)
     kept_weights = kept[1, : 0 if weights is None else count].copy()
-    return Bracket(below, at_low, at_high * (low < high), kept[0, :count].copy(), kept_weights)
+    return Bracket(below, at_low, at_high, kept[0, :count].copy(), kept_weights)
 
 
 def mean_within(
     parts: Sequence[Bracket], low: float, high: float, start: float, end: float
 ) -> float | None:
     """Finish a quantile from every block's bracket; None if its window is not inside them."""
-    below, at_low, at_high = (sum(part[i] for part in parts) for i in range(3))  # type: ignore[misc]
-    weights = np.concatenate([part.weights for part in parts])
-    values, ordered = sort(
-        np.concatenate([part.values for part in parts]), weights if weights.size else None
-    )
+    belows, at_lows, at_highs, found, found_weights = zip(*parts, strict=True)
+    below, at_low, at_high, values = sum(belows), sum(at_lows), sum(at_highs), np.concatenate(found)
+    weights = np.concatenate(found_weights)
     start, end = start - below, end - below
+    if not weights.size and at_low <= start < at_low + values.size - 1:
+        values.partition(rank := int(start - at_low))  # The usual case needs just two values.
+        pair = np.array([values[rank], values[rank + 1 :].min()])
+        return mean_between(pair, None, start - at_low - rank, end - at_low - rank)
+    values, ordered = sort(values, weights if weights.size else None)
     inner = values.size if ordered is None else ordered.sum()
-    if ordered is None and at_low <= start and end <= at_low + inner and end - start == 1:
-        return mean_between(values, None, start - at_low, end - at_low)
     if start < 0 or end > at_low + inner + at_high:
         return None
     masses = np.r_[at_low, np.ones(values.size) if ordered is None else ordered, at_high]
@@ -89,18 +96,25 @@ def mean_within(
 def _collect(
     values: FloatArray, weights: FloatArray | None, low: float, high: float, kept: FloatArray
 ) -> tuple[float, float, float, int]:
-    below, at_low, at_high = 0.0, 0.0, 0.0
-    for i in range(values.size):
-        w = 1.0 if weights is None else weights[i]
-        below += w if values[i] < low else 0.0
-        at_low += w if values[i] == low else 0.0
-        at_high += w if values[i] == high else 0.0
-    count = np.uint64(0)
-    for i in range(values.size):
-        # Always write, and advance only on a hit: a branch here would be mispredicted.
-        value = values[i]
-        kept[0, count] = value
-        if weights is not None:
-            kept[1, count] = weights[i]
-        count += np.uint64((low < value) & (value < high))
-    return below, at_low, at_high, int(count)
+    below, at_low, at_high, count, one = 0.0, 0.0, 0.0, 0, np.uint64(1)
+    for start in range(0, values.size, 64):
+        # A bit for each value in the bracket: this loop vectorises, and the next is short.
+        hits = np.uint64(0)
+        for j in range(min(64, values.size - start)):
+            i = np.uint64(start + j)
+            below += (1.0 if weights is None else weights[i]) if values[i] < low else 0.0
+            hits |= np.uint64((low <= values[i]) & (values[i] <= high)) << np.uint64(j)
+        while hits:
+            i = np.uint64(start) + lowest_bit(hits)
+            hits &= hits - one
+            w = 1.0 if weights is None else weights[i]
+            if values[i] == low:
+                at_low += w
+            elif values[i] == high:
+                at_high += w
+            else:
+                kept[0, np.uint64(count)] = values[i]
+                if weights is not None:
+                    kept[1, np.uint64(count)] = w
+                count += 1
+    return below, at_low, at_high, count

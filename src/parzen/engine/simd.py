@@ -6,15 +6,20 @@ whatever the processor has.
 """
 
 import operator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from parzen.typedefs import FloatArray
+
 LANES = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INT = ir.IntType(32)
+_BYTES = ir.IntType(8).as_pointer()
 
 
 class _Lanes(types.Type):
@@ -24,6 +29,11 @@ class _Lanes(types.Type):
 
 _lanes = _Lanes()
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Compiled code calls the result without the definition's first argument."""
+    return cast("Callable[..., Any]", intrinsic(definition))
 
 
 def _repeat(builder: Any, scalar: Any) -> Any:
@@ -36,13 +46,13 @@ def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(builder.gep(array.data, [arguments[1]]), _VECTOR.as_pointer())
 
 
-@intrinsic
+@_instruction
 def repeat(_: Any, scalar: Any) -> Any:
     """The same number in every lane."""
     return _lanes(types.float64), lambda _, builder, __, arguments: _repeat(builder, arguments[0])
 
 
-@intrinsic
+@_instruction
 def load(_: Any, array: Any, start: Any) -> Any:
     """`array.flat[start : start + 8]` of a contiguous array."""
 
@@ -52,7 +62,7 @@ def load(_: Any, array: Any, start: Any) -> Any:
     return _lanes(array, types.intp), emit
 
 
-@intrinsic
+@_instruction
 def store(_: Any, array: Any, start: Any, value: Any) -> Any:
     """Assign to `array.flat[start : start + 8]` of a contiguous array."""
 
@@ -62,19 +72,46 @@ def store(_: Any, array: Any, start: Any, value: Any) -> Any:
     return types.none(array, types.intp, _lanes), emit
 
 
-@intrinsic
+@_instruction
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start reading `array.flat[index]` from memory. An index past the end does no harm."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.bitcast(_pointer(context, builder, signature, arguments), _BYTES)
+        kind = ir.FunctionType(ir.VoidType(), [_BYTES, _INT, _INT, _INT])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [_BYTES], kind)
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # Read data; keep it close.
+
+    return types.none(array, types.intp), emit
+
+
+@_instruction
 def powers(_: Any, scalar: Any) -> Any:
     """1, t, t², ..., t⁷."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        square, product = _repeat(builder, arguments[0]), _VECTOR([1.0] * LANES)
-        for bit in (1, 2, 4):  # Lane k multiplies the squares that k's binary digits name.
+        t, product = _repeat(builder, arguments[0]), _VECTOR([1.0] * LANES)
+        for bit in (4, 2, 1):  # Square and multiply, by the binary digits of each lane's number.
             chosen = ir.VectorType(ir.IntType(1), LANES)([int(k & bit > 0) for k in range(LANES)])
-            product = builder.select(chosen, builder.fmul(product, square), product)
-            square = builder.fmul(square, square)
+            product = builder.fmul(product, product)
+            product = builder.select(chosen, builder.fmul(product, t), product)
         return product
 
     return _lanes(types.float64), emit
+
+
+@_instruction
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The position of the lowest set bit."""
+    no = ir.IntType(1)(0)
+    return types.uint64(types.uint64), lambda _, builder, __, given: builder.cttz(given[0], no)
+
+
+def aligned_zeros(rows: int, columns: int) -> FloatArray:
+    """A table that starts on a cache line. A load that straddles two takes twice as long."""
+    spare = np.zeros(rows * columns + LANES)
+    start = -spare.__array_interface__["data"][0] % 64 // 8
+    return spare[start : start + rows * columns].reshape(rows, columns)
 
 
 def _define(operation: Any, instruction: str) -> None:
@@ -89,7 +126,7 @@ def _define(operation: Any, instruction: str) -> None:
         return getattr(builder, instruction)(left, right, flags=["contract"])
 
     type_callable(operation)(lambda _: result_type)
-    lower_builtin(operation, _Lanes, types.Any)(emit)
+    lower_builtin(operation, _Lanes, types.Any)(emit)  # type: ignore[no-untyped-call]
 
 
 _define(operator.add, "fadd")

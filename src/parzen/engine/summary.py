@@ -36,8 +36,8 @@ def combine(parts: Sequence[Summary]) -> Summary:
     with np.errstate(all="ignore"):  # The caller reports values that are not finite.
         mean = means[0] + shares @ (means - means[0])
         distances = np.sqrt(shares) * np.hypot(spreads, means - mean)
-    totals = weights.sum(), squares.sum(), lows.min(), highs.max(), mean
-    return Summary(int(rows.sum()), *map(float, totals), math.hypot(*distances))
+    totals = weights.sum(), squares.sum(), lows.min(), highs.max(), mean, math.hypot(*distances)
+    return Summary(int(rows.sum()), *map(float, totals))
 
 
 @compiled_sum

@@ -39,4 +39,6 @@ def map_spans(
 
 def blocks(span: slice, length: int = BLOCK) -> list[slice]:
     """Cut a span into consecutive blocks."""
+    if span.stop - span.start <= length:
+        return [span]
     return [slice(i, min(i + length, span.stop)) for i in range(span.start, span.stop, length)]

@@ -7,7 +7,6 @@ Ann. Statist. 10(4), 1217–1223. Silverman (1986), Density Estimation, section 
 """
 
 import math
-from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from parzen.kde.gaussian import GaussianSum, clip_to_unit, shares_below_and_abov
 from parzen.kde.smoother import Atoms, Influence, Smoother, islands
 from parzen.kde.sums import GAUSSIAN_END, GAUSSIAN_REACH, ExactSum, atoms_of, scaled, within
 from parzen.kernels import GAUSSIAN
+from parzen.lazy import cached_property
 from parzen.sample import Rows
 from parzen.typedefs import FloatArray
 
@@ -27,7 +27,7 @@ _MAX_LOG_FACTOR = 20.0
 
 def local_bandwidths(pilot: Smoother, bw: float, x: FloatArray, shares: FloatArray) -> FloatArray:
     logs = pilot.logpdf(x)
-    return bw * np.exp(np.minimum((shares @ logs - logs) / 2, _MAX_LOG_FACTOR))  # type: ignore[no-any-return]
+    return bw * np.exp(np.minimum((shares @ logs - logs) / 2, _MAX_LOG_FACTOR))
 
 
 class _Adaptive(Smoother):

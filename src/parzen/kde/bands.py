@@ -30,16 +30,14 @@ def _unit(influence: Influence) -> FloatArray:
 
 
 def _mean_and_variance(influence: Influence) -> tuple[FloatArray, FloatArray]:
-    """The estimate, Σ wᵢKᵢ, and its variance, Σ wᵢ²(Kᵢ − mean)² · n/(n − 1)."""
+    """The estimate, Σ wᵢKᵢ, and its variance, Σ wᵢ²(Kᵢ − mean)²."""
     _, shares, squares = influence.atoms
     mean, first, second = np.zeros((3, influence.largest.size))
     for part, near, heights in _terms(influence):
         mean[near] += shares[part] @ heights
         first[near] += squares[part] @ heights
         second[near] += squares[part] @ (heights * heights)
-    total = squares.sum()
-    variance = np.maximum(second - 2 * mean * first + mean * mean * total, 0)
-    return mean, variance / (1 - total) if total < 1 - 1e-9 else variance
+    return mean, np.maximum(second - 2 * mean * first + mean * mean * squares.sum(), 0)
 
 
 def standard_error(influence: Influence) -> FloatArray:
@@ -65,7 +63,7 @@ def simultaneous_tail(
         totals[:, 0] += noise.sum(axis=1)
     changes -= totals * mean
     changes /= np.sqrt(np.where(variance > 0, variance, np.inf))
-    critical = np.quantile(np.abs(changes, out=changes).max(axis=1), level)
+    critical = np.quantile(np.abs(changes, out=changes).max(axis=1, initial=0), level)
     return min(float(ndtr(-critical)), (1 - level) / 2)
 
 
@@ -80,8 +78,9 @@ def limits(
     one_more = influence.atoms.squares.sum()  # The weight of one observation.
     with np.errstate(all="ignore"):
         lower = variance / mean * gammaincinv(mean * mean / variance, tail)
-        # The upper limit allows for an observation that might have fallen right here.
-        mean, variance = mean + one_more, variance + one_more**2
+        # The upper limit allows for an observation that might have fallen right here. Half of
+        # one, as in Jeffreys's interval, keeps the coverage near its level at counts of 30.
+        mean, variance = mean + one_more / 2, variance + one_more**2 / 2
         upper = variance / mean * gammainccinv(mean * mean / variance, tail)
     return np.minimum(np.nan_to_num(lower) * unit, estimate), np.maximum(
         upper * unit * inside, estimate

@@ -9,7 +9,6 @@ density estimation. Statistica Sinica 6, 1005–1013.
 """
 
 import math
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +16,7 @@ from numpy.typing import NDArray
 from parzen.kde.smoother import Influence, Smoother, integrals
 from parzen.kde.sums import KernelSum, scaled
 from parzen.kernels import GAUSSIAN
+from parzen.lazy import cached_property
 from parzen.typedefs import FloatArray, IntArray
 
 # The estimate stops changing once the kernel is this many times as wide as the interval, and a
@@ -57,7 +57,8 @@ class Bounded(Smoother):
         if near.size:
             logs[near] += self._log_factor(y[near], np.exp(logs[near]))
         logs[outside] = -math.inf
-        return logs - math.log(self.below[-1])
+        logs -= math.log(self.below[-1])
+        return logs
 
     def cdf(self, y: FloatArray) -> FloatArray:
         y = y.clip(self.low, self.high)

@@ -1,7 +1,5 @@
 """The sum of a compact kernel, whose kinks and edges need the values themselves."""
 
-from functools import cached_property
-
 import numpy as np
 
 from parzen.engine import compact
@@ -9,6 +7,7 @@ from parzen.engine.jit import frozen
 from parzen.kde.gaussian import clip_to_unit, shares_below_and_above
 from parzen.kde.sums import RowSum
 from parzen.kernels import Kernel
+from parzen.lazy import cached_property
 from parzen.sample import Rows
 from parzen.typedefs import FloatArray, IntArray
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -14,6 +12,7 @@ from parzen.distribution import Distribution, elementwise
 from parzen.kde import bands, overlays, shape
 from parzen.kde.quantiles import Inverse
 from parzen.kde.sums import within
+from parzen.lazy import cached_property
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,7 +25,6 @@ MAX_GRID_POINTS = 100_000_000
 MAX_BAND_VALUES = 50_000_000  # Resamples × points, for a simultaneous band.
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Density(Distribution):
     """A kernel density estimate. `parzen.density` makes one.
 
@@ -58,8 +56,10 @@ class Density(Distribution):
     transform: str | None = None
     adaptive: bool = False
     dropped: int = 0
-    name: str | None = None
-    _given_as_h: bool = field(default=False)
+    _given_as_h: bool = False
+
+    def __init__(self, smoother: Smoother, **attributes: object) -> None:
+        vars(self).update(attributes, _smoother=smoother)
 
     def grid(
         self, n: int = 512, *, range: tuple[float, float] | None = None, cut: float = 3

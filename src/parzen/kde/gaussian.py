@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
@@ -10,11 +9,12 @@ from parzen.engine import gauss, panels
 from parzen.engine.cells import Cells, width_at_most
 from parzen.kde.sums import KernelSum
 from parzen.kernels import GAUSSIAN
+from parzen.lazy import cached_property
 from parzen.sample import Sample
 from parzen.typedefs import FloatArray
 
 # Where bw·pdf is smaller, the values beyond the panels' reach could show in it.
-FAINT = 1e-9
+FAINT = 1e-8
 UNDERFLOW = -730.0  # The logarithm of a term that the sum's floats would lose.
 _NO_CONSTANT = np.empty(0)
 
@@ -91,15 +91,14 @@ class GaussianSum(KernelSum):
         """Σ wᵢ φ⁽ᵒʳᵈᵉʳ⁾((y − xᵢ)/bw)."""
         width, lefts, moments = self.cells
         ratio, per_panel, scale = width / self.h, int(self.h / width), sign / self.summary.weight
-        table = gauss.derivative_table(ratio, per_panel, order)
 
         def expand(edges: FloatArray) -> FloatArray:
             rows = np.empty((edges.size, panels.ROW))
-            gauss.expand(edges, per_panel, lefts, moments, width, ratio, scale, table, passed, rows)
+            gauss.expand(edges, per_panel, lefts, moments, width, ratio, scale, order, passed, rows)
             return rows
 
-        low = math.nextafter(lefts[0] - 12 * self.h, -math.inf)
-        high = math.nextafter(lefts[-1] + 12 * self.h, math.inf)
+        low = math.nextafter(lefts.item(0) - 12 * self.h, -math.inf)
+        high = math.nextafter(lefts.item(-1) + 12 * self.h, math.inf)
         return panels.evaluate(y, expand, per_panel * width, width, self.h, low, high, self.workers)
 
     def _log_tails(self, y: FloatArray, floor: float) -> FloatArray:

@@ -1,12 +1,11 @@
 """Invert a smoother's cdf."""
 
-from functools import cached_property
-
 import numpy as np
 
 from parzen.engine.inverse import look_up
 from parzen.engine.jit import frozen
 from parzen.kde.smoother import Smoother, integrals
+from parzen.lazy import cached_property
 from parzen.typedefs import FloatArray
 
 _STRETCHES = 4096  # A power of two, so that p < 1 never rounds up past the table's end.

@@ -35,11 +35,11 @@ def outline(smoother: Smoother, x: FloatArray) -> tuple[FloatArray, FloatArray]:
 
 
 def _thirds(ends: FloatArray) -> FloatArray:
-    return ends[:, :1] + (ends[:, 1:] - ends[:, :1]) * _THIRDS
+    return np.asarray(ends[:, :1] + np.diff(ends) * _THIRDS)
 
 
 def _split(ends: FloatArray, inner: FloatArray) -> FloatArray:
-    return np.c_[ends[:, 0], inner.repeat(2, axis=1), ends[:, 1]].reshape(-1, 2)
+    return np.hstack([ends[:, :1], inner.repeat(2, axis=1), ends[:, 1:]]).reshape(-1, 2)
 
 
 def subdivide(x: FloatArray, parts: int) -> FloatArray:
@@ -83,11 +83,12 @@ def highest_density(smoother: Smoother, knots: FloatArray, mass: float) -> Float
     x, y = _survey(smoother, knots)
     for _ in range(3):  # Each round adds the ends it found to the survey, and so sharpens them.
         low, high = 0.0, y.max()
+        tilted = y * (1 - 1e-8 * smoother.cdf(x))  # So that the level can cut a flat top.
         for _ in range(52):
             level = (low + high) / 2
-            held = np.diff(smoother.cdf(_crossings(x, y, level)))[::2].sum()
+            held = np.diff(smoother.cdf(_crossings(x, tilted, level)))[::2].sum()
             low, high = (level, high) if held >= mass else (low, level)
-        ends = _crossings(x, y, low)
+        ends = _crossings(x, tilted, low)
         places = x[1:-1].searchsorted(ends) + 1
         x, y = np.insert(x, places, ends), np.insert(y, places, smoother.pdf(ends))
     return ends.reshape(-1, 2)

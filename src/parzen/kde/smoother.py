@@ -3,11 +3,12 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from parzen.lazy import cached_property
 from parzen.typedefs import FloatArray
 
 
@@ -56,7 +57,7 @@ class Smoother(ABC):
     def moments_of(self, function: Callable[[FloatArray], FloatArray]) -> tuple[float, float]:
         """The mean and the standard deviation of a smooth function of the variable."""
         # A function that grows fast, such as exp, draws on the far end of the upper tail.
-        knots = np.union1d(self.knots, np.linspace(*self.knots[-2:], 64))
+        knots = np.union1d(self.knots, np.linspace(self.knots[-2], self.knots[-1], 64))
         nodes, weights = quadrature(knots[:-1], knots[1:])
         shares = weights * self.pdf(nodes.ravel()).reshape(nodes.shape)
         # The cdf knows each piece's mass even where floats are too sparse to integrate it.

@@ -3,7 +3,6 @@
 import math
 from abc import abstractmethod
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from parzen.engine.cells import MOMENTS, Cells
 from parzen.engine.threads import blocks
 from parzen.kde.smoother import Atoms, Influence, Smoother, islands
 from parzen.kernels import GAUSSIAN, Kernel
+from parzen.lazy import cached_property
 from parzen.sample import Rows, Sample
 from parzen.typedefs import FloatArray
 
@@ -79,7 +79,7 @@ class KernelSum(Smoother):
         # A knot on each side of a jump, so that no piece holds more than a sliver of it.
         edges = np.array([1.0] if self.kernel.contact else [1 - 1e-10, 1 + 1e-10])
         kinks = near[firsts[firsts < near.size], None] + self.h * np.r_[-edges, 0, edges]
-        return kinks[(low < kinks) & (kinks < high)]
+        return np.extract((low < kinks) & (kinks < high), kinks)
 
     @cached_property
     def atoms(self) -> Atoms:

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from parzen.kde.smoother import Influence, Smoother
+from parzen.lazy import cached_property
 from parzen.typedefs import FloatArray
 
 
@@ -38,7 +38,8 @@ class Transform:
 
 def _logit(y: FloatArray) -> FloatArray:
     odds = 1 - y
-    return np.log(np.divide(y, odds, out=odds), out=odds)
+    np.log(np.divide(y, odds, out=odds), out=odds)
+    return odds
 
 
 def _logistic(z: FloatArray) -> FloatArray:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+from parzen.lazy import cached_property
 
 if TYPE_CHECKING:
     from parzen.engine.bins import Bins, Tally
@@ -82,8 +83,8 @@ class Sample(ABC):
     @cached_property
     def iqr(self) -> float:
         """The interquartile range, or 0 where it is rounding noise."""
-        span = self.summary.high - self.summary.low
         lower, upper = self.quantiles(0.25, 0.75)
+        span = self.summary.high - self.summary.low
         if 0 < upper - lower < NOISE * span:
             low, high = self.quantiles(0.05, 0.95)
             if upper - lower < NOISE * (high - low):

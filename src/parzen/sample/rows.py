@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,8 +12,10 @@ from parzen.engine import cells, quantiles
 from parzen.engine.bins import Bins, Tally, count_rows
 from parzen.engine.cells import Cells
 from parzen.engine.jit import frozen
+from parzen.engine.quantiles import Bracket
 from parzen.engine.summary import Summary, combine, summarize
 from parzen.engine.threads import blocks, map_spans
+from parzen.lazy import cached_property
 from parzen.sample.base import Sample
 from parzen.typedefs import FloatArray
 
@@ -86,9 +88,10 @@ class Rows(Sample):
     @cached_property
     def summary(self) -> Summary:
         if self.size <= _SORT_UP_TO:
-            summary = summarize(*self.ordered)
-        else:
-            summary = combine(self.map_blocks(summarize))
+            return self._checked(summarize(*self.ordered))
+        return self._checked(combine(self.map_blocks(summarize)))
+
+    def _checked(self, summary: Summary) -> Summary:
         if not (summary.low >= -MAX_MAGNITUDE and summary.high <= MAX_MAGNITUDE):
             raise ValueError(_fault(self.read(slice(None))[0]))
         return summary
@@ -118,21 +121,30 @@ class Rows(Sample):
         return rows
 
     def quantiles(self, *probabilities: float) -> list[float]:
-        weight = self.summary.weight
-        n = self.size if self.weights is None else self.effective_n
-        windows = [quantiles.window(p, weight, n) for p in probabilities]
+        found: list[float | None] = [None]
         if self.size > _SORT_UP_TO and "ordered" not in vars(self):
             cuts = [quantiles.cuts(*self._pilot, p) for p in probabilities]
-            parts = self.map_blocks(lambda *block: [quantiles.bracket(*block, *c) for c in cuts])
             found = [
-                quantiles.mean_within(brackets, *cut, *window)
-                for brackets, cut, window in zip(
-                    zip(*parts, strict=True), cuts, windows, strict=True
-                )
+                quantiles.mean_within(parts, *cut, *self._window(p))
+                for parts, cut, p in zip(self._brackets(cuts), cuts, probabilities, strict=True)
             ]
-            if None not in found:
-                return found  # type: ignore[return-value]
-        return [quantiles.mean_between(*self.ordered, *window) for window in windows]
+        if None in found:
+            return [quantiles.mean_between(*self.ordered, *self._window(p)) for p in probabilities]
+        return found  # type: ignore[return-value]
+
+    def _window(self, p: float) -> tuple[float, float]:
+        n = self.size if self.weights is None else self.effective_n
+        return quantiles.window(p, self.summary.weight, n)
+
+    def _brackets(self, cuts: list[tuple[float, float]]) -> list[tuple[Bracket, ...]]:
+        """Each cut's brackets. A summary that is still to be made shares their read of memory."""
+        tasks: list[Any] = [partial(quantiles.bracket, low=low, high=high) for low, high in cuts]
+        if unchecked := "summary" not in vars(self):
+            tasks.insert(0, summarize)
+        parts = list(zip(*self.map_blocks(lambda *b: [task(*b) for task in tasks]), strict=True))
+        if unchecked:
+            self.summary = self._checked(combine(parts.pop(0)))
+        return parts
 
     def mad(self) -> float:
         (median,) = self.quantiles(0.5)

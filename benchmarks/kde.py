@@ -1,0 +1,134 @@
+"""Sample → 512 points, default bandwidth included, beside every peer, with each one's error.
+
+The error is the largest at a tool's own points, against the defining sum at the tool's own
+bandwidth, as a share of the true peak. Usage: python benchmarks/kde.py [SIZE ...]
+"""
+
+import sys
+import warnings
+
+import numpy as np
+from timing import RSCRIPT, best_time, ms, print_table, r_time
+
+import parzen as pz
+from parzen.kernels import kernel_named
+
+with warnings.catch_warnings(action="ignore"):
+    import arviz
+    from KDEpy import FFTKDE
+    from scipy.stats import gaussian_kde
+    from statsmodels.nonparametric.kde import KDEUnivariate
+
+SIZES = [50, 2_783, 20_000, 100_000, 1_000_000, 10_000_000]
+SHAPES = {
+    "normal": lambda rng, n: rng.normal(size=n),
+    "t(5)": lambda rng, n: rng.standard_t(5, n),
+    "Cauchy": lambda rng, n: rng.standard_cauchy(n),
+    "sorted": lambda rng, n: np.sort(rng.normal(size=n)),
+    "tied": lambda rng, n: np.round(rng.normal(size=n), 1),
+}
+
+
+# Each tool gives (bandwidth, points, values).
+def with_parzen(x, kernel="gaussian"):
+    kde = pz.density(x, kernel=kernel)
+    return kde.bw, *kde.grid()
+
+
+def with_kdepy(x, kernel="gaussian"):
+    kde = FFTKDE(kernel, bw="silverman").fit(x)
+    points, values = kde.evaluate(512)
+    return kde.bw, points, values
+
+
+def with_statsmodels(x):
+    kde = KDEUnivariate(x).fit(bw="silverman", gridsize=512)
+    return kde.bw, kde.support, kde.density
+
+
+def with_arviz(x):
+    points, values, bw = arviz.kde(
+        x, bw="silverman", grid_len=512, bound_correction=False, bw_return=True
+    )
+    return bw, points, values
+
+
+def with_scipy(x):
+    kde, points = gaussian_kde(x, "silverman"), np.linspace(x.min(), x.max(), 512)
+    return kde.covariance.item() ** 0.5, points, kde(points)
+
+
+PYTHON_PEERS = {
+    "KDEpy": with_kdepy,
+    "statsmodels": with_statsmodels,
+    "ArviZ": with_arviz,
+    "SciPy": with_scipy,
+}
+R_PEERS = {
+    "R density": "d <- density(x); c(d$bw, d$x, d$y)",
+    "R bkde": "b <- bw.nrd0(x); "
+    "c(b, unlist(KernSmooth::bkde(x, bandwidth=b, gridsize=512L), FALSE, FALSE))",
+}
+
+
+def error(ordered, bw, points, values, kernel="gaussian"):
+    form = kernel_named(kernel)
+    h = bw / form.variance**0.5
+    middle = ordered[ordered.size // 2]
+    chosen = np.union1d(np.arange(0, len(points), 16), np.argsort(np.abs(points - middle))[:8])
+
+    def defining_sum(y):
+        low, high = ordered.searchsorted([y - 9 * bw, y + 9 * bw])
+        return form.pdf((ordered[low:high] - y) / h).sum() / (ordered.size * h)
+
+    truth = np.array([defining_sum(y) for y in [*points[chosen], middle]])
+    return np.abs(values[chosen] - truth[:-1]).max() / truth.max()
+
+
+def measure(tool, x, ordered, *kernel):
+    return best_time(lambda: tool(x, *kernel)), error(ordered, *tool(x, *kernel), *kernel)
+
+
+def measure_r(call, x, ordered):
+    seconds, result = r_time(call, x)
+    return seconds, error(ordered, result[0], *np.split(result[1:], 2))
+
+
+def cell(result):
+    return "not run" if result is None else f"{ms(result[0])} ({result[1]:.0e})"
+
+
+def gaussian_rows(sizes):
+    for n in sizes:
+        for shape, draw in SHAPES.items():
+            x = draw(np.random.default_rng(n), n)
+            ordered = np.sort(x)
+            ours = measure(with_parzen, x, ordered)
+            python = [
+                None if name == "SciPy" and n > 20_000 else measure(tool, x, ordered)
+                for name, tool in PYTHON_PEERS.items()
+            ]
+            r = [measure_r(call, x, ordered) if RSCRIPT else None for call in R_PEERS.values()]
+            ratios = [
+                f"{min(times) / ours[0]:.1f}×" if (times := [p[0] for p in group if p]) else ""
+                for group in (python, r)
+            ]
+            yield f"{n:,}", shape, *map(cell, [ours, *python, *r]), *ratios
+
+
+def compact_rows(sizes):
+    for n in sizes:
+        x = SHAPES["t(5)"](np.random.default_rng(n), n)
+        ordered = np.sort(x)
+        for kernel, theirs in ("epanechnikov", "epa"), ("tricube", "tricube"):
+            ours = measure(with_parzen, x, ordered, kernel)
+            peer = measure(lambda x, _, name=theirs: with_kdepy(x, name), x, ordered, kernel)
+            yield f"{n:,}", kernel, cell(ours), cell(peer), f"{peer[0] / ours[0]:.1f}×"
+
+
+if __name__ == "__main__":
+    sizes = [int(float(size)) for size in sys.argv[1:]] or SIZES
+    print("Milliseconds (error).")
+    header = ["n", "Data", "parzen", *PYTHON_PEERS, *R_PEERS, "Against Python", "Against R"]
+    print_table(header, gaussian_rows(sizes))
+    print_table(["n", "Kernel", "parzen", "KDEpy", "Ratio"], compact_rows(sizes))
