@@ -10,6 +10,7 @@ from parzen.rules import ties
 from parzen.rules.crossval import ucv_minima, ucv_score
 from parzen.rules.pairs import PEAK, ROUGHNESS, Pairs
 from parzen.rules.plugin import best_for
+from parzen.rules.search import OVERSMOOTHED
 from parzen.sample import Sample
 
 _HALFWAY = 2.6  # Evidence of this many standard errors moves the guess halfway.
@@ -29,12 +30,22 @@ def auto(sample: Sample) -> float:
 def _refine(pairs: Pairs, validated: float) -> float:
     """Move from the guess towards the `validated` bandwidth, and take the pilot from there."""
     n = pairs.n
-    # The standard deviation varies less than the IQR, so it is used unless the tails are heavy.
-    guess = min(0.87 * pairs.sample.sd * n**-0.2 / pairs.unit, 1.03)
+    guess = 0.87 * _steady_spread(pairs) * n**-0.2
     if validated < guess:
         evidence = _evidence(pairs, guess, validated) ** 2
         guess *= (validated / guess) ** (evidence / (evidence + _HALFWAY**2))
     return 0.94 * best_for(n, pairs.roughness(2, 1.25 * guess * n ** (2 / 35)))
+
+
+def _steady_spread(pairs: Pairs) -> float:
+    """The standard deviation of the normal whose pairs lie as close, under a wide Gaussian.
+
+    It varies hardly more than the sample's own, and far outliers count for nothing.
+    """
+    n, rough = pairs.n, pairs.n**0.2 / OVERSMOOTHED
+    closeness = (pairs.sums(0, 3 * rough)[0] / PEAK * n - 1) / (n - 1)
+    variance = 4.5 * (1 / max(closeness, 0.5) ** 2 - 1)
+    return float(rough * math.sqrt(min(max(variance, 0.5), 1.8)))
 
 
 def _evidence(pairs: Pairs, guess: float, rival: float) -> float:
@@ -45,7 +56,7 @@ def _evidence(pairs: Pairs, guess: float, rival: float) -> float:
     """
     gain = ucv_score(pairs, guess) - ucv_score(pairs, rival)
     if rival < guess / 2 and pairs.n < _SMALL:
-        gain -= ties.slight_excess(pairs, rival) * (2 * PEAK - ROUGHNESS) * (1 / rival - 1 / guess)
+        gain -= ties.slight_share(pairs, rival) * (2 * PEAK - ROUGHNESS) * (1 / rival - 1 / guess)
     apart = _overlap(guess, guess) - 2 * _overlap(guess, rival) + _overlap(rival, rival)
     if gain <= 0 or apart <= 0:
         return 0.0

@@ -18,10 +18,11 @@ def absent_near(pairs: Pairs, h: float) -> bool:
     return any(pairs.resolves(g) and pairs.detail(g) * pairs.n < 1.3 for g in scales)
 
 
-def slight_excess(pairs: Pairs, h: float) -> float:
-    """The share of pairs that are tied well below `h`, too few to hide a minimum there."""
-    scales = (g for g in (h / 4, h / 16, h / 64) if pairs.resolves(g))
-    return min(max(min(map(pairs.detail, scales), default=0.0) - 1 / pairs.n, 0.0), 1 / pairs.n)
+def slight_share(pairs: Pairs, h: float) -> float:
+    """The share of pairs that are tied, up to the most that leaves cross-validation a minimum."""
+    if not pairs.resolves(h / 32):
+        return 0.0
+    return min(max(pairs.detail(h / 32) * pairs.n - 1, 0.0), 0.55) / pairs.n
 
 
 def plug_in(pairs: Pairs) -> float:
