@@ -213,7 +213,7 @@ def test_a_bad_date_is_refused(at, bad, file):
         ("Date,Close\n", "no numbers"),
         ("Date,Close\n2020-01-01,NA\n2020-01-02,\n", "no numbers"),
         (bytes(range(256)) * 9, "not CSV"),
-        (gzip.compress(CLEAN.encode())[:-20], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-20], "cut short"),
         ((FOLDER / "prices.parquet").read_bytes()[:-20], "cut short"),
         ((FOLDER / "workbook.xlsx").read_bytes()[:-200], "not a workbook"),
         ("a,b\n1.5,2\n3,4\n", "1 'a', 2 'b'.*--column"),

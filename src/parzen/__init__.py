@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from parzen.series import Series as Series
     from parzen.series import log_returns as log_returns
     from parzen.series import simple_returns as simple_returns
+    from parzen.sketch import Sketch as Sketch
 
 __version__ = "0.1.0"
 
@@ -42,6 +43,7 @@ _HOMES = {
     "JointDensity": "joint",
     "Normal": "models",
     "Series": "series",
+    "Sketch": "sketch",
     "SkewT": "models",
     "StudentT": "models",
     "bandwidth": "rules",

@@ -89,7 +89,7 @@ def density(
     >>> import parzen as pz
     >>> kde = pz.density(pz.log_returns(pz.datasets.sp500()))
     >>> round(kde.bw, 6), round(kde.value_at_risk(0.99), 4)
-    (0.001468, 0.0256)
+    (0.001468, 0.0252)
     """
     form = kernel_named(kernel)
     exact = checks.choice(method, "method", ("fast", "exact")) == "exact"

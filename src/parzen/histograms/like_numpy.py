@@ -33,6 +33,10 @@ def choose_edges(sample: Sample, bins: object, span: Span | None) -> FloatArray:
         count = checks.whole(bins, "bins", 1, MAX_BINS)
     else:
         return given_edges(bins, "bins", span)
+    return _equal_bins(sample, count, span)
+
+
+def _equal_bins(sample: Sample, count: int, span: Span | None) -> FloatArray:
     ends = span or data_span(sample)
     if _is_short_float(sample):
         # Edges in the data's own precision, so that float32(0.7) lies on the edge at 0.7.
@@ -49,61 +53,60 @@ def _is_short_float(sample: Sample) -> bool:
 
 
 def _count_by_rule(sample: Sample, rule: str, span: Span | None) -> int:
-    low, high = sample.extremes
-    inside = sample
+    low, high = data_span(sample) if span is None else sample.extremes
     if span is not None and (low < span[0] or high > span[1]):
-        if (trimmed := sample.within(*span)) is None:
+        if (inside := sample.within(*span)) is None:
             return 1
-        inside = trimmed
-        low, high = inside.extremes
-    ends = span or data_span(sample)
+        sample = inside
+        low, high = sample.extremes
     if low == high:
         return 1
     extent: Any = high - low
     if _is_short_float(sample) and extent < np.finfo(sample.dtype).max.item():
         extent = sample.dtype.type(extent)
-        ends = span or (0.0, float(extent))
-    width = RULES[rule](inside, extent, ends)
+    width = RULES[rule](sample, extent, span)
     if sample.dtype.kind != "f" and 0 < width < 1:
         width = 1.0  # Or some bins could hold no whole number.
-    if isinstance(width, np.float32 | np.float16) and 0 < ends[1] - ends[0] < 6e4 * float(width):
-        return math.ceil((ends[1] - ends[0]) / width)
-    return bins_to_cover(ends, float(width), rule)
+    count = bins_to_cover(span or (low, high), float(width), rule)
+    if width and type(extent) is not float:  # The quotient too is in the data's own precision.
+        with np.errstate(over="ignore"):
+            quotient = (np.float64(span[1] - span[0]) if span else extent) / width
+        return math.ceil(quotient) if 0 < quotient < math.inf else count
+    return count
 
 
-def _sqrt(sample: Sample, extent: float, _: Span) -> float:
-    return float(extent) / math.sqrt(sample.effective_n)
+def _sqrt(sample: Sample, extent: float, _: Span | None) -> float:
+    return extent / np.sqrt(np.float64(sample.effective_n))
 
 
-def _sturges(sample: Sample, extent: float, _: Span) -> float:
+def _sturges(sample: Sample, extent: float, _: Span | None) -> float:
     """Sturges (1926), The choice of a class interval."""
-    return float(extent) / (float(np.log2(sample.effective_n)) + 1)
+    return extent / (np.log2(np.float64(sample.effective_n)) + 1)
 
 
-def _rice(sample: Sample, extent: float, _: Span) -> float:
+def _rice(sample: Sample, extent: float, _: Span | None) -> float:
     return extent / (2 * math.pow(sample.effective_n, 1 / 3))
 
 
-def _scott(sample: Sample, extent: float, _: Span) -> float:
+def _scott(sample: Sample, extent: float, _: Span | None) -> float:
     """Scott (1979), On optimal and data-based histograms."""
     return math.pow(24 * math.sqrt(math.pi) / sample.effective_n, 1 / 3) * sample.summary.spread
 
 
-def _freedman_diaconis(sample: Sample, extent: float, span: Span) -> float:
+def _freedman_diaconis(sample: Sample, extent: float, span: Span | None) -> float:
     """Freedman and Diaconis (1981), On the histogram as a density estimator."""
-    if not sample.iqr:
-        lower, upper = sample.quantiles(0.25, 0.75)
-        if lower < upper:  # Rounding noise, from which NumPy would ask for petabytes of bins.
-            return _scott(sample, extent, span)
-    return 2 * sample.iqr * math.pow(sample.effective_n, -1 / 3)
+    lower, upper = sample.quantiles(0.25, 0.75)
+    if not sample.iqr and lower < upper:  # From this noise, NumPy would ask for petabytes of bins.
+        return _scott(sample, extent, span)
+    return 2 * (upper - lower) * math.pow(sample.effective_n, -1 / 3)
 
 
-def _auto(sample: Sample, extent: float, span: Span) -> float:
+def _auto(sample: Sample, extent: float, span: Span | None) -> float:
     robust = _freedman_diaconis(sample, extent, span) if sample.iqr else 0.0
     return min(max(robust, _sqrt(sample, extent, span) / 2), _sturges(sample, extent, span))
 
 
-def _doane(sample: Sample, extent: float, _: Span) -> float:
+def _doane(sample: Sample, extent: float, _: Span | None) -> float:
     """Doane (1976), Aesthetic frequency classifications: Sturges, with more bins for skew."""
     if (n := sample.effective_n) <= 2:
         return 0.0
@@ -115,14 +118,14 @@ def _doane(sample: Sample, extent: float, _: Span) -> float:
     return float(extent) / (1 + math.log2(n) + math.log2(1 + skewness / standard_error))
 
 
-def _stone(sample: Sample, extent: float, span: Span) -> float:
+def _stone(sample: Sample, extent: float, span: Span | None) -> float:
     """Stone (1984), An asymptotically optimal histogram selection rule: cross-validation."""
     values, weights = sample.rows("The rule 'stone'").ordered
     totals = np.arange(values.size + 1) if weights is None else np.r_[0, weights.cumsum()]
     n = sample.effective_n
 
     def risk(count: int) -> float:
-        inner = np.searchsorted(values, np.linspace(*span, count + 1)[1:-1])
+        inner = np.searchsorted(values, _equal_bins(sample, count, span)[1:-1])
         shares = np.diff(totals[np.r_[0, inner, values.size]]) / totals[-1]
         return float((2 - (n + 1) * (shares @ shares)) * count)
 
@@ -130,7 +133,7 @@ def _stone(sample: Sample, extent: float, span: Span) -> float:
     return extent / min(range(1, most + 1), key=risk)
 
 
-RULES: dict[str, Callable[[Sample, float, Span], float]] = {
+RULES: dict[str, Callable[[Sample, float, Span | None], float]] = {
     "auto": _auto,
     "doane": _doane,
     "fd": _freedman_diaconis,

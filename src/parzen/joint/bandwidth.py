@@ -38,8 +38,12 @@ def kernel_factor(bw: object, table: Table) -> tuple[FloatArray, str | None]:
     spread, n = _spread(table), table.samples[0].effective_n
     if rule == "auto":
         return spread * _plug_in(table, spread, n), rule
-    # Scott (1992), Multivariate Density Estimation, equations 6.42 and 6.41.
-    return spread * (n if rule == "scott" else n * (d + 2) / 4) ** (-1 / (d + 4)), rule
+    return spread * rule_of_thumb(rule, n, d), rule
+
+
+def rule_of_thumb(rule: str, n: float, d: int) -> float:
+    """The kernel's size over the data's: Scott (1992), Multivariate Density Estimation, 6.3."""
+    return float((n if rule == "scott" else n * (d + 2) / 4) ** (-1 / (d + 4)))
 
 
 def _given(bw: object, d: int) -> FloatArray:

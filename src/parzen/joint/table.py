@@ -14,7 +14,7 @@ from parzen import checks
 from parzen.engine.jit import frozen
 from parzen.engine.threads import blocks, map_spans
 from parzen.sample import Sample, as_sample
-from parzen.sample.intake import row_weights
+from parzen.sample.intake import is_dask, row_weights
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -80,6 +80,11 @@ def listed(names: Names, positions: Any) -> str:
 
 def read_columns(x: Any, name: str = "x") -> tuple[Sequence[NDArray[Any]], Names]:
     """View an array, a list of rows or a data frame as columns, with their names."""
+    if is_dask(x):
+        raise ValueError(
+            f"{name} is a Dask table, but several columns must be in memory. "
+            f"Pass one column, or {name}.compute()."
+        )
     if hasattr(x, "columns"):
         import narwhals as nw
 

@@ -64,6 +64,11 @@ class Sample(ABC):
         """The values themselves, or an error which says that `purpose` needs them."""
 
     @property
+    def weighting(self) -> str | None:
+        """Which option the rows came with, if either."""
+        return "counts" if self.counted else "weights" if self.weighted else None
+
+    @property
     def n(self) -> int:
         """The number of observations."""
         return round(self.summary.weight) if self.counted else self.summary.rows

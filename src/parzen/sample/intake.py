@@ -1,13 +1,17 @@
 """From whatever the caller has to a `Sample`."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parzen import checks
 from parzen.sample.base import Sample
 from parzen.sample.rows import Rows
 from parzen.typedefs import FloatArray
+
+MAX_WEIGHT = 1e100  # So that the squares of any number of weights can be summed.
 
 
 def as_sample(
@@ -21,36 +25,75 @@ def as_sample(
 
     Values are checked for NaN and infinity by the first pass over them (`Sample.summary`).
     """
-    omit = checks.choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit"
-    if workers is not None:
-        workers = checks.whole(workers, "workers", 1)
-    if isinstance(x, Sample):
-        if weights is not None or counts is not None:
-            raise ValueError("This input carries its own weights. Leave out weights and counts.")
-        return x
+    if not isinstance(x, np.ndarray):
+        if is_dask(x):
+            from parzen.sketch.partitions import Partitions
 
-    values = checks.real_vector(x)
+            return Partitions(x, weights, counts, nan_policy)
+        if isinstance(x, Sample) or hasattr(x, "_snapshot"):
+            if weights is not None or counts is not None:
+                raise ValueError("A sketch carries its own weights. Leave out weights and counts.")
+            return x if isinstance(x, Sample) else x._snapshot()  # type: ignore[attr-defined]
+
+    values, mass, dropped = _usable(x, weights, counts, nan_policy)
     if not values.size:
-        raise ValueError("x is empty. A density needs at least one value.")
-    mass = row_weights(weights, counts, values.size)
-    dropped = 0
-    if mass is not None and mass.min() == 0:
-        values, mass = values[mass > 0], mass[mass > 0]
-    if (
-        omit
-        and values.dtype.kind == "f"
-        and (dropped := np.count_nonzero(gaps := np.isnan(values)))
-    ):
-        if dropped == values.size:
-            raise ValueError(f"All {dropped:,} values of x are missing (NaN).")
-        values, mass = values[~gaps], None if mass is None else mass[~gaps]
-
+        raise nothing_left(dropped, weights is not None or counts is not None)
     unit = 1.0
     if mass is not None and counts is None:
         mass, unit = _relative(mass)
-    rows = Rows(values, mass, workers)
+    rows = _rows(x, values, mass, dropped, workers)
     rows.counted, rows.weight_unit = counts is not None, unit
-    rows.dropped = int(dropped)
+    return rows
+
+
+def as_part(
+    x: object, weights: object, counts: object, nan_policy: str, workers: int | None
+) -> Rows:
+    """Like `as_sample`, for one part of many: it may be empty, and weights keep their scale."""
+    values, mass, dropped = _usable(x, weights, counts, nan_policy)
+    if mass is not None and mass.max(initial=0) > MAX_WEIGHT:
+        raise ValueError(
+            f"weights that come in parts must not exceed {MAX_WEIGHT:g}. Rescale them."
+        )
+    rows = _rows(x, values, mass, dropped, workers)
+    rows.counted = counts is not None
+    return rows
+
+
+def is_dask(x: object) -> bool:
+    return hasattr(type(x), "__dask_graph__") and hasattr(x, "to_delayed")
+
+
+def nothing_left(dropped: int, weighted: bool) -> ValueError:
+    """The error for a sample with no row to use."""
+    if dropped:
+        return ValueError(f"All {dropped:,} values of x are missing (NaN).")
+    cause = "x is empty, or its weights or counts are all zero" if weighted else "x is empty"
+    return ValueError(f"{cause}. A density needs at least one value.")
+
+
+def _usable(
+    x: object, weights: object, counts: object, nan_policy: str
+) -> tuple[NDArray[Any], FloatArray | None, int]:
+    """The values that count, their weights, and the number left out as missing."""
+    omit = checks.choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit"
+    values = checks.real_vector(x)
+    mass, dropped = _checked_weights(weights, counts, values.size), 0
+    if mass is not None and mass.min(initial=1) == 0:
+        values, mass = values[mass > 0], mass[mass > 0]
+    # A minimum is NaN if any value is, and needs no array of flags.
+    if omit and values.dtype.kind == "f" and np.isnan(values.min(initial=0)):
+        kept = ~np.isnan(values)
+        dropped = values.size - int(np.count_nonzero(kept))
+        values, mass = values[kept], None if mass is None else mass[kept]
+    return values, mass, dropped
+
+
+def _rows(
+    x: object, values: NDArray[Any], mass: FloatArray | None, dropped: int, workers: int | None
+) -> Rows:
+    rows = Rows(values, mass, None if workers is None else checks.whole(workers, "workers", 1))
+    rows.dropped = dropped
     if not isinstance(x, np.ndarray):
         name = getattr(x, "name", None)
         rows.name = name if isinstance(name, str) and name else None
@@ -59,7 +102,14 @@ def as_sample(
 
 
 def row_weights(weights: object, counts: object, size: int) -> FloatArray | None:
-    """Check the weights or the counts, whichever were given, of `size` rows."""
+    """Check the weights or the counts, whichever were given, of a whole table's `size` rows."""
+    mass = _checked_weights(weights, counts, size)
+    if mass is not None and not mass.any():
+        raise nothing_left(0, weighted=True)
+    return mass
+
+
+def _checked_weights(weights: object, counts: object, size: int) -> FloatArray | None:
     if weights is None and counts is None:
         return None
     if weights is not None and counts is not None:
@@ -68,13 +118,11 @@ def row_weights(weights: object, counts: object, size: int) -> FloatArray | None
     mass = checks.float_vector(given, name)
     if mass.size != size:
         raise ValueError(f"x has {size:,} values but {name} has {mass.size:,}. Give one for each.")
-    if not (mass.min() >= 0 and (top := mass.max()) < math.inf):
+    if not (mass.min(initial=0) >= 0 and (top := mass.max(initial=0)) < math.inf):
         where = np.argmin((mass >= 0) & (mass < math.inf))
         raise ValueError(
             f"{name} must be finite and not negative, but position {where} holds {mass[where]:g}."
         )
-    if top == 0:
-        raise ValueError(f"{name} are all zero. At least one must be positive.")
     if counts is not None and (top > 2**53 or (mass != np.floor(mass)).any()):
         raise ValueError("counts must be whole numbers up to 2**53. For others, use weights=.")
     return mass

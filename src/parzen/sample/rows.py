@@ -46,6 +46,7 @@ class Rows(Sample):
         if transform is None:
             self.dtype = source.dtype
         self._finest: Cells | None = None
+        self._quantiles: dict[tuple[float, ...], list[float]] = {}
 
     def rows(self, purpose: str) -> "Rows":
         return self
@@ -121,6 +122,11 @@ class Rows(Sample):
         return rows
 
     def quantiles(self, *probabilities: float) -> list[float]:
+        if probabilities not in self._quantiles:
+            self._quantiles[probabilities] = self._select(probabilities)
+        return self._quantiles[probabilities]
+
+    def _select(self, probabilities: tuple[float, ...]) -> list[float]:
         found: list[float | None] = [None]
         if self.size > _SORT_UP_TO and "ordered" not in vars(self):
             cuts = [quantiles.cuts(*self._pilot, p) for p in probabilities]
