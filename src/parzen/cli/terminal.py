@@ -1,0 +1,82 @@
+"""Text for the terminal. Whatever a file holds is shown as text, and controls nothing."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+_PLAIN = {"−": "-", "–": "-", "×": "x", "±": "+/-", "γ": "gamma", "…": "..."}
+_PATIENCE = 0.5  # Seconds of work before a progress bar appears.
+
+
+def tolerate_any_encoding() -> None:
+    def spell(error: UnicodeError) -> tuple[str, int]:
+        assert isinstance(error, UnicodeEncodeError)
+        text = "".join(_PLAIN.get(sign, sign) for sign in error.object[error.start : error.end])
+        return text.encode("ascii", "backslashreplace").decode(), error.end
+
+    codecs.register_error("parzen", spell)
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="parzen")
+
+
+def can_show(signs: str) -> bool:
+    return signs.encode(getattr(sys.stdout, "encoding", None) or "utf-8", "ignore") != b""
+
+
+def printable(text: str) -> str:
+    """Spell out line breaks, escapes and other invisible signs."""
+    return "".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in text)
+
+
+def note(text: str) -> None:
+    if sys.stderr:
+        print(f"parzen: {printable(text)}", file=sys.stderr)
+
+
+def table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """Lay out a table at its natural width, so that no figure is ever cut short."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    rule = box.SIMPLE_HEAD if can_show("─") else box.Box("    \n    \n -- \n" + "    \n" * 5)
+    grid = Table(box=rule, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, text in enumerate(header):
+        grid.add_column(Text(printable(text)), justify="right" if index else "left")
+    for row in rows:
+        grid.add_row(*(Text(printable(text)) for text in row))
+    Console(file=(page := io.StringIO()), width=10_000, color_system=None).print(grid)
+    return "\n".join([printable(title), *map(str.rstrip, page.getvalue().splitlines())])
+
+
+@contextmanager
+def progress(description: str) -> Iterator[Callable[[float | None], None]]:
+    """Yield a function that takes the share done, and shows it on a terminal if work is slow."""
+    start, bars = time.monotonic(), None
+
+    def advance(share: float | None) -> None:
+        nonlocal bars
+        if (
+            not bars
+            and time.monotonic() - start >= _PATIENCE
+            and sys.stderr
+            and sys.stderr.isatty()
+        ):
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bars = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            bars.add_task(description, total=None if share is None else 1)
+            stack.enter_context(bars)
+        if bars and share is not None:
+            bars.update(bars.task_ids[0], completed=share)
+
+    with ExitStack() as stack:
+        yield advance
