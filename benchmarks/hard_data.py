@@ -41,7 +41,8 @@ LAYERS = [
         {"bounds": (0, None)},
         stats.expon(),
         {"ArviZ": arviz_kde, "KDEpy": mirrored},
-        "ks::kde.boundary(x, h=bw.nrd0(x), xmin=0, gridsize=512, boundary.kernel='linear')$estimate",
+        "ks::kde.boundary(x, h=bw.nrd0(x), xmin=0, gridsize=512, "
+        "boundary.kernel='linear')$estimate",
     ),
     (
         {"transform": "log"},

@@ -221,7 +221,7 @@ class gaussian_kde:
         return gaussian_kde(self.dataset[kept], self.covariance_factor(), self.weights)
 
     def _affordable(self, points: int) -> bool:
-        return self.d <= 2 and self.n * points <= _EXACT_TERMS  # Beyond two, all is exact.
+        return bool(self.d <= 2 and self.n * points <= _EXACT_TERMS)  # Beyond two, all is exact.
 
     def _widened(self, extra: Any, exact: bool) -> Any:
         weights = None if self._given is None else self.weights

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from parzen.cli import terminal, textplot
 from parzen.cli.batch import Batch, figure
@@ -46,7 +46,7 @@ def run(request: Request, asked: list[str] | None, show: Output) -> Result:
         rows = [[rule, figure(size)] for rule, size in batch.estimates[None].items()]
         return terminal.table(f"{sample.name or 'Values'} (n = {sample.n:,})", ["rule", "bw"], rows)
 
-    def estimates() -> dict[str, Density]:
+    def estimates() -> dict[Any, Density]:
         found = batch.estimates[None].items()
         return {rule: density(batch.samples[None], size) for rule, size in found if size}
 
@@ -64,5 +64,5 @@ def run(request: Request, asked: list[str] | None, show: Output) -> Result:
         text_plot,
         lambda: batch.facts(lambda found: {"bandwidths": found}),
         lambda: batch.rows(["rule", "bw"], dict.items),
-        lambda ax: Groups({**estimates()}, {}, {}).plot(ax, xlim=show.xlim, log=show.log),
+        lambda ax: Groups(estimates(), {}, {}).plot(ax, xlim=show.xlim, log=show.log),
     )

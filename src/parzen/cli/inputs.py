@@ -121,9 +121,10 @@ class Reader:
     def _chunks(self, path: str) -> Iterator[Table]:
         request, source = self.request, self.request.source
         options: Any = {k: v for k, v in given(source).items() if k in Options.__annotations__}
-        wanted = [*(source.column or [None]), *filter(None, [request.weight_column])]
+        chosen: list[str | None] = [*(source.column or ())] or [None]
+        wanted = chosen + [request.weight_column] * bool(request.weight_column)
         for chunk in stream(path, wanted, request.label_column, **options):
-            names = chunk.names[: len(source.column or [None])]
+            names = chunk.names[: len(chosen)]
             if len(set(names)) < len(names):
                 raise ValueError("--column names the same column twice.")
             if chunk.dates is None and (request.by == "year" or any(request.span)):

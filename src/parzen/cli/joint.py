@@ -58,7 +58,7 @@ def density(request: Request, smoothing: Smoothing, extras: Extras, show: Output
     points = checks.whole(128 if extras.points is None else extras.points, "--points", 2, 1000)
     levels = {} if extras.hdr is None else {"levels": [checks.share(extras.hdr, "--hdr")]}
     pairs = _Pairs(request)
-    kde = estimate.density(pairs.frame, **options, **pairs.options)
+    kde: Any = estimate.density(pairs.frame, **options, **pairs.options)
 
     def grid(n: Any, tail: float) -> tuple[FloatArray, FloatArray, FloatArray]:
         across, up = (kde.marginal(i).ppf([tail, 1 - tail]) for i in (0, 1))

@@ -60,7 +60,8 @@ def count_rows(
     def count(span: slice) -> FloatArray | None:
         slots = np.zeros(bins.cuts.size)
         for block in blocks(span):
-            if not _count(*read(block), *bins, limit, slots):
+            values, weights = read(block)
+            if not _count(values, weights, *bins, limit, slots):
                 return None
         return slots
 
@@ -92,7 +93,8 @@ def _lay_out(
     width, shift, slack = (cuts[last] - cuts[0]) / last, 30 - math.frexp(last + 2.0)[1], 0
     origin, scale = cuts[0] - width, (1 << shift) / width
     for i in range(last + 1):
-        slack = max(slack, abs(_place(cuts[i], origin, scale, 0.0, 2.0**30) - ((i + 1) << shift)))
+        place = int(_place(cuts[i], origin, scale, 0.0, 2.0**30))
+        slack = max(slack, abs(place - ((i + 1) << shift)))
     if slack < (1 << shift) // 4:
         return cuts, np.empty(0, np.uint32), origin, scale, shift, slack
 

@@ -19,7 +19,7 @@ class _Cache(FunctionCache):
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):
-            super().save_overload(sig, data)
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
 
 
 def _compiler(*fastmath: str) -> Callable[[Loop], Loop]:
@@ -27,7 +27,7 @@ def _compiler(*fastmath: str) -> Callable[[Loop], Loop]:
         loop: Any = numba.njit(nogil=True, error_model="numpy", fastmath=set(fastmath))(function)
         # With no writable folder, each process compiles for itself.
         with suppress(RuntimeError):
-            loop._cache = _Cache(function)
+            loop._cache = _Cache(function)  # type: ignore[no-untyped-call]
         return cast("Loop", loop)
 
     return decorate

@@ -33,7 +33,7 @@ def _spline_weights() -> FloatArray:
         return math.comb(degree, k) * sum(term * (-1) ** i for i, term in enumerate(terms))
 
     table = [[coefficient(k, node) for node in range(MOMENTS)] for k in range(MOMENTS)]
-    return np.array(table) / float(math.factorial(degree))
+    return np.asarray(np.divide(table, math.factorial(degree)))
 
 
 def _sharpener() -> FloatArray:

@@ -126,7 +126,7 @@ def _define(operation: Any, instruction: str) -> None:
         return getattr(builder, instruction)(left, right, flags=["contract"])
 
     type_callable(operation)(lambda _: result_type)
-    lower_builtin(operation, _Lanes, types.Any)(emit)  # type: ignore[no-untyped-call]
+    lower_builtin(operation, _Lanes, types.Any)(emit)
 
 
 _define(operator.add, "fadd")

@@ -71,7 +71,7 @@ class Table:
 
     def cells(self) -> Cells:
         occupied = np.flatnonzero(self._moments[:, 0])
-        lefts = (self._first + occupied) * self.width
+        lefts = (self._first + occupied).astype(np.float64) * self.width
         return Cells(self.width, lefts, self._moments.take(occupied, axis=0))
 
 

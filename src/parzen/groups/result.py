@@ -104,7 +104,8 @@ class Groups(Mapping[Hashable, Density]):
             colors = plot.palette(len(self))
             for kde, (text, x, y), color in zip(self.values(), curves, colors, strict=True):
                 if options:
-                    kde.plot(ax, **{"xlim": (low, high), "label": "", "color": color} | options)
+                    looks: dict[str, Any] = {"xlim": (low, high), "label": "", "color": color}
+                    kde.plot(ax, **looks | options)
                     ax.plot([], [], color=options.get("color", color), label=plot.literal(text))
                 else:
                     ax.plot(x, y, color=color, linewidth=1.6, label=plot.literal(text))

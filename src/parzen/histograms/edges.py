@@ -58,7 +58,7 @@ def too_fine(span: Span, count: int) -> ValueError:
 
 
 def rising(edges: FloatArray) -> bool:
-    return np.count_nonzero(edges[1:] - edges[:-1] >= NARROWEST) == edges.size - 1
+    return int(np.count_nonzero(edges[1:] - edges[:-1] >= NARROWEST)) == edges.size - 1
 
 
 def given_edges(given: object, name: str, span: Span | None, sort: bool = False) -> FloatArray:

@@ -76,12 +76,12 @@ def _count_by_rule(sample: Sample, rule: str, span: Span | None) -> int:
 
 
 def _sqrt(sample: Sample, extent: float, _: Span | None) -> float:
-    return extent / np.sqrt(np.float64(sample.effective_n))
+    return np.float64(extent) / math.sqrt(sample.effective_n)
 
 
 def _sturges(sample: Sample, extent: float, _: Span | None) -> float:
     """Sturges (1926), The choice of a class interval."""
-    return extent / (np.log2(np.float64(sample.effective_n)) + 1)
+    return np.float64(extent) / float(np.log2(sample.effective_n) + 1)
 
 
 def _rice(sample: Sample, extent: float, _: Span | None) -> float:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from parzen import checks, plot
 from parzen.distribution import Distribution
+from parzen.lazy import cached_property
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -11,6 +11,7 @@ from parzen.engine.scatter import products
 from parzen.engine.threads import map_spans
 from parzen.joint.sums import JointSum, whitener
 from parzen.joint.table import TRANSPOSE, Table, listed
+from parzen.rules import apply_rule
 from parzen.sample import Sample
 from parzen.typedefs import FloatArray
 
@@ -37,7 +38,7 @@ def kernel_factor(bw: object, table: Table) -> tuple[FloatArray, str | None]:
         raise ValueError(f'bw="auto" is for one or two columns, not {d}. Use "scott".')
     spread, n = _spread(table), table.samples[0].effective_n
     if rule == "auto":
-        return spread * _plug_in(table, spread, n), rule
+        return spread * max(_plug_in(table, spread, n), _least_for_ties(table, spread)), rule
     return spread * rule_of_thumb(rule, n, d), rule
 
 
@@ -146,6 +147,16 @@ def _cloud(
     )
 
 
+def _least_for_ties(table: Table, spread: FloatArray) -> float:
+    """Ties would pass for sharp peaks, so smooth a tied column at least as much as it is alone."""
+    least, sds = 0.0, np.hypot.reduce(np.abs(spread), axis=1)
+    for column, sample, sd in zip(table.columns, table.samples, sds, strict=True):
+        commonest = np.bincount(np.unique(column, return_inverse=True)[1], table.shares).max()
+        if commonest > max(0.01, 2.5 / sample.effective_n):
+            least = max(least, apply_rule("auto", sample) / sd)
+    return least
+
+
 def _plug_in(table: Table, spread: FloatArray, n: float) -> float:
     """Sheather and Jones's (1991) equation for the scale h, on the sphered rows in two dimensions.
 
@@ -157,7 +168,7 @@ def _plug_in(table: Table, spread: FloatArray, n: float) -> float:
 
     @cache
     def difference(rung: int, order: int) -> float:
-        t = first * 2.0**rung
+        t: float = first * 2.0**rung
         if order:
             rise = difference(rung + 1, order - 1) - difference(rung, order - 1)
             return rise / (t * (2.0**order - 1))

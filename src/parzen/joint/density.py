@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,6 +21,7 @@ from parzen.kde.density import MAX_GRID_POINTS
 from parzen.kde.gaussian import GaussianSum
 from parzen.kde.sums import ExactSum
 from parzen.kernels import GAUSSIAN
+from parzen.lazy import cached_property
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -139,7 +139,7 @@ class JointDensity:
         lows, highs = np.array([sample.extremes for sample in self._sum.table.samples]).T
         widest = zip(lows - cut * self.bw, highs + cut * self.bw, strict=True)
         x, y = (
-            np.linspace(*(span or ends), size)
+            np.linspace((span or ends)[0], (span or ends)[1], size)
             for span, ends, size in zip(spans(range), widest, sizes, strict=True)
         )
         points = np.empty((*sizes, 2))
@@ -253,7 +253,8 @@ class JointDensity:
         plot.frame(ax, view, limits, self.names)
         if marginals:
             for axis, ends in enumerate((ax.get_xlim(), ax.get_ylim())):
-                plot.margin(ax, axis, *self.marginal(axis)._curve(*sorted(ends)), color)
+                along, across = self.marginal(axis)._curve(*sorted(ends))
+                plot.margin(ax, axis, along, across, color)
         return ax
 
     @property
@@ -314,7 +315,7 @@ class JointDensity:
 
     def _factor(self, order: list[int]) -> FloatArray:
         """The triangular factor of the kernel for these columns, in this order."""
-        lower = np.linalg.qr(self._sum.factor[order].T, mode="r").T
+        lower = np.linalg.qr(self._sum.factor[order].T).R.T
         return np.ascontiguousarray(lower * np.sign(lower.diagonal()))
 
     def _derived(self, table: Table, factor: FloatArray) -> Density | JointDensity:

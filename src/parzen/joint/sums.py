@@ -1,7 +1,6 @@
 """The sum of one Gaussian kernel over the rows of a table."""
 
 import math
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from parzen.engine import lattice, tree
 from parzen.engine.jit import frozen
 from parzen.joint.table import Table
+from parzen.lazy import cached_property
 from parzen.typedefs import FloatArray
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +12,7 @@ import numpy as np
 from parzen import checks
 from parzen.engine.jit import frozen
 from parzen.engine.threads import blocks, map_spans
+from parzen.lazy import cached_property
 from parzen.sample import Sample, as_sample
 from parzen.sample.intake import is_dask, row_weights
 
@@ -47,8 +47,8 @@ class Table:
     @cached_property
     def samples(self) -> list[Sample]:
         """Each column by itself."""
-        given = (None, self.weights) if self.counted else (self.weights, None)
-        return [as_sample(column, *given, workers=self.workers) for column in self.columns]
+        weights, counts = (None, self.weights) if self.counted else (self.weights, None)
+        return [as_sample(column, weights, counts, workers=self.workers) for column in self.columns]
 
     @cached_property
     def shares(self) -> FloatArray:

@@ -50,7 +50,7 @@ class Bounded(Smoother):
         self.below = np.concatenate(parts).cumsum()  # The unscaled mass below each edge.
 
     def pdf(self, y: FloatArray) -> FloatArray:
-        return self._unscaled(y) / self.below.item(-1)
+        return self._unscaled(y) / float(self.below[-1])
 
     def logpdf(self, y: FloatArray) -> FloatArray:
         logs, (near, outside) = self.plain.logpdf(y), self._zones(y)

@@ -43,7 +43,7 @@ def _logit(y: FloatArray) -> FloatArray:
 
 
 def _logistic(z: FloatArray) -> FloatArray:
-    return 1 / (1 + np.exp(-z))
+    return np.asarray(1 / (1 + np.exp(-z)))
 
 
 def _logit_stretch(y: FloatArray) -> FloatArray:

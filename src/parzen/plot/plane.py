@@ -38,7 +38,8 @@ def contours(
     levels, firsts = np.unique(levels, return_index=True)
     held, limits = ax.dataLim.frozen(), ax.viewLim.frozen()
     surface = mesh[..., 0], mesh[..., 1], values
-    sets = [ax.contour(*surface, levels, **{"colors": [color], "linewidths": 1.2} | style)]
+    style = {"colors": [color], "linewidths": 1.2, **style}
+    sets = [ax.contour(*surface, levels, **style)]
     sets[0].set_gid(_CONTOURS)
     if fill:
         shades = [to_rgba(color, alpha) for alpha in np.linspace(0.1, 0.45, levels.size)]
@@ -66,9 +67,7 @@ def frame(
     """Widen the view to hold `corners`, unless `limits` fix it, and label the axes."""
     ax.update_datalim(corners)
     ax.autoscale_view()
-    for span, fix in zip(limits, (ax.set_xlim, ax.set_ylim), strict=True):
-        if span is not None:
-            fix(span)
+    ax.set(**{name: span for name, span in zip(("xlim", "ylim"), limits, strict=True) if span})
     return finish(ax, names[0] or "Column 0", names[1] or "Column 1")
 
 
@@ -100,8 +99,8 @@ def tiles(
     **style: Any,
 ) -> Axes:
     """Colour each bin that holds something."""
-    looks = {"norm": "log" if log and density.any() else None, "rasterized": True} | style
-    drawn = ax.pcolormesh(*edges, np.ma.masked_equal(density.T, 0), **looks)
+    style = {"norm": "log" if log and density.any() else None, "rasterized": True} | style
+    drawn = ax.pcolormesh(*edges, np.ma.masked_equal(density.T, 0), **style)
     if colorbar:
         ax.figure.colorbar(drawn, ax=ax, label="Density")
     return finish(ax, names[0] or "Column 0", names[1] or "Column 1")

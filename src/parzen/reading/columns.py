@@ -7,9 +7,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 
+from parzen.lazy import cached_property
 from parzen.reading import dates, numbers, spelling
 
 DATE_WORDS = frozenset(

@@ -82,7 +82,7 @@ def _pointer(_: Any, array: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         return context.make_array(array)(context, builder, arguments[0]).data
 
-    return CPointer(array.dtype)(array), build  # type: ignore[no-untyped-call]
+    return CPointer(array.dtype)(array), build
 
 
 # No loop below can pass the block's last line feed, for none of them accepts one.

@@ -88,6 +88,9 @@ class Sample(ABC):
     @cached_property
     def iqr(self) -> float:
         """The interquartile range, or 0 where it is rounding noise."""
+        return self._iqr()
+
+    def _iqr(self) -> float:
         lower, upper = self.quantiles(0.25, 0.75)
         span = self.summary.high - self.summary.low
         if 0 < upper - lower < NOISE * span:

@@ -33,7 +33,7 @@ def as_sample(
         if isinstance(x, Sample) or hasattr(x, "_snapshot"):
             if weights is not None or counts is not None:
                 raise ValueError("A sketch carries its own weights. Leave out weights and counts.")
-            return x if isinstance(x, Sample) else x._snapshot()  # type: ignore[attr-defined]
+            return x if isinstance(x, Sample) else x._snapshot()
 
     values, mass, dropped = _usable(x, weights, counts, nan_policy)
     if not values.size:

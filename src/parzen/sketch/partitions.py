@@ -87,12 +87,11 @@ class Partitions(Sample):
     def summary(self) -> Summary:
         return self._survey.summary
 
-    @cached_property
-    def iqr(self) -> float:
+    def _iqr(self) -> float:
         try:
             return self._survey.iqr
         except TooCoarseError:
-            return Sample.iqr.func(self)
+            return super()._iqr()
 
     def quantiles(self, *probabilities: float) -> list[float]:
         return self._survey.sharpened(

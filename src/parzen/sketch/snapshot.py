@@ -73,11 +73,10 @@ class Snapshot(Sample):
     def quantiles(self, *probabilities: float) -> list[float]:
         return [self._quantile(p)[0] for p in probabilities]
 
-    @cached_property
-    def iqr(self) -> float:
+    def _iqr(self) -> float:
         (lower, doubt), (upper, more_doubt) = self._quantile(0.25), self._quantile(0.75)
         self._check_resolved("the interquartile range", upper - lower, doubt + more_doubt)
-        return Sample.iqr.func(self)
+        return super()._iqr()
 
     def mad(self) -> float:
         median, doubt = self._quantile(0.5)
@@ -94,7 +93,7 @@ class Snapshot(Sample):
         # Cells' means give the answer to within a width. Only the cells near it need opening.
         means, weights = self._means(slice(None)), moments[:, 0].copy()
         near = abs(abs(means - median) - middle_distance(means, weights)) <= 3 * width
-        opened = [self._open(cell) for cell in np.flatnonzero(near)]
+        opened = [self._open(cell) for cell in np.flatnonzero(near).tolist()]
         result = middle_distance(
             np.concatenate([means[~near], *(values for values, _, _ in opened)]),
             np.concatenate([weights[~near], *(shares for _, shares, _ in opened)]),
@@ -162,7 +161,7 @@ class Snapshot(Sample):
 
     def _means(self, which: slice) -> FloatArray:
         width, lefts, moments = self._cells
-        return lefts[which] + (moments[which, 1] / moments[which, 0] + 0.5) * width  # type: ignore[no-any-return]
+        return lefts[which] + (moments[which, 1] / moments[which, 0] + 0.5) * width
 
     def _ties_in(self, cell: int) -> FloatArray:
         return self._ties[self._cell_of(self._ties[:, 0]) == cell]  # type: ignore[no-any-return]
