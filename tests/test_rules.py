@@ -234,7 +234,7 @@ class Coarse(Rows):
 
     least = 0.0
 
-    def cells(self, width):
+    def cells(self, width, widest=0):
         if width < self.least:
             raise ValueError("too coarse")
         return super().cells(width)

@@ -34,7 +34,7 @@ def test_quantiles_and_moments_are_numpys(shape, size):
 
 
 def test_a_pilot_that_misleads_costs_only_time(monkeypatch):
-    x = np.random.default_rng(0).normal(size=20_000)
+    x = np.random.default_rng(0).normal(size=100_000)
     monkeypatch.setattr(quantiles, "cuts", lambda *_: (2.0, 3.0))
     assert_allclose(as_sample(x).quantiles(0.25, 0.9999), np.quantile(x, [0.25, 0.9999]), 1e-12)
 

@@ -72,12 +72,12 @@ def test_the_finest_bandwidth_that_is_not_refused_keeps_the_promise():
     x = np.r_[np.random.default_rng(3).normal(size=N), np.zeros(N)]
     sketch = sketch_of(x, resolution=2**-6)
     assert sketch.width <= 2**-6
-    assert_keeps_the_promise(sketch, x, 2 * sketch.width)
+    assert_keeps_the_promise(sketch, x, 2.5 * sketch.width)
     at = np.linspace(-8, 8, 33) * sketch.width
-    kde = pz.density(sketch, 2 * sketch.width)
+    kde = pz.density(sketch, 2.5 * sketch.width)
     assert_allclose(kde.cdf(at), truth.cdf(x, at, kde.bw), rtol=0, atol=1e-7)
     with pytest.raises(ValueError, match="resolution="):
-        pz.density(sketch, 1.9 * sketch.width)
+        pz.density(sketch, 2.4 * sketch.width)
 
 
 def test_a_small_sketch_is_exact():

@@ -7,5 +7,6 @@ from numpy.typing import NDArray
 
 FloatArray: TypeAlias = NDArray[np.float64]
 IntArray: TypeAlias = NDArray[np.int64]
+Block: TypeAlias = tuple[FloatArray, FloatArray | None]  # Values, and their weights if any.
 NanPolicy: TypeAlias = Literal["raise", "omit"]
 Seed: TypeAlias = "int | np.random.Generator | None"

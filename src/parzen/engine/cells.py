@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parzen.engine.jit import compiled, frozen
-from parzen.engine.quantiles import sort
-from parzen.engine.simd import LANES, aligned_zeros, load, powers, prefetch, repeat, store
+from parzen.engine.jit import compiled, compiled_sum, frozen
+from parzen.engine.quantiles import join, sort
+from parzen.engine.simd import LANES, aligned_zeros, load, powers, prefetch, store
 from parzen.typedefs import FloatArray, IntArray
 
 MOMENTS = LANES
@@ -48,35 +48,41 @@ def from_sorted(values: FloatArray, weights: FloatArray | None, width: float) ->
     return Cells(width, lefts[:count], moments[:count])
 
 
-def from_blocks(
+def fill_table(
     blocks: Iterable[tuple[FloatArray, FloatArray | None]],
     width: float,
-    low: float,
+    first: float,
     size: int,
     weighted: bool,
-) -> list[Cells]:
-    """Bin values in any order, into parts for `merge`.
+) -> tuple[FloatArray, Cells | None]:
+    """Bin values in any order, into a table of the `size` cells from number `first` on.
 
-    The `size` cells from `low` on are a plain table. Values beyond them are sorted instead,
-    so a far outlier costs no more than a near one.
+    Values beyond the table are sorted instead, so a far outlier costs no more than a near one.
     """
-    table = aligned_zeros(size + 1, MOMENTS + weighted)
-    first = float(np.floor(min(max(low / width, -(2.0**52)), 2.0**52 - size)))
-    far = []
+    table, far = aligned_zeros(size + 2, MOMENTS + weighted), []
     for values, weights in blocks:
         missed = np.empty(values.size, np.int64)
-        missed = missed[: _add_to_table(values, weights, 1 / width, first, table, missed)]
-        if missed.size:
-            far.append((values[missed], None if weights is None else weights[missed]))
-    occupied = (table[:-1, 0] > 0).nonzero()[0]
-    near = Cells(width, (first + occupied) * width, table.take(occupied, axis=0))
-    if not far:
-        return [near]
-    far_values = np.concatenate([values for values, _ in far])
-    far_weights = np.concatenate([w for _, w in far if w is not None]) if weighted else None
-    far_values, far_weights = sort(far_values, far_weights)
-    far_weights = None if far_weights is None else frozen(far_weights)
-    return [near, from_sorted(frozen(far_values), far_weights, width)]
+        if count := _add_to_table(values, weights, 1 / width, first, table, missed):
+            where = missed[:count]
+            far.append((values[where], None if weights is None else weights[where]))
+    return table[:size], from_sorted(*sort(*join(far)), width) if far else None
+
+
+def from_tables(
+    parts: Sequence[tuple[FloatArray, Cells | None]], width: float, first: float
+) -> Cells:
+    """Add up what `fill_table` gave for each part of a sample."""
+    table = parts[0][0]
+    for more, _ in parts[1:]:
+        table += more
+    occupied = (table[:, 0] > 0).nonzero()[0]
+    lefts, moments = (first + occupied) * width, table.take(occupied, axis=0)
+    if beyond := [far for _, far in parts if far]:
+        far = merge(beyond)
+        split = far.lefts.searchsorted(first * width)
+        lefts = np.concatenate([far.lefts[:split], lefts, far.lefts[split:]])
+        moments = np.concatenate([far.moments[:split], moments, far.moments[split:]])
+    return Cells(width, lefts, moments)
 
 
 def merge(parts: Sequence[Cells]) -> Cells:
@@ -122,7 +128,7 @@ def two_points(cells: Cells) -> tuple[FloatArray, FloatArray]:
     return cells.lefts[:, None] + (offsets + 0.5) * cells.width, shares * mass[:, None]
 
 
-@compiled
+@compiled_sum
 def _add_runs(
     values: FloatArray,
     weights: FloatArray | None,
@@ -131,25 +137,38 @@ def _add_runs(
     moments: FloatArray,
 ) -> int:
     """Count the occupied cells, and fill as many as there is room for."""
-    cell, i, inverse, one = 0, np.uint64(0), 1 / width, np.uint64(1)
-    while i < np.uint64(values.size):
+    cell, start, inverse, u = 0, 0, 1 / width, np.uint64
+    while start < values.size:
         # From 2⁵² widths on, every float is a multiple of the width.
-        place = values[i] * inverse
-        left = np.floor(place) * width if abs(place) < 2.0**52 else values[i]
-        total, squares = repeat(0.0), 0.0
-        while True:
-            w = 1.0 if weights is None else weights[i]
-            total, squares = total + powers((values[i] - left) * inverse - 0.5) * w, squares + w * w
-            i += one
-            if i == np.uint64(values.size) or (values[i] >= left + width and values[i] > left):
-                break
+        place = values[u(start)] * inverse
+        left = np.floor(place) * width if abs(place) < 2.0**52 else values[u(start)]
+        right, stop, stride = left + width, start + 1, 1
+        while stride:  # Gallop to the cell's end.
+            ahead = values[u(min(stop + stride, values.size) - 1)]
+            if stop + stride <= values.size and (ahead < right or ahead == left):
+                stop, stride = stop + stride, 2 * stride
+            else:
+                stride >>= 2 if stride > 2 else 1
         if cell < lefts.size:
-            lefts[cell] = left
-            store(moments, cell * moments.shape[1], total)
+            m0 = m1 = m2 = m3 = m4 = m5 = m6 = m7 = squares = 0.0
+            for i in range(u(start), u(stop)):
+                w, t = 1.0 if weights is None else weights[i], _offset(values[i], left, inverse)
+                w1, w2, w3, t4 = w * t, w * t * t, w * t * t * t, (t * t) * (t * t)
+                m0, m1, m2, m3, squares = m0 + w, m1 + w1, m2 + w2, m3 + w3, squares + w * w
+                m4, m5, m6, m7 = m4 + w * t4, m5 + w1 * t4, m6 + w2 * t4, m7 + w3 * t4
+            lefts[cell], row = left, moments[cell]
+            row[0], row[1], row[2], row[3] = m0, m1, m2, m3
+            row[4], row[5], row[6], row[7] = m4, m5, m6, m7
             if weights is not None:
-                moments[cell, MOMENTS] = squares
-        cell += 1
+                row[MOMENTS] = squares
+        cell, start = cell + 1, stop
     return cell
+
+
+@compiled
+def _offset(value: float, left: float, inverse: float) -> float:
+    """Apart from the sums, so that these steps keep their order."""
+    return (value - left) * inverse - 0.5
 
 
 @compiled
@@ -161,36 +180,32 @@ def _add_to_table(
     table: FloatArray,
     missed: IntArray,
 ) -> int:
-    """Add values to the table, whose last row takes those beyond it; list and count those."""
-    # Distant stretches take turns. Neighbours in sorted data share a cell, and each would have
-    # to wait for the one before.
-    stretch, spare, count = -(-values.size // _STREAMS), len(table) - 1, 0
+    """Add values to the table, and list and count those beyond it. Its last two rows are spare."""
+    # Distant stretches take turns. Neighbours in nearly sorted data share a cell, and each would
+    # have to wait for the one before.
+    stretch, spare, count = -(-values.size // _STREAMS), len(table) - 2, 0
     cells = np.empty((_STREAMS, _BATCH), np.uint32)
     offsets, shares = np.empty((_STREAMS, _BATCH)), np.empty((_STREAMS, _BATCH))
     for start in range(0, stretch, _BATCH):
         for stream in range(_STREAMS):
             begin = stream * stretch + start
             length = max(min(_BATCH, stretch - start, values.size - begin), 0)
-            beyond = False
             for i in range(length):
                 place = values[np.uint64(begin + i)] * inverse
                 cell = np.floor(place) - first
-                inside = (cell >= 0) & (cell < spare)
-                beyond |= not inside
-                cells[stream, i] = np.int32(cell if inside else spare)
+                cells[stream, i] = np.int32(cell if (cell >= 0) & (cell < spare) else spare)
                 offsets[stream, i] = place - np.floor(place) - 0.5
                 if weights is not None:
                     shares[stream, i] = weights[np.uint64(begin + i)]
-            for i in range(length if beyond else 0):
-                missed[np.uint64(count)] = begin + i
-                count += cells[stream, i] == spare
             for i in range(length, _BATCH):
-                cells[stream, i], offsets[stream, i], shares[stream, i] = spare, 0.0, 0.0
+                cells[stream, i], offsets[stream, i], shares[stream, i] = spare + 1, 0.0, 0.0
         for i in range(_BATCH):
             prefetch(values, i % _STREAMS * stretch + start + _BATCH + i)
             for stream in range(_STREAMS):
                 row, terms = cells[stream, i], powers(offsets[stream, i])
-                if weights is None:
+                if row == spare:
+                    missed[np.uint64(count)], count = stream * stretch + start + i, count + 1
+                elif weights is None:
                     store(table, row * MOMENTS, load(table, row * MOMENTS) + terms)
                 else:
                     at, w = row * (MOMENTS + 1), shares[stream, i]
@@ -208,16 +223,16 @@ def _add_cells(
     wide_moments: FloatArray,
     wide: float,
 ) -> None:
-    row, ratio, target = np.empty(moments.shape[1]), width / wide, 0
+    row, ratio, target, columns = np.empty(MOMENTS), width / wide, 0, moments.shape[1]
     for cell in range(lefts.size):
         while target + 1 < wide_lefts.size and wide_lefts[target + 1] <= lefts[cell]:
             target += 1
-        for k in range(row.size):
-            row[k] = moments[cell, k]
+        store(row, 0, load(moments, cell * columns))
         if ratio < 1:  # The moments of ratio·t + shift, by Pascal's triangle.
             shift = (lefts[cell] - wide_lefts[target]) / wide + (ratio - 1) / 2
             for done in range(MOMENTS - 1):
                 for k in range(MOMENTS - 1, done, -1):
                     row[k] = ratio * row[k] + shift * row[k - 1]
-        for k in range(row.size):
-            wide_moments[target, k] += row[k]
+        store(wide_moments, target * columns, load(wide_moments, target * columns) + load(row, 0))
+        if columns > MOMENTS:
+            wide_moments[target, MOMENTS] += moments[cell, MOMENTS]

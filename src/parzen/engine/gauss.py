@@ -1,47 +1,106 @@
 """The Gaussian sum over cells: a fast Gauss transform in one dimension.
 
-With φ the normal density, a value t widths from its cell's centre adds to the sum, s bandwidths
-from a panel's centre, φ(u + s − ρt) = Σₖ Σₗ (−ρt)ᵏ/k! · sˡ/l! · φ⁽ᵏ⁺ˡ⁾(u). Here u is the distance
-between the centres and ρ is the width, both in bandwidths. On a lattice u takes few values, so
-the derivatives come from one small table.
+Cells are spread over the nodes of their lattice (see `spline`). Each node then adds its mass times
+g(u + s) = Σₗ sˡ/l! · g⁽ˡ⁾(u) to a panel, where g is the Gaussian with the spline's blur taken out,
+u is the distance from node to panel, and s the place within the panel. On a lattice u takes few
+values, so the derivatives come from one small table.
 
 Greengard, L. and Strain, J. (1991). The fast Gauss transform. SIAM J. Sci. Stat. Comput. 12, 79–94.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from parzen.engine.cells import MOMENTS
+from parzen.engine.cells import MOMENTS, Cells
 from parzen.engine.jit import compiled
 from parzen.engine.panels import ROW, TERMS
 from parzen.engine.simd import LANES, load, repeat, store
-from parzen.typedefs import FloatArray
+from parzen.engine.spline import REMAINDER, VARIANCE, WEIGHTS
+from parzen.typedefs import FloatArray, IntArray
 
 REACH = 7.0  # In bandwidths. A value further away adds under 3e-11 of its own peak.
 PEAK = 1 / math.sqrt(2 * math.pi)
 INVERSE_FACTORIALS = np.array([1 / math.factorial(k) for k in range(ROW)])
-_COLUMNS = MOMENTS + ROW
+_DERIVATIVES = ROW + 2 * REMAINDER.size - 2
+_LEAD = LANES // 2 - 1  # A cell's first node lies this many widths below its left edge.
+
+
+class Nodes(NamedTuple):
+    """Islands of consecutive nodes. Island i has the masses from `starts[i]` to `starts[i + 1]`."""
+
+    lefts: FloatArray  # Of each island's first cell.
+    starts: IntArray
+    masses: FloatArray
+
+
+def spread(cells: Cells) -> Nodes:
+    size = cells.lefts.size
+    lefts, starts, masses = np.empty(size), np.empty(size + 1, np.int64), np.empty(size * LANES)
+    islands = _spread(*cells, lefts, starts, masses)
+    return Nodes(lefts[:islands], starts[: islands + 1], masses[: starts.item(islands)])
 
 
 @compiled
-def _fill_table(table: FloatArray, ratio: float, order: int) -> None:
-    """Derivatives of φ from `order` on, a row for each cell within reach of a panel.
+def _spread(
+    width: float,
+    cell_lefts: FloatArray,
+    moments: FloatArray,
+    lefts: FloatArray,
+    starts: IntArray,
+    masses: FloatArray,
+) -> int:
+    size, islands, place, inverse = cell_lefts.size, 0, -LANES, 1 / width
+    places = np.empty(size, np.int64)
+    for cell in range(size):
+        gap = (cell_lefts[cell] - cell_lefts[cell - 1]) * inverse if cell else math.inf
+        places[cell] = place = place + int(gap if gap < LANES else LANES)
+        lefts[islands], starts[islands] = cell_lefts[cell], place
+        islands += gap > LANES
+        store(masses, place, repeat(0.0))
+    starts[islands] = place + LANES
+    for first in range(0, size, 256):
+        for phase in range(LANES):  # Neighbours overlap, and each would wait for the one before.
+            for cell in range(first + phase, min(first + 256, size), LANES):
+                weights = load(masses, places[cell])
+                for k in range(MOMENTS):
+                    weights = weights + load(WEIGHTS, k * LANES) * moments[cell, k]
+                store(masses, places[cell], weights)
+    return islands
 
-    Order −1 is the normal cdf, less 1 where u > 0, so that it is small in both tails.
+
+@compiled
+def _fill_table(table: FloatArray, ratio: float, order: int, scale: float) -> None:
+    """Taylor coefficients of g's derivative of `order`, a row for each node within reach.
+
+    Order −1 is the integral, less 1 where u > 0, so that it is small in both tails.
     """
-    rows = table.shape[0]
+    stretch = 1 / math.sqrt(1 - VARIANCE * ratio * ratio)
+    step, rows = ratio * stretch, len(table)
+    normal, factors = np.empty((rows + 1) // 2 * _DERIVATIVES), np.empty(2 * ROW)
+    factor, sign = scale * (1.0 if order < 0 else stretch * (stretch if order else 1.0)), 1.0
+    for k in range(ROW):
+        factors[k] = factor * INVERSE_FACTORIALS[k]
+        factors[ROW + k] = factors[k] * (-sign if order else sign)  # For the mirrored row.
+        factor, sign = factor * stretch, -sign
     for lag in range((rows + 1) // 2):
-        u = ((rows - 1) / 2 - lag) * ratio
-        previous, current, mirror = 0.0, PEAK * math.exp(-0.5 * u * u), 1.0
+        u, at = ((rows - 1) / 2 - lag) * step, lag * _DERIVATIVES
+        previous, current = 0.0, PEAK * math.exp(-0.5 * u * u)
         if order < 0:
-            table[rows - 1 - lag, 0] = 0.5 * math.erfc(u * math.sqrt(0.5))
-            table[lag, 0] = -table[rows - 1 - lag, 0] if u > 0 else 0.5
-        for k in range(_COLUMNS + order):
+            normal[at] = -0.5 * math.erfc(u * math.sqrt(0.5)) if u else 0.5
+        for k in range(_DERIVATIVES + order):
             if k >= order:
-                table[lag, k - order] = current
-                table[rows - 1 - lag, k - order] = mirror * current
-            previous, current, mirror = current, -u * current - k * previous, -mirror
+                normal[np.uint64(at + k - order)] = current
+            previous, current = current, -k * previous - u * current
+    for lag in range((rows + 1) // 2):
+        for half in range(0, ROW, LANES):
+            total, power = repeat(0.0), 1.0
+            for k in range(REMAINDER.size):
+                derivatives = load(normal, lag * _DERIVATIVES + half + 2 * k)
+                total, power = total + derivatives * (REMAINDER[k] * power), power * step * step
+            store(table, (rows - 1 - lag) * ROW + half, total * load(factors, ROW + half))
+            store(table, lag * ROW + half, total * load(factors, half))
 
 
 @compiled
@@ -49,7 +108,8 @@ def expand(
     panels: FloatArray,
     cells_per_panel: int,
     lefts: FloatArray,
-    moments: FloatArray,
+    starts: IntArray,
+    masses: FloatArray,
     width: float,
     ratio: float,
     scale: float,
@@ -57,45 +117,32 @@ def expand(
     passed: FloatArray,
     rows: FloatArray,
 ) -> None:
-    """Fill a row for each panel, for `scale` times the sum's derivative of `order`.
+    """Fill a row for each panel, for `scale` times the sum's derivative of `order`, −1 to 1.
 
-    A row's constant is `passed[j]`, where j counts the cells that lie below the panel's centre.
+    `ratio` is the cells' width in bandwidths. A row's constant is `passed[j]`, where j counts the
+    nodes that lie below the panel's centre.
     """
     margin, inverse = math.ceil(REACH / ratio), 1 / width
-    table = np.empty((cells_per_panel + 2 * margin, _COLUMNS))
-    _fill_table(table, ratio, order)
-    factors, terms = np.empty(MOMENTS), np.empty((len(table), MOMENTS))
-    lags = np.empty(len(table), np.int64)
-    for k in range(MOMENTS):
-        factors[k] = scale * INVERSE_FACTORIALS[k]
-        scale *= -ratio
+    table = np.empty((cells_per_panel + 2 * margin + 1, ROW))
+    _fill_table(table, ratio, order, scale)
+    ended = 0
     for panel in range(panels.size):
-        start, cell, end = panels[panel], 0, lefts.size
-        while cell < end:
-            middle = (cell + end) // 2
-            if (lefts[middle] - start) * inverse < -margin:
-                cell = middle + 1
-            else:
-                end = middle
-        count, below = 0, cell
-        while cell < lefts.size:
-            lag = (lefts[cell] - start) * inverse + margin
-            if lag >= len(table):
+        start = panels[panel]
+        ended = _count_below(lefts, start - (margin + LANES) * width, ended)
+        island = max(ended - 1, 0)  # The last that begins out of reach, or else the first.
+        low, high, below = repeat(0.0), repeat(0.0), starts[island]
+        while island < lefts.size:
+            first, size = starts[island], starts[island + 1] - starts[island]
+            distance = (lefts[island] - start) * inverse + (margin - _LEAD)
+            if distance >= len(table):
                 break
-            lags[count] = lag
-            store(terms, count * MOMENTS, load(moments, cell * moments.shape[1]) * load(factors, 0))
-            count, cell, below = count + 1, cell + 1, below + (2 * lag + 1 < len(table))
-
-        low, high = repeat(0.0), repeat(0.0)
-        for j in range(count):  # Coefficient l gains term k times derivative k + l.
-            at = lags[j] * _COLUMNS
-            cell_low, cell_high = load(table, at) * terms[j, 0], load(table, at + 8) * terms[j, 0]
-            for k in range(1, MOMENTS):
-                cell_low = cell_low + load(table, at + k) * terms[j, k]
-                cell_high = cell_high + load(table, at + k + 8) * terms[j, k]
-            low, high = low + cell_low, high + cell_high
-        store(rows, panel * ROW, low * load(INVERSE_FACTORIALS, 0))
-        store(rows, panel * ROW + LANES, high * load(INVERSE_FACTORIALS, LANES))
+            lag = int(distance if distance > -size else -size)
+            for j in range(max(-lag, 0), min(size, len(table) - lag)):
+                mass, at = masses[np.uint64(first + j)], (lag + j) * ROW
+                low, high = low + load(table, at) * mass, high + load(table, at + LANES) * mass
+            island, below = island + 1, below + max(min(len(table) // 2 - lag, size), 0)
+        store(rows, panel * ROW, low)
+        store(rows, panel * ROW + LANES, high)
         rows[panel, TERMS] = passed[below] if passed.size else 0.0
 
 
@@ -116,14 +163,9 @@ def log_sum(
     Terms under `floor` are ignored.
     """
     ratio, log_scale = width / bw, math.log(scale)
+    above = 0
     for i in range(points.size):
-        above, end = 0, lefts.size
-        while above < end:
-            middle = (above + end) // 2
-            if lefts[middle] < points[i]:
-                above = middle + 1
-            else:
-                end = middle
+        above = _count_below(lefts, points[i], above)
         best, total = floor, 0.0
         for side in range(2):
             cell = above - 1 + side
@@ -133,11 +175,11 @@ def log_sum(
                     break
                 term = log_scale + _log_cell(moments, cell, u, ratio)
                 if term > best:
-                    best, total = term, total * math.exp(best - term) + 1
-                elif term > -math.inf:
+                    best, total = term, total * math.exp(best - term) + 1 if total else 1.0
+                elif total:
                     total += math.exp(term - best)
                 cell += 2 * side - 1
-        out[i] = best + math.log(total)
+        out[i] = (best + math.log(total) if total > 1 else best) if total else -math.inf
 
 
 @compiled
@@ -151,6 +193,17 @@ def _log_cell(moments: FloatArray, cell: int, u: float, ratio: float) -> float:
         for k in range(MOMENTS):
             series += moments[cell, k] * power * INVERSE_FACTORIALS[k] * current
             previous, current, power = current, u * current - k * previous, power * ratio
-        if series > mass * math.exp(gain):
+        if abs(u) * ratio < 4 or series > mass * math.exp(gain):
             return math.log(series) - 0.5 * u * u
     return math.log(mass) + gain - 0.5 * u * u
+
+
+@compiled
+def _count_below(ordered: FloatArray, point: float, guess: int) -> int:
+    low, high = 0, ordered.size
+    if (guess == low or ordered[guess - 1] < point) and (guess == high or ordered[guess] >= point):
+        return guess  # As it often is, along a grid.
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ordered[middle] < point else (low, middle)
+    return low

@@ -44,6 +44,6 @@ def frozen(array: NDArray[Any]) -> FloatArray:
 
     Numba compiles anew for each layout and flag, so callers' arrays all enter in this form.
     """
-    view = np.ascontiguousarray(array, dtype=np.float64).view()
+    view = np.ascontiguousarray(array, np.float64).view()
     view.setflags(write=False)
     return view

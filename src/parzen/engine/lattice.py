@@ -16,6 +16,7 @@ import numpy as np
 from parzen.engine import tree
 from parzen.engine.jit import compiled
 from parzen.engine.simd import LANES, load, repeat, store
+from parzen.engine.spline import WEIGHTS
 from parzen.engine.threads import map_spans
 from parzen.typedefs import FloatArray, IntArray
 
@@ -34,15 +35,6 @@ _SLOTS = 1024  # Of the cache of recent tiles.
 _NEIGHBOURS = np.array([(i << 32) + j for i in (-1, 0, 1) for j in (-1, 0, 1)])
 
 
-def _spline() -> FloatArray:
-    """The B-spline of degree 7: in row p and lane k, the factor of tᵖ in node k's weight."""
-
-    def factor(p: int, k: int) -> int:
-        return sum((-1) ** j * math.comb(8, j) * (7 - k - j) ** (7 - p) for j in range(8 - k))
-
-    return np.array([[math.comb(7, p) * factor(p, k) / 5040 for k in range(8)] for p in range(8)])
-
-
 def _filter() -> FloatArray:
     """The inverse Fourier transform of Gaussian / spline², which is 1e-10 at the last frequency."""
     step, sd = 0.1, _PER_BANDWIDTH
@@ -52,7 +44,7 @@ def _filter() -> FloatArray:
     return np.asarray(np.maximum((waves * spectrum).sum(1), 0) * step * sd / math.sqrt(2 * math.pi))
 
 
-_SPLINE, _FILTER = _spline(), _filter()
+_FILTER = _filter()
 
 
 class Lattice(NamedTuple):
@@ -128,7 +120,7 @@ def _locate(x: float, y: float, frame: Frame) -> tuple[int, int, float, float]:
         return _OFF, 0, 0.0, 0.0
     i, j = int(np.floor(u) + 2 * _EDGE), int(np.floor(v) + 2 * _EDGE)
     key = (i // _TILE << 32) + j // _TILE
-    return key, i % _TILE * _SIDE + j % _TILE, u - np.floor(u), v - np.floor(v)
+    return key, i % _TILE * _SIDE + j % _TILE, u - np.floor(u) - 0.5, v - np.floor(v) - 0.5
 
 
 @compiled
@@ -148,9 +140,9 @@ def _search(keys: IntArray, key: int) -> int:
 
 @compiled
 def _stencil(t: float) -> Any:
-    weights = load(_SPLINE, 7 * LANES)
+    weights = load(WEIGHTS, 7 * LANES)
     for power in range(6, -1, -1):
-        weights = weights * t + load(_SPLINE, power * LANES)
+        weights = weights * t + load(WEIGHTS, power * LANES)
     return weights
 
 

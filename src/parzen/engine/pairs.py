@@ -1,10 +1,7 @@
 """Sums of a Gaussian's derivatives over all pairs of values, from cells.
 
-A cell's eight moments give its values' exact weights on eight lattice nodes under a B-spline of
-degree 7. The nodes' autocorrelation is then the distribution of distances between values, blurred
-by a known amount, and a short filter undoes the blur. What remains is aliasing, which is below
-1e-7 for a Gaussian at least four cells wide (Unser, Aldroubi and Eden 1993, B-spline signal
-processing, IEEE Trans. Signal Process. 41).
+With the cells spread over nodes (see `spline`), the nodes' autocorrelation is the distribution of
+distances between values, blurred twice. A short filter undoes the blur, to about 1e-7.
 """
 
 import math
@@ -14,6 +11,7 @@ import numpy as np
 from parzen.engine.cells import MOMENTS, Cells
 from parzen.engine.jit import compiled
 from parzen.engine.simd import LANES, load, repeat, store
+from parzen.engine.spline import WEIGHTS
 from parzen.typedefs import FloatArray
 
 # One table of distances serves an octave of Gaussians, from this many cells wide.
@@ -21,19 +19,6 @@ LEAST_WIDTHS = 4
 _REACH = 10  # In standard deviations. Even the 14th derivative is negligible beyond it.
 _TAPS = 15  # On each side of the filter's centre.
 _LAGS = 2 * LEAST_WIDTHS * _REACH + _TAPS  # With lag 0, a multiple of four lanes.
-
-
-def _spline_weights() -> FloatArray:
-    """Entry [k, j] is the coefficient of tᵏ in the weight that a value at t gives node j."""
-    degree = MOMENTS - 1
-
-    def coefficient(k: int, node: int) -> float:
-        knots = range(MOMENTS - node)
-        terms = (math.comb(MOMENTS, i) * (degree - node - i + 0.5) ** (degree - k) for i in knots)
-        return math.comb(degree, k) * sum(term * (-1) ** i for i, term in enumerate(terms))
-
-    table = [[coefficient(k, node) for node in range(MOMENTS)] for k in range(MOMENTS)]
-    return np.asarray(np.divide(table, math.factorial(degree)))
 
 
 def _sharpener() -> FloatArray:
@@ -57,7 +42,7 @@ def _sharpener() -> FloatArray:
     return matrix
 
 
-_SPLINE, _SHARPEN = _spline_weights(), _sharpener()
+_SHARPEN = _sharpener()
 
 
 def distances(cells: Cells, weight: float) -> FloatArray:
@@ -66,7 +51,7 @@ def distances(cells: Cells, weight: float) -> FloatArray:
     Each value is paired with itself too. `weight` is the sample's total.
     """
     products = np.zeros(_LAGS + 1)
-    _correlate(cells.lefts, cells.moments, cells.width, 1 / weight, _SPLINE, products)
+    _correlate(cells.lefts, cells.moments, cells.width, 1 / weight, WEIGHTS, products)
     return _SHARPEN.dot(products)  # type: ignore[no-any-return]
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from parzen.engine.jit import compiled, frozen
-from parzen.engine.threads import BLOCK, blocks, map_spans
+from parzen.engine.threads import BLOCK, blocks, map_threads
 from parzen.typedefs import FloatArray, IntArray
 
 # A panel's row: Taylor coefficients of degree 0 to 14 about its centre, then a constant that is
@@ -36,14 +36,15 @@ def evaluate(
     """
     points, values = frozen(points), np.empty(points.size)
 
-    def fill(span: slice) -> None:
-        for block in blocks(span):
-            out = values[block]
-            lefts, panel = np.empty(out.size), np.empty(out.size, np.int64)
-            count = _locate(points[block], width, grain, unit, low, high, lefts, panel, out)
-            _horner(expand(lefts[:count]), panel, out)
+    def fill(points: FloatArray, out: FloatArray) -> None:
+        lefts, panel = np.empty(out.size), np.empty(out.size, np.int64)
+        count = _locate(points, width, grain, unit, low, high, lefts, panel, out)
+        _horner(expand(lefts[:count]), panel, out)
 
-    map_spans(fill, points.size, workers, BLOCK)
+    if points.size > BLOCK:
+        map_threads(lambda b: fill(points[b], values[b]), blocks(slice(0, points.size)), workers)
+    elif points.size:
+        fill(points, values)
     return values
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parzen.engine.jit import compiled_sum
+from parzen.engine.jit import compiled_sum, frozen
 from parzen.engine.simd import lowest_bit
-from parzen.typedefs import FloatArray
+from parzen.typedefs import Block, FloatArray
 
 
 class Bracket(NamedTuple):
@@ -21,14 +21,35 @@ class Bracket(NamedTuple):
     weights: FloatArray
 
 
-def sort(values: FloatArray, weights: FloatArray | None) -> tuple[FloatArray, FloatArray | None]:
-    """Copy values into order, with their weights."""
+def sort(values: FloatArray, weights: FloatArray | None) -> Block:
+    """Copy values into order, with their weights. The copies are read-only."""
     if weights is None:
-        ordered = values.astype(np.float64)
-        ordered.sort()
-        return ordered, None
-    order = np.argsort(values)
-    return values[order], weights[order]
+        values = values.copy()
+        values.sort()
+    else:
+        order = np.argsort(values)
+        values, weights = values[order], weights[order]
+        weights.setflags(write=False)
+    values.setflags(write=False)
+    return values, weights
+
+
+def join(blocks: Sequence[Block]) -> Block:
+    """One new block out of several that all have weights, or all have none."""
+    values = frozen(np.concatenate([values for values, _ in blocks]))
+    weights = [weights for _, weights in blocks if weights is not None]
+    return values, frozen(np.concatenate(weights)) if weights else None
+
+
+def select(values: FloatArray, places: Sequence[float]) -> list[float]:
+    """Interpolate the sorted values at a few places, shuffling `values` as little as that takes."""
+    found, done = {}, 0
+    for place in sorted(places):
+        values[done:].partition(int(place) - done)
+        low = values.item(done := int(place))
+        high = values[done + 1 :].min().item() if done < place < values.size - 1 else low
+        found[place] = low + (place - done) * (high - low)
+    return [found[place] for place in places]
 
 
 def window(p: float, weight: float, n: float) -> tuple[float, float]:
@@ -81,9 +102,7 @@ def mean_within(
     weights = np.concatenate(found_weights)
     start, end = start - below, end - below
     if not weights.size and at_low <= start < at_low + values.size - 1:
-        values.partition(rank := int(start - at_low))  # The usual case needs just two values.
-        pair = np.array([values[rank], values[rank + 1 :].min()])
-        return mean_between(pair, None, start - at_low - rank, end - at_low - rank)
+        return select(values, [start - at_low])[0]
     values, ordered = sort(values, weights if weights.size else None)
     inner = values.size if ordered is None else ordered.sum()
     if start < 0 or end > at_low + inner + at_high:

@@ -90,11 +90,12 @@ def powers(_: Any, scalar: Any) -> Any:
     """1, t, t², ..., t⁷."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        t, product = _repeat(builder, arguments[0]), _VECTOR([1.0] * LANES)
-        for bit in (4, 2, 1):  # Square and multiply, by the binary digits of each lane's number.
+        square, one = _repeat(builder, arguments[0]), _VECTOR([1.0] * LANES)
+        product = one
+        for bit in (1, 2, 4):  # Each lane takes t, t² and t⁴ by the binary digits of its number.
             chosen = ir.VectorType(ir.IntType(1), LANES)([int(k & bit > 0) for k in range(LANES)])
-            product = builder.fmul(product, product)
-            product = builder.select(chosen, builder.fmul(product, t), product)
+            product = builder.fmul(product, builder.select(chosen, square, one), flags=["contract"])
+            square = builder.fmul(square, square)
         return product
 
     return _lanes(types.float64), emit

@@ -6,14 +6,13 @@ one table however many threads there are, and every cell adds its values in thei
 
 import itertools
 import math
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from parzen.engine.cells import MOMENTS, Cells
 from parzen.engine.jit import compiled
 from parzen.engine.simd import aligned_zeros, load, powers, prefetch, store
-from parzen.engine.threads import BLOCK, available_cores
+from parzen.engine.threads import BLOCK, available_cores, map_threads
 from parzen.typedefs import FloatArray
 
 _MOST_THREADS = 4  # Each one reads the whole chunk.
@@ -58,10 +57,8 @@ class Table:
             return strays[:, :count].copy()
 
         if threaded and values.size >= 2 * BLOCK and self._borders.size:
-            own, *others = itertools.pairwise([-math.inf, *self._borders, math.inf])
-            with ThreadPoolExecutor(len(others)) as pool:
-                pending = pool.map(add_between, others)
-                strays = np.concatenate([add_between(own), *pending], axis=1)
+            stretches = list(itertools.pairwise([-math.inf, *self._borders, math.inf]))
+            strays = np.concatenate(map_threads(add_between, stretches, None), axis=1)
         else:
             strays = add_between((-math.inf, math.inf))
         if weights is None:

@@ -1,9 +1,12 @@
 """Share a pass over an array among threads, with the same result for any number of them."""
 
 import os
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
+from threading import Thread
 from typing import TypeVar
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # One megabyte of float64: a second loop over a block finds it in the processor's cache.
@@ -22,19 +25,45 @@ def map_spans(
     """Cut `range(size)` into spans of `least` items or more, and run `task` on each.
 
     The cuts depend on `size` alone and the results come in order, so sums are reproducible.
-    The pool lives for this call only, which makes it safe under fork and other threads.
+    The threads live for this call only, which makes it safe under fork and other threads.
     """
     if size < 2 * least:
         return [task(slice(0, size))]
     count = max(min(size // least // 2 * 2, 8), size // (16 * least))
     spans = [slice(size * i // count, size * (i + 1) // count) for i in range(count)]
-    workers = min(workers or available_cores(), count)
-    if workers == 1:
-        return [task(span) for span in spans]
-    from concurrent.futures import ThreadPoolExecutor
+    return map_threads(task, spans, workers)
 
-    with ThreadPoolExecutor(workers) as pool:
-        return list(pool.map(task, spans))
+
+def map_threads(
+    task: Callable[[Item], Result], items: Sequence[Item], workers: int | None
+) -> list[Result]:
+    """`map` on threads, of which the caller's is one: a pool takes a millisecond to get going."""
+    waiting, results, errors = deque(enumerate(items)), dict[int, Result](), list[BaseException]()
+
+    def work() -> None:
+        try:
+            while not errors and (job := _next(waiting)):
+                results[job[0]] = task(job[1])
+        except BaseException as error:
+            errors.append(error)
+
+    count = min(workers or available_cores(), len(items))
+    helpers = [Thread(target=work) for _ in range(count - 1)]
+    for helper in helpers:
+        helper.start()
+    work()
+    for helper in helpers:
+        helper.join()
+    if errors:
+        raise errors[0]
+    return [results[index] for index in range(len(items))]
+
+
+def _next(waiting: deque[Item]) -> Item | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 def blocks(span: slice, length: int = BLOCK) -> list[slice]:

@@ -10,7 +10,7 @@ from parzen.engine.cells import Cells, width_at_most
 from parzen.kde.sums import KernelSum
 from parzen.kernels import GAUSSIAN
 from parzen.lazy import cached_property
-from parzen.sample import Sample
+from parzen.sample.base import LEAST_WIDTHS, Sample
 from parzen.typedefs import FloatArray
 
 # Where bw·pdf is smaller, the values beyond the panels' reach could show in it.
@@ -47,7 +47,8 @@ def with_tails(
 class GaussianSum(KernelSum):
     def __init__(self, sample: Sample, bw: float, workers: int | None) -> None:
         super().__init__(sample, GAUSSIAN, bw)
-        self.cells = sample.cells(width_at_most(bw / 4))
+        self.cells = sample.cells(width_at_most(bw / 4), widest=bw / LEAST_WIDTHS)
+        self.nodes = gauss.spread(self.cells)
         self.workers = workers
 
     def pdf(self, y: FloatArray) -> FloatArray:
@@ -83,18 +84,18 @@ class GaussianSum(KernelSum):
 
     @cached_property
     def _shares(self) -> tuple[FloatArray, FloatArray]:
-        return shares_below_and_above(self.cells.moments[:, 0])
+        return shares_below_and_above(self.nodes.masses)
 
     def _derivative(
         self, y: FloatArray, order: int, sign: float = 1.0, passed: FloatArray = _NO_CONSTANT
     ) -> FloatArray:
         """Σ wᵢ φ⁽ᵒʳᵈᵉʳ⁾((y − xᵢ)/bw)."""
-        width, lefts, moments = self.cells
+        (width, lefts, _), nodes = self.cells, self.nodes
         ratio, per_panel, scale = width / self.h, int(self.h / width), sign / self.summary.weight
 
         def expand(edges: FloatArray) -> FloatArray:
             rows = np.empty((edges.size, panels.ROW))
-            gauss.expand(edges, per_panel, lefts, moments, width, ratio, scale, order, passed, rows)
+            gauss.expand(edges, per_panel, *nodes, width, ratio, scale, order, passed, rows)
             return rows
 
         low = math.nextafter(lefts.item(0) - 12 * self.h, -math.inf)

@@ -37,6 +37,8 @@ def rule_name(rule: object) -> str:
 
 def apply_rule(name: str, sample: Sample) -> float:
     """Run one of `RULES` on a sample that has some spread."""
+    if name != "isj":  # Asked for first, the quartiles share the pass that finds the sd.
+        sample.iqr  # noqa: B018
     if not sample.sd > 0:
         what = "x has a single value" if sample.n == 1 else "The values of x are all equal"
         raise ValueError(

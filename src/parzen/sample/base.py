@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 # An IQR this far below the 5–95 % range is rounding noise, as between stale prices.
 NOISE = 1e-12
+# A Gaussian keeps its promise down to a bandwidth of this many cells.
+LEAST_WIDTHS = 2.5
 
 
 class Sample(ABC):
@@ -43,8 +46,11 @@ class Sample(ABC):
         """The median distance from the median, unscaled."""
 
     @abstractmethod
-    def cells(self, width: float) -> Cells:
-        """The values' moments in cells of `width`, a power of two."""
+    def cells(self, width: float, widest: float = 0.0) -> Cells:
+        """The values' moments in cells of `width`, a power of two.
+
+        A sketch that has no such cells may give wider ones, up to `widest`.
+        """
 
     @abstractmethod
     def tally(self, bins: Bins) -> Tally:
@@ -79,11 +85,11 @@ class Sample(ABC):
         total = self.summary
         return total.weight if self.counted else total.weight / (total.squares / total.weight)
 
-    @property
+    @cached_property
     def sd(self) -> float:
         """The standard deviation, over `effective_n` − 1."""
         n = self.effective_n
-        return self.summary.spread * float((n / (n - 1)) ** 0.5) if n > 1 else 0.0
+        return self.summary.spread * math.sqrt(n / (n - 1)) if n > 1 else 0.0
 
     @cached_property
     def iqr(self) -> float:

@@ -17,15 +17,30 @@ from parzen.engine.summary import Summary, combine, summarize
 from parzen.engine.threads import blocks, map_spans
 from parzen.lazy import cached_property
 from parzen.sample.base import Sample
-from parzen.typedefs import FloatArray
+from parzen.typedefs import Block, FloatArray
 
 Result = TypeVar("Result")
-Block = tuple[FloatArray, FloatArray | None]
 
 MAX_MAGNITUDE = 1e307  # So that the distance between any two values is finite.
 _SORT_UP_TO = 12_000  # NumPy's vectorised sort beats the passes that avoid it.
+_SELECT_UP_TO = 80_000  # And its vectorised partition beats bracketing.
 _TABLE_CELLS = 1 << 14  # One megabyte: a table that stays in the processor's cache.
 _GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+def _strewn(count: int) -> FloatArray:
+    """One place in each of `count` equal stretches of [0, 1), never at a fixed period."""
+    steps = np.arange(float(count))
+    jitter = steps * steps * _GOLDEN
+    return np.asarray((steps + (jitter - np.floor(jitter))) / count)
+
+
+_GLIMPSE = _strewn(256)
+
+
+def glimpse(size: int) -> NDArray[np.intp]:
+    """A few positions, in order, from all over `size` rows."""
+    return (_GLIMPSE * size).astype(np.intp)
 
 
 class Rows(Sample):
@@ -83,8 +98,7 @@ class Rows(Sample):
     @cached_property
     def ordered(self) -> Block:
         """A sorted copy of the values, with their weights."""
-        values, weights = quantiles.sort(*self.read(slice(None)))
-        return frozen(values), None if weights is None else frozen(weights)
+        return quantiles.sort(*self.read(slice(None)))
 
     @cached_property
     def summary(self) -> Summary:
@@ -127,16 +141,21 @@ class Rows(Sample):
         return self._quantiles[probabilities]
 
     def _select(self, probabilities: tuple[float, ...]) -> list[float]:
-        found: list[float | None] = [None]
         if self.size > _SORT_UP_TO and "ordered" not in vars(self):
+            if self.weights is None and (self._in_order or self.size <= _SELECT_UP_TO):
+                places = [self._window(p)[0] for p in probabilities]
+                if self._in_order:
+                    pairs = [(self.read(slice(int(at), int(at) + 2))[0], at % 1) for at in places]
+                    return [quantiles.mean_between(pair, None, at, at + 1) for pair, at in pairs]
+                return quantiles.select(self.values.copy(), places)
             cuts = [quantiles.cuts(*self._pilot, p) for p in probabilities]
             found = [
                 quantiles.mean_within(parts, *cut, *self._window(p))
                 for parts, cut, p in zip(self._brackets(cuts), cuts, probabilities, strict=True)
             ]
-        if None in found:
-            return [quantiles.mean_between(*self.ordered, *self._window(p)) for p in probabilities]
-        return found  # type: ignore[return-value]
+            if None not in found:
+                return found  # type: ignore[return-value]
+        return [quantiles.mean_between(*self.ordered, *self._window(p)) for p in probabilities]
 
     def _window(self, p: float) -> tuple[float, float]:
         n = self.size if self.weights is None else self.effective_n
@@ -156,7 +175,7 @@ class Rows(Sample):
         (median,) = self.quantiles(0.5)
         return self.mapped(lambda values: np.abs(values - median)).quantiles(0.5)[0]
 
-    def cells(self, width: float) -> Cells:
+    def cells(self, width: float, widest: float = 0.0) -> Cells:
         if self._finest is None or width < self._finest.width:
             self._finest = self._bin(width)
         return cells.coarsen(self._finest, width)
@@ -165,27 +184,39 @@ class Rows(Sample):
         low, high = self.summary.low, self.summary.high
         if "ordered" in vars(self):
             return cells.from_sorted(*self.ordered, width)
-        if high - low > width * _TABLE_CELLS / 4:
-            low, high = self._bulk(width * _TABLE_CELLS)
-            if np.mean((low <= self._pilot[0]) & (self._pilot[0] <= high)) < 0.3:
+        if self._in_order:
+            return cells.merge(self.map_blocks(partial(cells.from_sorted, width=width)))
+        longest = width * min(2048 + self.size // 32, _TABLE_CELLS)
+        if high - low > longest:  # The table goes over the middle, if that holds enough.
+            some = np.sort(self._glimpse)
+            longest = min(longest, 8 * (some.item(-2) - some.item(1)) + 64 * width)
+            low = max(low, min(some.item(some.size // 2) - longest / 2, high - longest))
+            high = low + longest
+            if some.searchsorted(high) - some.searchsorted(low) < 0.3 * some.size:
                 return cells.from_sorted(*self.ordered, width)
         size, weighted = int((high - low) / width) + 2, self.weights is not None
-        spans = self.map_spans(lambda span: cells.from_blocks(span, width, low, size, weighted))
-        return cells.merge([part for span in spans for part in span])
+        first = float(math.floor(min(max(low / width, -(2.0**52)), 2.0**52 - size)))
+        tables = self.map_spans(lambda span: cells.fill_table(span, width, first, size, weighted))
+        return cells.from_tables(tables, width, first)
 
-    def _bulk(self, longest: float) -> tuple[float, float]:
-        """An interval, no longer than `longest`, that holds most values."""
-        pilot = self._pilot[0]
-        low, middle, high = (pilot.item(int(p * pilot.size)) for p in (0.005, 0.5, 0.995))
-        low = max(low - (middle - low), middle - longest / 2, self.summary.low)
-        return low, min(high + (high - middle), low + longest, self.summary.high)
+    @cached_property
+    def _glimpse(self) -> FloatArray:
+        return self.read(glimpse(self.size))[0]
+
+    @cached_property
+    def _in_order(self) -> bool:
+        def rising(values: FloatArray) -> bool:
+            return not np.count_nonzero(values[1:] < values[:-1])
+
+        def check(span: slice) -> bool:
+            return all(rising(self.read(slice(b.start, b.stop + 1))[0]) for b in blocks(span))
+
+        return rising(self._glimpse) and all(map_spans(check, self.size, self.workers))
 
     @cached_property
     def _pilot(self) -> Block:
-        """A sorted subsample: one row from each of equal stretches, never at a fixed period."""
-        steps = np.arange(int(self.size ** (2 / 3)))
-        jitter = steps * steps * _GOLDEN
-        places = (steps + (jitter - np.floor(jitter))) * ((self.size - 1) / steps.size)
+        """A sorted subsample."""
+        places = _strewn(int(self.size ** (2 / 3))) * (self.size - 1)
         return quantiles.sort(*self.read(places.astype(np.intp)))
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from parzen import checks
 from parzen.engine.budget import FINEST
 from parzen.engine.jit import frozen
+from parzen.engine.quantiles import join
 from parzen.engine.summary import Summary, combine
 from parzen.engine.threads import BLOCK, blocks
 from parzen.files import atomic_write
@@ -21,7 +22,7 @@ from parzen.sample.intake import as_part
 from parzen.sketch import saved
 from parzen.sketch.saved import Contents, is_sketch
 from parzen.sketch.snapshot import Snapshot
-from parzen.sketch.store import MOST_STRAYS, Store, add_ties, find_ties, join
+from parzen.sketch.store import MOST_STRAYS, Store, add_ties, find_ties
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -29,8 +30,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from parzen.sample import Rows, Sample
-    from parzen.sample.rows import Block
-    from parzen.typedefs import NanPolicy
+    from parzen.typedefs import Block, NanPolicy
 
 __all__ = ["Sketch", "is_sketch"]
 
@@ -47,8 +47,8 @@ class Sketch:
     Parameters
     ----------
     resolution : float, optional
-        The widest that cells may become, in the data's units. Every bandwidth from twice this
-        on will work. The sketch then takes as much or as little memory as such cells need.
+        The widest that cells may become, in the data's units. Every bandwidth from 2.5 times
+        this on will work. The sketch then takes as much or as little memory as such cells need.
 
     Examples
     --------

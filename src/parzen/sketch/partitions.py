@@ -16,10 +16,11 @@ from parzen.engine.cells import Cells, width_at_most
 from parzen.lazy import cached_property
 from parzen.sample import Rows, Sample
 from parzen.sample.intake import as_part, is_dask, nothing_left
+from parzen.sample.rows import glimpse
 from parzen.sketch import Sketch
 from parzen.sketch.saved import Contents
 from parzen.sketch.snapshot import Snapshot, TooCoarseError
-from parzen.sketch.store import FEW_CELLS, MOST_CELLS, PILOT, find_ties
+from parzen.sketch.store import FEW_CELLS, MOST_CELLS, find_ties
 
 if TYPE_CHECKING:
     from parzen.engine.summary import Summary
@@ -101,12 +102,12 @@ class Partitions(Sample):
     def mad(self) -> float:
         return self._survey.mad()
 
-    def cells(self, width: float) -> Cells:
+    def cells(self, width: float, widest: float = 0.0) -> Cells:
         try:
-            return self._survey.cells(width)
+            return self._survey.cells(width, widest)
         except TooCoarseError:
             self._survey = self._sketch(partial(_contents, width))
-            return self._survey.cells(width)
+            return self._survey.cells(width, widest)
 
     def tally(self, bins: Bins) -> Tally:
         slots, rows, self.dropped = self._reduce(partial(_count, bins), _add_counts)
@@ -140,7 +141,7 @@ def _contents(width: float | None, rows: Rows) -> Contents:
 
 
 def _suitable_width(rows: Rows) -> float:
-    pilot = np.unique(rows.read((PILOT * rows.size).astype(np.intp))[0])
+    pilot = np.unique(rows.read(glimpse(rows.size))[0])
     spread = pilot.item(3 * pilot.size // 4) - pilot.item(pilot.size // 4)
     if rows.size <= FEW_CELLS or not spread:
         return budget.FINEST

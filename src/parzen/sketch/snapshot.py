@@ -11,6 +11,7 @@ from parzen.engine.cells import Cells, coarsen, two_points, width_at_most
 from parzen.engine.summary import Summary
 from parzen.lazy import cached_property
 from parzen.sample import Rows, Sample
+from parzen.sample.base import LEAST_WIDTHS
 from parzen.sample.intake import MAX_WEIGHT
 from parzen.sketch.saved import Contents
 from parzen.typedefs import FloatArray
@@ -45,16 +46,16 @@ class Snapshot(Sample):
             "resolution=. Choose another option, or pass the values as an array."
         )
 
-    def cells(self, width: float) -> Cells:
-        if self._cells.width > 2 * width:
-            raise self._too_coarse("this bandwidth", 2 * width)
+    def cells(self, width: float, widest: float = 0.0) -> Cells:
+        if self._cells.width > max(width, widest):
+            raise self._too_coarse("this bandwidth", width)
         return coarsen(self._cells, max(width, self._cells.width))
 
     def _too_coarse(self, what: str, needed: float) -> ValueError:
         return TooCoarseError(
             f"The sketch's cells are {self._cells.width:.3g} wide, too coarse for {what}. Build it "
             f"again with resolution={needed * 1.01:.3g} or less, or give a bandwidth of at least "
-            f"{self._cells.width * 2.02:.3g}."
+            f"{self._cells.width * LEAST_WIDTHS * 1.01:.3g}."
         )
 
     @cached_property

@@ -4,17 +4,15 @@ import numpy as np
 
 from parzen.engine import budget
 from parzen.engine.cells import MOMENTS, Cells, coarsen, from_sorted, width_at_most
-from parzen.engine.jit import frozen
-from parzen.engine.quantiles import sort
+from parzen.engine.quantiles import join, sort
 from parzen.engine.table import Table
-from parzen.sample.rows import Block
-from parzen.typedefs import FloatArray
+from parzen.sample.rows import glimpse
+from parzen.typedefs import Block, FloatArray
 
 MOST_CELLS = 1 << 20  # Enough for 1e9 Cauchy values at their default bandwidth.
 FEW_CELLS = 1 << 14  # The budget where `resolution` already says what is fine enough.
 MOST_STRAYS = 1 << 21
 _MOST_TIES = 16
-PILOT = np.random.default_rng(0).random(256)
 
 
 class Store:
@@ -90,16 +88,8 @@ class Store:
 
     def _sorted_strays(self) -> list[Block]:
         if self._strays:
-            values, weights = sort(*join(self._strays))
-            self._strays = [(frozen(values), None if weights is None else frozen(weights))]
+            self._strays = [sort(*join(self._strays))]
         return self._strays
-
-
-def join(blocks: list[Block]) -> Block:
-    """One block out of several that all have weights, or all have none."""
-    values = frozen(np.concatenate([values for values, _ in blocks]))
-    weights = [weights for _, weights in blocks if weights is not None]
-    return values, frozen(np.concatenate(weights)) if weights else None
 
 
 def find_ties(
@@ -110,7 +100,7 @@ def find_ties(
     Moments cannot tell a tie from a narrow peak, yet an IQR of exactly 0 changes the bandwidth.
     """
     candidates = {max(known, key=known.__getitem__)} if known else set()
-    pilot, repeats = np.unique(values[(PILOT * values.size).astype(np.intp)], return_counts=True)
+    pilot, repeats = np.unique(values[glimpse(values.size)], return_counts=True)
     if repeats.max() > 3:
         candidates.add(pilot.item(repeats.argmax()))
     if weights is None:
