@@ -41,8 +41,7 @@ LAYERS = [
         {"bounds": (0, None)},
         stats.expon(),
         {"ArviZ": arviz_kde, "KDEpy": mirrored},
-        "ks::kde.boundary(x, h=bw.nrd0(x), xmin=0, gridsize=512, "
-        "boundary.kernel='linear')$estimate",
+        "ks::kde.boundary(x, h=bw.nrd0(x), xmin=0, xmax=max(x), gridsize=512)$estimate",
     ),
     (
         {"transform": "log"},
@@ -59,7 +58,7 @@ def layer_row(n, option, law, peers, r_call):
     ours = best_time(lambda: pz.density(x, **option).grid())
     plain = best_time(lambda: pz.density(x).grid())
     times = {name: best_time(lambda peer=peer: peer(x)) for name, peer in peers.items()}
-    if RSCRIPT and r_call and n <= 100_000:
+    if RSCRIPT and r_call and n <= 10_000:
         times["ks"] = r_time(r_call, x)[0]
     fastest = min(times, key=times.get)
     error = "not run"

@@ -1,8 +1,10 @@
 """What every benchmark shares: a stopwatch, R as a peer, and Markdown tables."""
 
 import math
+import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
@@ -55,3 +57,21 @@ def print_table(header: list[str], rows: Iterable[Iterable[object]]) -> None:
     print("\n| " + " | ".join(header) + " |\n|" + " --- |" * len(header))
     for row in rows:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
+
+
+def run_process(*command: object, runs: int = 3, **environment: str) -> tuple[float, float]:
+    """The best seconds of a new process, and its peak memory in megabytes. Linux only."""
+    # A child's peak would start from this process's size, so a small one starts it.
+    launcher = (
+        "import resource, subprocess, sys, time\n"
+        "start = time.perf_counter()\n"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)\n"
+        "peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss\n"
+        "print(time.perf_counter() - start, peak * 1024 / 1e6)"
+    )
+    words, settings = [sys.executable, "-c", launcher, *map(str, command)], os.environ | environment
+    results = [
+        subprocess.run(words, env=settings, check=True, capture_output=True).stdout.split()
+        for _ in range(runs)
+    ]
+    return min((float(seconds), float(peak)) for seconds, peak in results)
