@@ -69,7 +69,8 @@ def run_process(*command: object, runs: int = 3, **environment: str) -> tuple[fl
         "peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss\n"
         "print(time.perf_counter() - start, peak * 1024 / 1e6)"
     )
-    words, settings = [sys.executable, "-c", launcher, *map(str, command)], os.environ | environment
+    settings = os.environ | environment | {"PYTHONDONTWRITEBYTECODE": ""}
+    words = [sys.executable, "-c", launcher, *map(str, command)]
     results = [
         subprocess.run(words, env=settings, check=True, capture_output=True).stdout.split()
         for _ in range(runs)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import NDArray
 
 from parzen.typedefs import FloatArray
@@ -15,7 +16,12 @@ Loop = TypeVar("Loop", bound=Callable[..., Any])
 
 
 class _Cache(FunctionCache):
-    """Numba's cache on disk, except that a full disk costs only the cache."""
+    """Numba's cache on disk, except that it loads sooner, and a full disk costs only the cache."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first import its whole compiler, which is a third of a short run.
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):
