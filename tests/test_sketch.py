@@ -1,6 +1,7 @@
 """A sketch against the same values in memory, however they are ordered, split or stored."""
 
 import pickle
+import signal
 
 import numpy as np
 import pytest
@@ -207,3 +208,19 @@ def test_damaged_foreign_and_newer_files(tmp_path):
             path.write_bytes(content)
             with pytest.raises(ValueError, match=message):
                 pz.Sketch.load(path)
+
+
+def test_ctrl_c_leaves_no_chunk_half_added(monkeypatch):
+    x, add = np.random.default_rng(0).normal(size=N), store.Store.add
+
+    def interrupted(*arguments, **options):
+        add(*arguments, **options)
+        signal.raise_signal(signal.SIGINT)
+
+    sketch = pz.Sketch()
+    with monkeypatch.context() as patch:
+        patch.setattr(store.Store, "add", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            sketch.update(x)
+    assert sketch.n == pz.histogram(sketch).counts.sum() == N
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler

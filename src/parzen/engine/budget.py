@@ -10,7 +10,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from parzen.engine.cells import Cells, coarsen, merge
+from parzen.engine.cells import Cells, left_edge
+from parzen.engine.jit import compiled, frozen
 from parzen.typedefs import FloatArray
 
 # So narrow that a cell holds one float, yet the ratio of two widths is rarely subnormal (slow).
@@ -18,12 +19,13 @@ FINEST = 2.0**-900
 WIDEST = 2.0**1019
 
 
+@compiled
 def occupied(places: FloatArray, width: float) -> int:
     """The number of cells that sorted `places` fall in."""
-    with np.errstate(all="ignore"):  # After an overflow the difference is NaN, and counts.
-        floors = np.floor(places / width)
-        steps = (floors[1:] - floors[:-1] != 0) & (places[1:] > places[:-1])
-    return 1 + int(np.count_nonzero(steps))
+    count, inverse = 1, 1 / width
+    for i in range(1, places.size):
+        count += left_edge(places[i], width, inverse) != left_edge(places[i - 1], width, inverse)
+    return count
 
 
 def fitting_width(places: Sequence[FloatArray], width: float, budget: int, widest: float) -> float:
@@ -34,7 +36,7 @@ def fitting_width(places: Sequence[FloatArray], width: float, budget: int, wides
     union.sort(kind="stable")  # Which merges the sorted runs.
 
     def fits(exponent: int) -> bool:
-        return occupied(union, 2.0**exponent) <= budget
+        return occupied(frozen(union), 2.0**exponent) <= budget
 
     first, last = (math.frexp(end)[1] - 1 for end in (width, widest))
     if fits(first):
@@ -56,11 +58,7 @@ def with_squares(cells: Cells) -> Cells:
     return cells._replace(moments=np.column_stack([cells.moments, cells.moments[:, 0]]))
 
 
-def merge_any(parts: Sequence[Cells], width: float = 0.0) -> Cells:
-    """Add cells, weighted or not, on the widest of their lattices and that of `width`."""
-    width = max(width, *(part.width for part in parts))
-    columns = max(part.moments.shape[1] for part in parts)
-    wide = (coarsen(part, width) for part in parts)
-    return merge(
-        [part if part.moments.shape[1] == columns else with_squares(part) for part in wide]
-    )
+def alike(parts: Sequence[Cells]) -> list[Cells]:
+    """The same cells, all in weighted form if any is."""
+    columns = max((part.moments.shape[1] for part in parts), default=0)
+    return [part if part.moments.shape[1] == columns else with_squares(part) for part in parts]

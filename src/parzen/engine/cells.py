@@ -4,16 +4,18 @@ Widths are powers of two and the lattice starts at zero, so a value's cell and i
 are exact in float64, and any two sets of cells can be added.
 """
 
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from parzen.engine.jit import compiled, compiled_sum, frozen
+from parzen.engine.jit import compiled, compiled_sum
 from parzen.engine.quantiles import join, sort
 from parzen.engine.simd import LANES, aligned_zeros, load, powers, prefetch, store
-from parzen.typedefs import FloatArray, IntArray
+from parzen.engine.threads import blocks
+from parzen.typedefs import Block, FloatArray, IntArray
 
 MOMENTS = LANES
 _STREAMS, _BATCH = 4, 128
@@ -49,7 +51,7 @@ def from_sorted(values: FloatArray, weights: FloatArray | None, width: float) ->
 
 
 def fill_table(
-    blocks: Iterable[tuple[FloatArray, FloatArray | None]],
+    rows: Iterable[Block],
     width: float,
     first: float,
     size: int,
@@ -60,7 +62,7 @@ def fill_table(
     Values beyond the table are sorted instead, so a far outlier costs no more than a near one.
     """
     table, far = aligned_zeros(size + 2, MOMENTS + weighted), []
-    for values, weights in blocks:
+    for values, weights in rows:
         missed = np.empty(values.size, np.int64)
         if count := _add_to_table(values, weights, 1 / width, first, table, missed):
             where = missed[:count]
@@ -78,34 +80,38 @@ def from_tables(
     occupied = (table[:, 0] > 0).nonzero()[0]
     lefts, moments = (first + occupied) * width, table.take(occupied, axis=0)
     if beyond := [far for _, far in parts if far]:
-        far = merge(beyond)
+        far = merge(beyond, width)
         split = far.lefts.searchsorted(first * width)
         lefts = np.concatenate([far.lefts[:split], lefts, far.lefts[split:]])
         moments = np.concatenate([far.moments[:split], moments, far.moments[split:]])
     return Cells(width, lefts, moments)
 
 
-def merge(parts: Sequence[Cells]) -> Cells:
-    """Add sets of cells that have one width, and are all weighted or all not."""
-    if len(parts) == 1:
+def merge(parts: Sequence[Cells], width: float, loose: Sequence[Block] = ()) -> Cells:
+    """Add sets of cells, and `loose` sorted values, on a lattice at least as wide as theirs.
+
+    The result is what binning all the values there would give. All are weighted, or none is.
+    """
+    if not parts:
+        return merge([from_sorted(*block, width) for block in loose], width)
+    if len(parts) == 1 and parts[0].width == width and not loose:
         return parts[0]
-    lefts = np.sort(np.concatenate([part.lefts for part in parts]))
-    lefts = lefts[np.diff(lefts, prepend=-math.inf) > 0]
-    return _gather(parts, parts[0].width, lefts)
+    lefts = np.concatenate([part.lefts for part in parts] + [values for values, _ in loose])
+    lefts.sort(kind="stable")  # Which merges the sorted runs.
+    lefts = lefts[: _widen(lefts, width)].copy()
+    moments = np.zeros((lefts.size, parts[0].moments.shape[1]))
+    binned = (  # A block at a time, for a lone value's cell is nine times its size.
+        from_sorted(values[block], None if weights is None else weights[block], width)
+        for values, weights in loose
+        for block in blocks(slice(0, values.size))
+    )
+    for part in itertools.chain(parts, binned):
+        _add_cells(part.lefts, part.moments, part.width, lefts, moments, width)
+    return Cells(width, lefts, moments)
 
 
 def coarsen(cells: Cells, width: float) -> Cells:
-    """Move to a wider lattice. The result is what binning the values there would give."""
-    if width == cells.width:
-        return cells
-    return _gather([cells], width, from_sorted(frozen(cells.lefts), None, width).lefts)
-
-
-def _gather(parts: Sequence[Cells], width: float, lefts: FloatArray) -> Cells:
-    moments = np.zeros((lefts.size, parts[0].moments.shape[1]))
-    for part in parts:
-        _add_cells(part.lefts, part.moments, part.width, lefts, moments, width)
-    return Cells(width, lefts, moments)
+    return merge([cells], width)
 
 
 def two_points(cells: Cells) -> tuple[FloatArray, FloatArray]:
@@ -139,9 +145,7 @@ def _add_runs(
     """Count the occupied cells, and fill as many as there is room for."""
     cell, start, inverse, u = 0, 0, 1 / width, np.uint64
     while start < values.size:
-        # From 2⁵² widths on, every float is a multiple of the width.
-        place = values[u(start)] * inverse
-        left = np.floor(place) * width if abs(place) < 2.0**52 else values[u(start)]
+        left = left_edge(values[u(start)], width, inverse)
         right, stop, stride = left + width, start + 1, 1
         while stride:  # Gallop to the cell's end.
             ahead = values[u(min(stop + stride, values.size) - 1)]
@@ -163,6 +167,23 @@ def _add_runs(
                 row[MOMENTS] = squares
         cell, start = cell + 1, stop
     return cell
+
+
+@compiled
+def left_edge(value: float, width: float, inverse: float) -> float:
+    """The left edge of a value's cell. From 2⁵² widths on, every float is such an edge."""
+    place = value * inverse
+    return np.floor(place) * width if abs(place) < 2.0**52 else value
+
+
+@compiled
+def _widen(places: FloatArray, width: float) -> int:
+    """Overwrite sorted places with the left edges of their cells, each once, and count those."""
+    count, last, inverse = 0, math.nan, 1 / width
+    for place in places:
+        places[np.uint64(count)] = left = left_edge(place, width, inverse)
+        count, last = count + (left != last), left
+    return count
 
 
 @compiled

@@ -5,16 +5,19 @@ one side of a point, within the kernel's reach, are then summed at once, and onl
 the ends of that stretch one by one.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from parzen.engine.jit import compiled, frozen
-from parzen.engine.simd import LANES, powers, repeat, store
-from parzen.engine.threads import blocks, map_spans
+from parzen.engine.simd import LANES, load, powers, repeat, store, total
+from parzen.engine.threads import map_spans
 from parzen.typedefs import FloatArray, IntArray
 
-_POWERS = 2 * LANES
+_BATCH = 256
+_FAR = 1.6e308  # Beyond every kernel, yet at a finite distance from every value.
+_STEPS = np.repeat([0.0, 1.0, 0.0], LANES)  # Loads from here switch lanes on and off.
 
 
 class Runs(NamedTuple):
@@ -26,17 +29,18 @@ class Runs(NamedTuple):
 
 
 def build_runs(
-    values: FloatArray, weights: FloatArray | None, h: float, workers: int | None
+    values: FloatArray, weights: FloatArray | None, h: float, degree: int, workers: int | None
 ) -> Runs:
+    """Prepare for polynomials up to `degree`, which is under 16."""
     # Short blocks answer sooner; long ones keep the moments to a quarter of the input's size.
-    size = 16 if values.size < 1 << 20 else 64
+    size = LANES if values.size < 1 << 19 else 8 * LANES
     count = values.size // size
-    runs = Runs(size, np.empty(count, np.int64), np.empty((count, _POWERS)))
+    runs = Runs(size, np.empty(count, np.int64), np.empty((count, (degree // LANES + 1) * LANES)))
     map_spans(
         lambda span: _accumulate(values, weights, h, span.start, span.stop, *runs),
         count,
         workers,
-        least=1 << 12,
+        least=(1 << 18) // size,
     )
     return runs
 
@@ -48,19 +52,27 @@ def side_sums(
     h: float,
     runs: Runs,
     polynomial: FloatArray,
+    factors: tuple[float, float],
     workers: int | None,
-) -> tuple[FloatArray, FloatArray, IntArray]:
-    """Σ w·P(1 − |x − y|/h) over y − h < x ≤ y, and over y < x < y + h; and the count of x ≤ y."""
-    points, sums, counts = frozen(points), np.empty((points.size, 2)), np.empty(points.size, int)
+) -> tuple[FloatArray, IntArray]:
+    """Σ w·P(1 − |x − y|/h) over y − h < x ≤ y and over y < x < y + h, times their `factors`.
 
-    def fill(span: slice) -> None:
-        for part in blocks(span):
-            _side_sums(
-                points[part], values, weights, h, *runs, polynomial, sums[part], counts[part]
-            )
-
-    map_spans(fill, points.size, workers, least=1 << 13)
-    return sums[:, 0], sums[:, 1], counts
+    Also the count of x ≤ y.
+    """
+    points, sums, counts = frozen(points), np.empty(points.size), np.empty(points.size, np.int64)
+    if values.size < LANES:  # One load must fit.
+        values = frozen(np.pad(values, (0, LANES - (size := values.size)), "edge"))
+        weights = None if weights is None else frozen(np.pad(weights, (0, LANES - size)))
+    else:
+        size = values.size
+    shared = values, weights, size, h, *runs, polynomial, factors
+    map_spans(
+        lambda span: _side_sums(points[span], *shared, sums[span], counts[span]),
+        points.size,
+        workers,
+        least=1 << 13,
+    )
+    return sums, counts
 
 
 @compiled
@@ -74,7 +86,7 @@ def _accumulate(
     firsts: IntArray,
     moments: FloatArray,
 ) -> None:
-    first, low, high, inverse = start, repeat(0.0), repeat(0.0), 1 / h
+    first, low, high, inverse, columns = start, repeat(0.0), repeat(0.0), 1 / h, moments.shape[1]
     for block in range(start, stop):
         if values[block * size + size - 1] - values[first * size] > h:
             first, low, high = block, repeat(0.0), repeat(0.0)
@@ -84,19 +96,25 @@ def _accumulate(
             terms = powers(t) * (1.0 if weights is None else weights[i])
             low, high = low + terms, high + terms * ((t * t) * (t * t)) ** 2
         firsts[block] = first
-        store(moments, block * _POWERS, low)
-        store(moments, block * _POWERS + LANES, high)
+        store(moments, (block + 1) * columns - LANES, high)
+        store(moments, block * columns, low)  # Over `high`, where the degree has no use for it.
 
 
 @compiled
-def _first_beyond(values: FloatArray, low: int, high: int, point: float, gap: float) -> int:
-    """The first index whose value exceeds the point by more than `gap`."""
-    length = high - low
-    while length > 1:  # The comparison picks a number, not a branch.
-        half = length >> 1
-        low += half * (values[np.uint64(low + half - 1)] - point <= gap)
-        length -= half
-    return low + (length == 1 and values[low] - point <= gap)
+def _search(
+    values: FloatArray, size: int, points: FloatArray, gap: float, found: np.ndarray
+) -> None:
+    """Count the values that exceed each point by `gap` or less.
+
+    The search takes one level at a time for all points, so that no read waits for another.
+    """
+    for i in range(points.size):
+        found[i] = 0
+    while size:
+        half = np.uint64(max(size >> 1, 1))
+        for i in range(points.size):
+            found[i] += half * (values[found[i] + half - np.uint64(1)] - points[i] <= gap)
+        size -= np.int64(half)
 
 
 @compiled
@@ -104,48 +122,62 @@ def _side_sums(
     points: FloatArray,
     values: FloatArray,
     weights: FloatArray | None,
+    count: int,
     h: float,
     size: int,
     firsts: IntArray,
     moments: FloatArray,
     polynomial: FloatArray,
+    factors: tuple[float, float],
     sums: FloatArray,
     counts: IntArray,
 ) -> None:
-    shifted, degree, inverse = np.empty(polynomial.size), polynomial.size - 1, 1 / h
-    for index in range(points.size):
-        point = points[index]
-        start = _first_beyond(values, 0, values.size, point, -h)
-        for side in range(2):
-            gap = np.nextafter(h, 0.0) if side else 0.0
-            stop = _first_beyond(values, start, values.size, point, gap)
-            sign, total = 1.0 - 2 * side, 0.0 if point == point else np.nan
+    degree, inverse, columns, u = polynomial.size - 1, 1 / h, moments.shape[1], np.uint64
+    # Entry [side, j, k] is the factor of vʲ·tᵏ in P(v ± t).
+    shifts = np.empty((2, degree + 1, columns))
+    for j in range(degree + 1):
+        binomial = 1.0
+        for k in range(columns):
+            term = binomial * polynomial[j + k] if j + k <= degree else 0.0
+            shifts[0, j, k], shifts[1, j, k] = term, -term if k & 1 else term
+            binomial *= (j + k + 1) / (k + 1)
 
-            head, tail = (start + size - 1) // size, stop // size
-            block = tail
-            while block > head:
-                first = firsts[block - 1]
-                for k in range(degree + 1):  # P(v + sign·t) in powers of t, by Horner's scheme.
-                    shifted[k] = polynomial[k]
-                v, flip = 1 + sign * (values[first * size] - point) * inverse, 1.0
-                for done in range(degree + 1):
-                    for k in range(degree - 1, done - 1, -1):
-                        shifted[k] += v * shifted[k + 1]
-                    before = moments[head - 1, done] if first < head else 0.0
-                    total += flip * shifted[done] * (moments[block - 1, done] - before)
-                    flip *= sign
-                block = first
+    ends, shift = np.empty((3, _BATCH), u), math.frexp(size)[1] - 1
+    for begin in range(0, points.size, _BATCH):
+        batch = points[begin : begin + _BATCH]
+        for which, gap in enumerate((-h, 0.0, np.nextafter(h, 0.0))):
+            _search(values, count, batch, gap, ends[which])
+        for index in range(batch.size):
+            point = -_FAR if batch[index] < -_FAR else _FAR if batch[index] > _FAR else batch[index]
+            both = repeat(0.0)
+            for side in range(2):
+                start, stop = np.int64(ends[side, index]), np.int64(ends[side + 1, index])
+                head, tail = (start + size - 1) >> shift, stop >> shift
+                slope, lanes, block = -inverse if side else inverse, repeat(0.0), tail
+                while block > head:
+                    first = firsts[u(block - 1)]
+                    v = 1 + (values[u(first * size)] - point) * slope
+                    for half in range(0, columns, LANES):
+                        terms = repeat(0.0)
+                        for j in range(degree - half, -1, -1):
+                            at = (side * (degree + 1) + j) * columns + half
+                            terms = terms * v + load(shifts, at)
+                        held = load(moments, (block - 1) * columns + half)
+                        if first < head:
+                            held = held + load(moments, (head - 1) * columns + half) * -1.0
+                        lanes = lanes + terms * held
+                    block = first
 
-            i = start
-            while i < stop:
-                if i == head * size and tail > head:
-                    i = tail * size
-                    continue
-                v, term = 1 - abs(values[np.uint64(i)] - point) * inverse, polynomial[degree]
-                for k in range(degree):
-                    term = term * v + polynomial[np.uint64(degree - 1 - k)]
-                total += term if weights is None else term * weights[i]
-                i += 1
-            sums[index, side] = total
-            if not side:
-                counts[index] = start = stop
+                for end in range(2):
+                    split = min(head * size, stop)
+                    low, high = (max(tail * size, split), stop) if end else (start, split)
+                    for i in range(low, max(high, low + 1), LANES):
+                        at = min(i, values.size - LANES)
+                        on = load(_STEPS, LANES - (i - at))
+                        on = on * load(_STEPS, 2 * LANES - min(high - at, LANES))
+                        vs, terms = (load(values, at) + -point) * on * slope + 1.0, repeat(0.0)
+                        for k in range(degree, -1, -1):
+                            terms = terms * vs + polynomial[u(k)]
+                        lanes = lanes + terms * (on if weights is None else on * load(weights, at))
+                both = both + lanes * factors[side]
+            sums[u(begin + index)], counts[u(begin + index)] = total(both), ends[1, index]

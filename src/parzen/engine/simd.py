@@ -102,6 +102,20 @@ def powers(_: Any, scalar: Any) -> Any:
 
 
 @_instruction
+def total(_: Any, lanes: Any) -> Any:
+    """The sum of the lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sums = arguments[0]
+        for bit in (4, 2, 1):
+            partners = ir.VectorType(_INT, LANES)([k ^ bit for k in range(LANES)])
+            sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, partners))
+        return builder.extract_element(sums, _INT(0))
+
+    return types.float64(_lanes), emit
+
+
+@_instruction
 def lowest_bit(_: Any, bits: Any) -> Any:
     """The position of the lowest set bit."""
     no = ir.IntType(1)(0)

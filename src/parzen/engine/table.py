@@ -12,11 +12,11 @@ import numpy as np
 from parzen.engine.cells import MOMENTS, Cells
 from parzen.engine.jit import compiled
 from parzen.engine.simd import aligned_zeros, load, powers, prefetch, store
-from parzen.engine.threads import BLOCK, available_cores, map_threads
+from parzen.engine.threads import BLOCK, available_cores, blocks, map_threads
 from parzen.typedefs import FloatArray
 
 _MOST_THREADS = 4  # Each one reads the whole chunk.
-_TAIL = 0.001  # The share of the weight that may fall beyond either end.
+_TAIL = 0.002  # The share of the weight that may fall beyond either end.
 _BATCH = 2048
 _AHEAD = 48  # A cell is fetched from memory this many values before its turn.
 
@@ -51,10 +51,12 @@ class Table:
         """Add the rows that have a cell here, and return the others."""
 
         def add_between(ends: tuple[float, float]) -> FloatArray:
-            strays = np.empty((1 if weights is None else 2, values.size))
-            inverse, first = 1 / self.width, float(self._first)
-            count = _add(values, weights, *ends, inverse, first, self._moments, strays)
-            return strays[:, :count].copy()
+            room, found = np.empty((1 if weights is None else 2, min(values.size, BLOCK))), []
+            lattice = 1 / self.width, float(self._first), self._moments
+            for block in blocks(slice(0, values.size)):
+                shares = None if weights is None else weights[block]
+                found.append(room[:, : _add(values[block], shares, *ends, *lattice, room)].copy())
+            return np.concatenate(found, axis=1)
 
         if threaded and values.size >= 2 * BLOCK and self._borders.size:
             stretches = list(itertools.pairwise([-math.inf, *self._borders, math.inf]))
@@ -66,10 +68,13 @@ class Table:
         order = strays[0].argsort(kind="stable")  # Ties keep one order for any number of threads.
         return strays[0, order], strays[1, order]
 
-    def cells(self) -> Cells:
+    def close(self) -> Cells:
+        """The occupied cells, moved together within the table, which ends its use."""
         occupied = np.flatnonzero(self._moments[:, 0])
+        for block in blocks(slice(0, occupied.size), 1 << 12):
+            self._moments[block] = self._moments.take(occupied[block], axis=0)
         lefts = (self._first + occupied).astype(np.float64) * self.width
-        return Cells(self.width, lefts, self._moments.take(occupied, axis=0))
+        return Cells(self.width, lefts, self._moments[: occupied.size])
 
 
 @compiled

@@ -1,9 +1,11 @@
 """Share a pass over an array among threads, with the same result for any number of them."""
 
 import os
+import signal
 from collections import deque
-from collections.abc import Callable, Sequence
-from threading import Thread
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from threading import Thread, current_thread, main_thread
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -71,3 +73,19 @@ def blocks(span: slice, length: int = BLOCK) -> list[slice]:
     if span.stop - span.start <= length:
         return [span]
     return [slice(i, min(i + length, span.stop)) for i in range(span.start, span.stop, length)]
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl-C until the block ends, so that it leaves no change half made."""
+    handler, held = signal.getsignal(signal.SIGINT), []
+    if not callable(handler) or current_thread() is not main_thread():
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if held:
+            handler(*held[0])

@@ -15,27 +15,29 @@ from parzen.typedefs import FloatArray, IntArray
 class CompactSum(RowSum):
     def __init__(self, rows: Rows, kernel: Kernel, h: float, workers: int | None) -> None:
         super().__init__(rows, kernel, h)
-        self.runs = compact.build_runs(self.values, self.weights, h, workers)
+        self.runs = compact.build_runs(self.values, self.weights, h, kernel.degree + 1, workers)
         self.workers = workers
 
     def pdf(self, y: FloatArray) -> FloatArray:
-        left, right, _ = self._sides(y, self.kernel.polynomial)
-        return np.maximum(left + right, 0) / self.h
+        heights, _ = self._sides(y, self.kernel.polynomial, 1, 1)
+        np.maximum(heights, 0, out=heights)
+        heights /= self.h
+        return heights
 
     def pull(self, y: FloatArray, heights: FloatArray) -> FloatArray:
-        left, right, _ = self._sides(y, np.convolve(self.kernel.polynomial, [1.0, -1.0]))
-        return ((right - left) / np.maximum(heights * self.h, 1e-300)).clip(-1, 1)
+        moment, _ = self._sides(y, np.convolve(self.kernel.polynomial, [1.0, -1.0]), -1, 1)
+        return (moment / np.maximum(heights * self.h, 1e-300)).clip(-1, 1)
 
     def cdf(self, y: FloatArray) -> FloatArray:
-        left, right, count = self._sides(y, self.kernel.tail_polynomial)
-        below = count / self.values.size if self.weights is None else self._shares[0][count]
-        return clip_to_unit(below + (right - left))
+        spill, count = self._sides(y, self.kernel.tail_polynomial, -1, 1)
+        spill += count / self.values.size if self.weights is None else self._shares[0][count]
+        return clip_to_unit(spill)
 
     def sf(self, y: FloatArray) -> FloatArray:
-        left, right, count = self._sides(y, self.kernel.tail_polynomial)
+        spill, count = self._sides(y, self.kernel.tail_polynomial, 1, -1)
         size = self.values.size
-        above = (size - count) / size if self.weights is None else self._shares[1][count]
-        return clip_to_unit(above + (left - right))
+        spill += (size - count) / size if self.weights is None else self._shares[1][count]
+        return clip_to_unit(spill)
 
     @cached_property
     def _shares(self) -> tuple[FloatArray, FloatArray]:
@@ -43,12 +45,9 @@ class CompactSum(RowSum):
         return shares_below_and_above(self.weights)
 
     def _sides(
-        self, y: FloatArray, polynomial: FloatArray
-    ) -> tuple[FloatArray, FloatArray, IntArray]:
+        self, y: FloatArray, polynomial: FloatArray, left: float, right: float
+    ) -> tuple[FloatArray, IntArray]:
         # Unpickled arrays are writable again, which would compile the loop a second time.
-        values, weights = (
-            frozen(self.values),
-            None if self.weights is None else frozen(self.weights),
-        )
-        polynomial = polynomial / self.summary.weight
-        return compact.side_sums(y, values, weights, self.h, self.runs, polynomial, self.workers)
+        rows = frozen(self.values), None if self.weights is None else frozen(self.weights)
+        factors = left / self.summary.weight, right / self.summary.weight
+        return compact.side_sums(y, *rows, self.h, self.runs, polynomial, factors, self.workers)

@@ -185,7 +185,7 @@ class Rows(Sample):
         if "ordered" in vars(self):
             return cells.from_sorted(*self.ordered, width)
         if self._in_order:
-            return cells.merge(self.map_blocks(partial(cells.from_sorted, width=width)))
+            return cells.merge(self.map_blocks(partial(cells.from_sorted, width=width)), width)
         longest = width * min(2048 + self.size // 32, _TABLE_CELLS)
         if high - low > longest:  # The table goes over the middle, if that holds enough.
             some = np.sort(self._glimpse)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import os
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +15,7 @@ from parzen.engine.budget import FINEST
 from parzen.engine.jit import frozen
 from parzen.engine.quantiles import join
 from parzen.engine.summary import Summary, combine
-from parzen.engine.threads import BLOCK, blocks
+from parzen.engine.threads import BLOCK, blocks, uninterrupted
 from parzen.files import atomic_write
 from parzen.sample.intake import as_part
 from parzen.sketch import saved
@@ -112,35 +111,28 @@ class Sketch:
         rows = as_part(chunk, weights, counts, nan_policy, workers)
         if rows.size:
             rows.extremes  # noqa: B018 (This checks the values.)
-        with self._lock:
-            weighting = _common(self._weighting, rows.weighting if rows.size else None)
-            if weighting == self._weighting and self._waiting_rows + rows.size < _LEAST_BATCH:
-                self._take(rows)
-                return self
-        # Ctrl-C reaches only the main thread, so it cannot leave a chunk half added.
-        with ThreadPoolExecutor(1) as pool:
-            pool.submit(self._take, rows).result()
+        with self._lock, uninterrupted():
+            self._take(rows)
         return self
 
     def _take(self, rows: Rows) -> None:
-        with self._lock:
-            if rows.size and rows.weighting:
-                weighting = _common(self._weighting, rows.weighting)
-                if not self._weighting:
-                    self._drain()
-                    self._store.start_weights()
-                self._weighting = weighting
-            if rows.size >= _LEAST_BATCH:
-                spans = blocks(slice(0, rows.size), MOST_STRAYS)
-                self._absorb((self._read(rows, span) for span in spans), rows.workers)
-            elif rows.size:
-                self._waiting.append(join([self._read(rows, slice(None))]))  # Which copies.
-                self._waiting_rows += rows.size
-            if rows.size:
-                self._summaries.append(rows.summary)
-            self._name, self._dropped = self._name or rows.name, self._dropped + rows.dropped
-            if self._waiting_rows >= _LEAST_BATCH or len(self._summaries) > 4096:
-                self._drain(rows.workers)
+        if rows.size and rows.weighting:
+            weighting = _common(self._weighting, rows.weighting)
+            if not self._weighting:
+                self._drain()
+                self._store.start_weights()
+            self._weighting = weighting
+        if rows.size >= _LEAST_BATCH:
+            spans = blocks(slice(0, rows.size), MOST_STRAYS)
+            self._absorb((self._read(rows, span) for span in spans), rows.workers)
+        elif rows.size:
+            self._waiting.append(join([self._read(rows, slice(None))]))  # Which copies.
+            self._waiting_rows += rows.size
+        if rows.size:
+            self._summaries.append(rows.summary)
+        self._name, self._dropped = self._name or rows.name, self._dropped + rows.dropped
+        if self._waiting_rows >= _LEAST_BATCH or len(self._summaries) > 4096:
+            self._drain(rows.workers)
 
     def _read(self, rows: Rows, span: slice) -> Block:
         values, weights = rows.read(span)
@@ -160,7 +152,7 @@ class Sketch:
             self._summaries = [combine(self._summaries)]
 
     def _contents(self) -> Contents:
-        with self._lock:
+        with self._lock, uninterrupted():
             self._drain()
             facts = self._resolution, self._name, self._dropped, self._weighting
             if not self._summaries:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from parzen.engine import budget
-from parzen.engine.cells import MOMENTS, Cells, coarsen, from_sorted, width_at_most
+from parzen.engine.cells import MOMENTS, Cells, from_sorted, merge, width_at_most
 from parzen.engine.quantiles import join, sort
 from parzen.engine.table import Table
 from parzen.sample.rows import glimpse
@@ -11,7 +11,8 @@ from parzen.typedefs import Block, FloatArray
 
 MOST_CELLS = 1 << 20  # Enough for 1e9 Cauchy values at their default bandwidth.
 FEW_CELLS = 1 << 14  # The budget where `resolution` already says what is fine enough.
-MOST_STRAYS = 1 << 21
+MOST_STRAYS = 1 << 20
+_TABLE_CELLS = MOST_CELLS // 2
 _MOST_TIES = 16
 
 
@@ -38,7 +39,7 @@ class Store:
     def add(self, values: FloatArray, weights: FloatArray | None, threaded: bool) -> None:
         """Take in finite values. Once some have had weights, all must."""
         if self._needs_table:
-            self._table, self._needs_table = Table.over(self._parts[0], MOST_CELLS), False
+            self._table, self._needs_table = Table.over(self._parts[0], _TABLE_CELLS), False
         self._rows += values.size
         if self._table is None:
             strays = values.copy(), None if weights is None else weights.copy()
@@ -61,18 +62,14 @@ class Store:
     def settle(self) -> Cells:
         """Merge everything, within the budget. There must be at least one value."""
         if self._table is not None:
-            self._parts.append(self._table.cells())
+            self._parts.append(self._table.close())
             self._table = None
         parts = self._parts = [part for part in self._parts if part.lefts.size]
         strays = self._sorted_strays()
         places = [part.lefts for part in parts] + [values for values, _ in strays]
         self.width = budget.fitting_width(places, self.width, self.budget, self.widest)
-        for i, part in enumerate(parts):  # One at a time, to free each before the next.
-            parts[i] = coarsen(part, self.width)
-        parts += [from_sorted(*block, self.width) for block in strays]
+        self._parts = [merge(budget.alike(parts), self.width, strays)]
         self._strays, self._stray_rows = [], 0
-        del strays, places
-        self._parts = [budget.merge_any(parts)]
         self._settled_rows, self._needs_table = self._rows, True
         return self._parts[0]
 
