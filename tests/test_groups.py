@@ -146,3 +146,10 @@ def test_the_result_is_immutable_and_leaves_the_input_alone():
 def test_bad_input_is_explained(data, options, message):
     with pytest.raises(ValueError, match=message):
         pz.densities(data, **options)
+
+
+def test_whole_number_labels_may_have_gaps_and_fill_their_type():
+    groups = pz.densities(R, by=np.array([127, -128, 3, 127, -128, 3, 127, 3], np.int8))
+    assert list(groups) == [-128, 3, 127]
+    assert groups.unlabelled == 0
+    assert_estimates(groups[3], R[[2, 5, 7]])

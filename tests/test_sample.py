@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import parzen as pz
 from parzen.engine import cells, quantiles
+from parzen.engine.sorting import sort
 from parzen.sample import as_sample
 
 PROBABILITIES = [0, 0.01, 0.25, 0.5, 0.75, 1]
@@ -70,3 +71,16 @@ def test_extra_memory_is_a_small_share_of_the_input(kernel, limit):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < limit * x.nbytes
+
+
+@pytest.mark.parametrize("offset", [0, 1e11])
+@pytest.mark.parametrize("workers", [1, 2, 5])
+def test_large_samples_sort_with_their_weights(offset, workers):
+    rng = np.random.default_rng(0)
+    x = np.r_[offset + rng.normal(size=600_000), np.zeros(50), -np.zeros(50), -1e300, 5e-324]
+    rng.shuffle(x)
+    values, positions = sort(x, np.arange(x.size, dtype=float), workers)
+    np.testing.assert_array_equal(values, np.sort(x))
+    np.testing.assert_array_equal(x[positions.astype(int)], values)
+    np.testing.assert_array_equal(np.sort(positions), np.arange(x.size))
+    np.testing.assert_array_equal(sort(x, None, workers)[0], values)

@@ -11,6 +11,7 @@ import numpy as np
 from parzen import checks
 from parzen.distribution import Distribution
 from parzen.engine import student
+from parzen.engine.threads import in_blocks
 
 if TYPE_CHECKING:
     from parzen.typedefs import FloatArray
@@ -75,14 +76,14 @@ class Model(Distribution):
 
     def _cdf(self, x: FloatArray) -> FloatArray:
         df, gamma = self._shape
-        return _below(self._standard(x), df, gamma)
+        return in_blocks(lambda x: _below(self._standard(x), df, gamma), x)
 
     def _sf(self, x: FloatArray) -> FloatArray:
         df, gamma = self._shape
-        return _below(-self._standard(x), df, 1 / gamma)
+        return in_blocks(lambda x: _below(-self._standard(x), df, 1 / gamma), x)
 
     def _ppf(self, p: FloatArray) -> FloatArray:
-        return self._unstandard(self._standard_ppf(p))
+        return in_blocks(lambda p: self._unstandard(self._standard_ppf(p)), p)
 
     def _standard_ppf(self, p: FloatArray) -> FloatArray:
         df, gamma = self._shape

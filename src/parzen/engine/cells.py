@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from parzen.engine.jit import compiled, compiled_sum
-from parzen.engine.quantiles import join, sort
 from parzen.engine.simd import LANES, aligned_zeros, load, powers, prefetch, store
+from parzen.engine.sorting import join, sort
 from parzen.engine.threads import blocks
 from parzen.typedefs import Block, FloatArray, IntArray
 

@@ -101,9 +101,7 @@ def _accumulate(
 
 
 @compiled
-def _search(
-    values: FloatArray, size: int, points: FloatArray, gap: float, found: np.ndarray
-) -> None:
+def _search(values: FloatArray, size: int, points: FloatArray, gap: float, found: IntArray) -> None:
     """Count the values that exceed each point by `gap` or less.
 
     The search takes one level at a time for all points, so that no read waits for another.
@@ -111,10 +109,10 @@ def _search(
     for i in range(points.size):
         found[i] = 0
     while size:
-        half = np.uint64(max(size >> 1, 1))
+        half = max(size >> 1, 1)
         for i in range(points.size):
-            found[i] += half * (values[found[i] + half - np.uint64(1)] - points[i] <= gap)
-        size -= np.int64(half)
+            found[i] += half * (values[np.uint64(found[i] + half - 1)] - points[i] <= gap)
+        size -= half
 
 
 @compiled
@@ -142,7 +140,7 @@ def _side_sums(
             shifts[0, j, k], shifts[1, j, k] = term, -term if k & 1 else term
             binomial *= (j + k + 1) / (k + 1)
 
-    ends, shift = np.empty((3, _BATCH), u), math.frexp(size)[1] - 1
+    ends, shift = np.empty((3, _BATCH), np.int64), math.frexp(size)[1] - 1
     for begin in range(0, points.size, _BATCH):
         batch = points[begin : begin + _BATCH]
         for which, gap in enumerate((-h, 0.0, np.nextafter(h, 0.0))):
@@ -151,7 +149,7 @@ def _side_sums(
             point = -_FAR if batch[index] < -_FAR else _FAR if batch[index] > _FAR else batch[index]
             both = repeat(0.0)
             for side in range(2):
-                start, stop = np.int64(ends[side, index]), np.int64(ends[side + 1, index])
+                start, stop = ends[side, index], ends[side + 1, index]
                 head, tail = (start + size - 1) >> shift, stop >> shift
                 slope, lanes, block = -inverse if side else inverse, repeat(0.0), tail
                 while block > head:

@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
-from parzen.engine.gauss import INVERSE_FACTORIALS, PEAK
+from parzen.engine.gauss import INVERSE_FACTORIALS, PEAK, REACH
 from parzen.engine.jit import compiled, compiled_sum
 from parzen.engine.panels import TERMS
 from parzen.typedefs import FloatArray, IntArray
+
+_GROUP = 32
 
 
 @compiled_sum
@@ -28,22 +30,36 @@ def expand(
     Order 0 expands width·pdf. Order −1 expands the cdf, less the share of the components that lie
     below the panel's centre, which `below` counts.
     """
-    u, step = np.empty(means.size), np.empty(means.size)
-    previous, current = np.empty(means.size), np.empty(means.size)
+    u, step, steps = np.empty(means.size), np.empty(means.size), width / sds
+    previous, current, inverse = np.empty(means.size), np.empty(means.size), 1 / width
+    # A wide component in a tail stretches a panel's range over many groups that do not reach it.
+    bottoms, tops = np.empty(means.size // _GROUP + 1), np.empty(means.size // _GROUP + 1)
+    for i in range(means.size):
+        group, bottom, top = i // _GROUP, means[i] - REACH * sds[i], means[i] + REACH * sds[i]
+        bottoms[group] = min(bottom, bottoms[group]) if i % _GROUP else bottom
+        tops[group] = max(top, tops[group]) if i % _GROUP else top
     for panel in range(panels.size):
-        start, count, tails = starts[panel], stops[panel] - starts[panel], 0.0
-        near_means, near_sds, near_shares = means[start:], sds[start:], shares[start:]
-        for j in range(count):
-            step[j] = width / near_sds[j]
-            u[j] = max(min(((panels[panel] - near_means[j]) / width + 0.5) * step[j], 20.0), -20.0)
-            previous[j], current[j] = 0.0, near_shares[j] * step[j] * PEAK * _bell(u[j])
-        below[panel] = start
+        left, count, passed, tails = panels[panel], 0, starts[panel], 0.0
+        for group in range(starts[panel] // _GROUP, (stops[panel] + _GROUP - 1) // _GROUP):
+            first = max(group * _GROUP, starts[panel])
+            size = min((group + 1) * _GROUP, stops[panel]) - first
+            if tops[group] < left:
+                passed += size
+            elif bottoms[group] <= left + width:
+                for offset in range(size):
+                    old, new = np.uint64(first + offset), np.uint64(count + offset)
+                    u[new] = max(min(((left - means[old]) * inverse + 0.5) * steps[old], 8.0), -8.0)
+                    step[new], current[new] = steps[old], shares[old] if abs(u[new]) < 8 else 0.0
+                    passed += u[new] > 0
+                count += size
+        below[panel] = passed
         if order < 0:
             for j in range(count):
-                tail = near_shares[j] * 0.5 * math.erfc(abs(u[j]) * math.sqrt(0.5))
+                tail = current[j] * 0.5 * math.erfc(abs(u[j]) * math.sqrt(0.5))
                 tails += -tail if u[j] > 0 else tail
-                below[panel] += u[j] > 0
             rows[panel, 0] = tails
+        for j in range(count):
+            previous[j], current[j] = 0.0, current[j] * step[j] * PEAK * _bell(u[j])
         for k in range(TERMS + order):
             total = 0.0
             for j in range(count):
@@ -55,11 +71,11 @@ def expand(
 
 @compiled
 def _bell(u: float) -> float:
-    """exp(−u²/2) for |u| ≤ 20, by repeated squaring, which vectorises where `exp` does not."""
-    x, value = -u * u / 512, 0.0
+    """exp(−u²/2) for |u| ≤ 8, by repeated squaring, which vectorises where `exp` does not."""
+    x, value = -u * u / 128, 0.0
     for k in range(12, -1, -1):
         value = value * x + INVERSE_FACTORIALS[k]
-    for _ in range(8):
+    for _ in range(6):
         value *= value
     return value
 

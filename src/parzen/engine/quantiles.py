@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parzen.engine.jit import compiled_sum, frozen
+from parzen.engine.jit import compiled_sum
 from parzen.engine.simd import lowest_bit
-from parzen.typedefs import Block, FloatArray
+from parzen.engine.sorting import sort
+from parzen.typedefs import FloatArray
 
 
 class Bracket(NamedTuple):
@@ -19,26 +20,6 @@ class Bracket(NamedTuple):
     at_high: float
     values: FloatArray
     weights: FloatArray
-
-
-def sort(values: FloatArray, weights: FloatArray | None) -> Block:
-    """Copy values into order, with their weights. The copies are read-only."""
-    if weights is None:
-        values = values.copy()
-        values.sort()
-    else:
-        order = np.argsort(values)
-        values, weights = values[order], weights[order]
-        weights.setflags(write=False)
-    values.setflags(write=False)
-    return values, weights
-
-
-def join(blocks: Sequence[Block]) -> Block:
-    """One new block out of several that all have weights, or all have none."""
-    values = frozen(np.concatenate([values for values, _ in blocks]))
-    weights = [weights for _, weights in blocks if weights is not None]
-    return values, frozen(np.concatenate(weights)) if weights else None
 
 
 def select(values: FloatArray, places: Sequence[float]) -> list[float]:

@@ -52,10 +52,11 @@ class Table:
 
         def add_between(ends: tuple[float, float]) -> FloatArray:
             room, found = np.empty((1 if weights is None else 2, min(values.size, BLOCK))), []
-            lattice = 1 / self.width, float(self._first), self._moments
+            inverse, first = 1 / self.width, float(self._first)
             for block in blocks(slice(0, values.size)):
                 shares = None if weights is None else weights[block]
-                found.append(room[:, : _add(values[block], shares, *ends, *lattice, room)].copy())
+                count = _add(values[block], shares, *ends, inverse, first, self._moments, room)
+                found.append(room[:, :count].copy())
             return np.concatenate(found, axis=1)
 
         if threaded and values.size >= 2 * BLOCK and self._borders.size:

@@ -8,11 +8,16 @@ from contextlib import contextmanager
 from threading import Thread, current_thread, main_thread
 from typing import TypeVar
 
+import numpy as np
+
+from parzen.typedefs import FloatArray
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # One megabyte of float64: a second loop over a block finds it in the processor's cache.
 BLOCK = 1 << 17
+_SMALL_BLOCK = 1 << 15  # For NumPy's expressions, which hold several arrays at once.
 
 
 def available_cores() -> int:
@@ -59,6 +64,19 @@ def map_threads(
     if errors:
         raise errors[0]
     return [results[index] for index in range(len(items))]
+
+
+def in_blocks(function: Callable[..., FloatArray], *arrays: FloatArray) -> FloatArray:
+    """An elementwise function of equally long arrays, on threads and in the processor's cache."""
+    if (size := arrays[0].size) <= _SMALL_BLOCK:
+        return function(*arrays)
+    result = np.empty(size)
+
+    def fill(block: slice) -> None:
+        result[block] = function(*(array[block] for array in arrays))
+
+    map_threads(fill, blocks(slice(0, size), _SMALL_BLOCK), None)
+    return result
 
 
 def _next(waiting: deque[Item]) -> Item | None:

@@ -80,6 +80,13 @@ def members(labels: NDArray[Any]) -> tuple[Members, int]:
         found = list(dict.fromkeys(items))
         place = {label: index for index, label in enumerate(found)}
         codes = np.fromiter(map(place.__getitem__, items), np.intp, len(items))
+    elif (
+        labels.dtype.kind == "i"
+        and labels.size
+        and int(labels.max()) - int(labels.min()) < MAX_GROUPS
+    ):
+        codes = np.subtract(labels, low := labels.min(), dtype=np.intp)  # Which needs no sort.
+        found = [int(low) + code if n else None for code, n in enumerate(np.bincount(codes))]
     else:
         unique, codes = np.unique(labels, return_inverse=True)
         found = list(unique) if labels.dtype.kind in "Mm" else unique.tolist()

@@ -21,10 +21,11 @@ class Inverse:
     def __call__(self, p: FloatArray) -> FloatArray:
         if p.size < 5 * _STRETCHES:
             return self._solve(p)
-        quantiles = self._look_up(p, self._cubics)
+        sound, rough = self._cubics
+        quantiles = self._look_up(p, sound)
         missed = np.isnan(quantiles).nonzero()[0]
         if missed.size:
-            quantiles[missed] = self._solve(p[missed])
+            quantiles[missed] = self._solve(p[missed], self._look_up(p[missed], rough))
         return quantiles
 
     def tail_mean(self, p: float) -> float:
@@ -33,7 +34,7 @@ class Inverse:
         edges = np.r_[self.knots[self.knots < quantile], quantile]
         return float(quantile - integrals(self.smoother.cdf, edges[:-1], edges[1:]).sum() / p)
 
-    def _solve(self, p: FloatArray) -> FloatArray:
+    def _solve(self, p: FloatArray, guess: FloatArray | None = None) -> FloatArray:
         """Newton's method between two knots, halving the bracket whenever a step leaves it."""
         above = self.levels.searchsorted(p).clip(1, self.knots.size - 1)
         low, high = self.knots[above - 1], self.knots[above]
@@ -41,6 +42,8 @@ class Inverse:
         with np.errstate(all="ignore"):
             along = (p - self.levels[above - 1]) / (self.levels[above] - self.levels[above - 1])
             x = low + np.nan_to_num(along).clip(0, 1) * (high - low)
+            if guess is not None:
+                x = np.where((low < guess) & (guess < high), guess, x)
             for _ in range(100):
                 quantiles[open_] = x
                 excess = self.smoother.cdf(x) - p
@@ -60,8 +63,8 @@ class Inverse:
         return quantiles
 
     @cached_property
-    def _cubics(self) -> FloatArray:
-        """Hermite cubics through solved quantiles; NaN for each stretch that fails a check."""
+    def _cubics(self) -> tuple[FloatArray, FloatArray]:
+        """Hermite cubics through solved quantiles: those that pass a check, and all of them."""
         cubics = np.full((_STRETCHES, 4), np.nan)
         nodes = self._solve(np.arange(1, _STRETCHES) / _STRETCHES)
         with np.errstate(all="ignore"):
@@ -71,8 +74,8 @@ class Inverse:
             cubics[1:-1] = np.stack([nodes[:-1], first, *bends], axis=1)
         probes = (np.arange(_STRETCHES)[:, None] + [0.25, 0.5, 0.75]).ravel() / _STRETCHES
         errors = np.abs(self.smoother.cdf(self._look_up(probes, cubics)) - probes)
-        cubics[~(errors < _TOLERANCE).reshape(_STRETCHES, -1).all(axis=1)] = np.nan
-        return cubics
+        passed = (errors < _TOLERANCE).reshape(_STRETCHES, -1).all(axis=1, keepdims=True)
+        return np.where(passed, cubics, np.nan), cubics
 
     @staticmethod
     def _look_up(p: FloatArray, cubics: FloatArray) -> FloatArray:

@@ -13,6 +13,7 @@ from parzen.engine.bins import Bins, Tally, count_rows
 from parzen.engine.cells import Cells
 from parzen.engine.jit import frozen
 from parzen.engine.quantiles import Bracket
+from parzen.engine.sorting import sort
 from parzen.engine.summary import Summary, combine, summarize
 from parzen.engine.threads import blocks, map_spans
 from parzen.lazy import cached_property
@@ -98,7 +99,7 @@ class Rows(Sample):
     @cached_property
     def ordered(self) -> Block:
         """A sorted copy of the values, with their weights."""
-        return quantiles.sort(*self.read(slice(None)))
+        return sort(*self.read(slice(None)), self.workers)
 
     @cached_property
     def summary(self) -> Summary:
@@ -217,7 +218,7 @@ class Rows(Sample):
     def _pilot(self) -> Block:
         """A sorted subsample."""
         places = _strewn(int(self.size ** (2 / 3))) * (self.size - 1)
-        return quantiles.sort(*self.read(places.astype(np.intp)))
+        return sort(*self.read(places.astype(np.intp)))
 
 
 def _fault(values: FloatArray) -> str:

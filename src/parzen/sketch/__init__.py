@@ -13,7 +13,7 @@ import numpy as np
 from parzen import checks
 from parzen.engine.budget import FINEST
 from parzen.engine.jit import frozen
-from parzen.engine.quantiles import join
+from parzen.engine.sorting import join
 from parzen.engine.summary import Summary, combine
 from parzen.engine.threads import BLOCK, blocks, uninterrupted
 from parzen.files import atomic_write

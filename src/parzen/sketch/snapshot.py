@@ -8,6 +8,7 @@ import numpy as np
 from parzen.engine import budget, quantiles
 from parzen.engine.bins import Bins, Tally
 from parzen.engine.cells import Cells, coarsen, two_points, width_at_most
+from parzen.engine.sorting import sort
 from parzen.engine.summary import Summary
 from parzen.lazy import cached_property
 from parzen.sample import Rows, Sample
@@ -84,7 +85,7 @@ class Snapshot(Sample):
         window = self._window(0.5)
 
         def middle_distance(values: FloatArray, weights: FloatArray) -> float:
-            return quantiles.mean_between(*quantiles.sort(abs(values - median), weights), *window)
+            return quantiles.mean_between(*sort(abs(values - median), weights), *window)
 
         width, lefts, moments = self._cells
         if self._exact:

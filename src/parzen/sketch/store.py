@@ -4,7 +4,7 @@ import numpy as np
 
 from parzen.engine import budget
 from parzen.engine.cells import MOMENTS, Cells, from_sorted, merge, width_at_most
-from parzen.engine.quantiles import join, sort
+from parzen.engine.sorting import join, sort
 from parzen.engine.table import Table
 from parzen.sample.rows import glimpse
 from parzen.typedefs import Block, FloatArray
