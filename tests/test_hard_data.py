@@ -193,3 +193,10 @@ def test_plot_draws_what_is_asked_for():
     with pytest.raises(ValueError, match="up to 200 values"):
         pz.density(FAITHFUL).plot(ax, kernels=True)
     plt.close(ax.figure)
+
+
+@pytest.mark.parametrize("method", ["fast", "exact"])
+@pytest.mark.parametrize("kernel", ["gaussian", "epanechnikov"])
+def test_a_bound_that_no_kernel_reaches_changes_nothing(kernel, method):
+    kde = pz.density([4.0, 6.0], 0.1, kernel=kernel, bounds=(0, None), method=method)
+    assert (kde.cdf(5), kde.sf(6), kde.ppf(0.25)) == pytest.approx((0.5, 0.25, 4))

@@ -91,6 +91,20 @@ def share(value: object, name: str) -> float:
     return result
 
 
+def bandwidth(size: float) -> float:
+    """Check for a bandwidth whose reciprocal, and whose reach, float64 can hold."""
+    if not 1e-300 <= size <= 1e300:
+        raise ValueError(f"The bandwidth {size:g} is outside 1e-300 to 1e300. Rescale the data.")
+    return size
+
+
+def cut(value: object) -> float:
+    """Check for the number of bandwidths by which a grid extends past the data."""
+    if not 0 <= (result := number(value, "cut")) < math.inf:
+        raise ValueError(f"cut must be a finite number of bandwidths, 0 or more, not {result:g}.")
+    return result
+
+
 def whole(value: object, name: str, least: int, most: float = math.inf) -> int:
     """Check for a whole number from `least` to `most`."""
     if type(value) is not int:
@@ -121,3 +135,11 @@ def choice(value: object, name: str, options: Collection[str]) -> str:
     if isinstance(value, str) and (key := value.lower()) in options:
         return key
     raise ValueError(f"Unknown {name} {value!r:.60}. Choose from: {', '.join(options)}.")
+
+
+def written_out(rows: FloatArray, counts: FloatArray | None) -> FloatArray:
+    """A copy for a function given as `bw`, with each row as often as it was counted."""
+    if counts is None:
+        return rows.copy()
+    whole(counts.sum(), "The total of counts, for a function as bw,", 1, 100_000_000)
+    return np.repeat(rows, counts.astype(np.int64), axis=0)

@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 
     Bandwidth = float | str | Callable[[FloatArray], float] | None
 
-_BW_LIMITS = 1e-300, 1e300
-
 
 def density(
     x: Any,
@@ -139,8 +137,7 @@ def density(
     else:
         half_width, rule = checks.positive(h, "h") * adjust, None
         size = half_width * sd_per_h
-    if not _BW_LIMITS[0] <= size <= _BW_LIMITS[1]:
-        raise ValueError(f"The bandwidth {size:g} is outside 1e-300 to 1e300. Rescale the data.")
+    checks.bandwidth(size)
 
     smoother: Smoother
     if adaptive:
@@ -184,11 +181,8 @@ def _bandwidth(bw: Bandwidth, sample: Sample) -> tuple[float, str | None]:
     if not callable(bw):
         return checks.positive(bw, "bw"), None
     rows = sample.rows("A function as bw")
-    repeats = 1
-    if rows.counted and rows.weights is not None:
-        checks.whole(rows.n, "The total of counts, for a function as bw,", 1, 100_000_000)
-        repeats = rows.weights.astype(np.int64)  # type: ignore[assignment]
-    return checks.positive(bw(np.repeat(rows.values, repeats)), "The result of bw(x)"), None
+    values = checks.written_out(rows.values, rows.weights if rows.counted else None)
+    return checks.positive(bw(values), "The result of bw(x)"), None
 
 
 def _kernel_sum(

@@ -26,11 +26,8 @@ def kernel_factor(bw: object, table: Table) -> tuple[FloatArray, str | None]:
     """The factor, and the name of the rule that chose it."""
     d = len(table.names)
     if callable(bw):
-        repeats = 1
-        if table.counted and table.weights is not None:
-            checks.whole(table.samples[0].n, "The total of counts, for a function as bw,", 1, 10**8)
-            repeats = table.weights.astype(np.int64)  # type: ignore[assignment]
-        return _given(bw(np.repeat(table.columns.T, repeats, axis=0)), d), None
+        rows = checks.written_out(table.columns.T, table.weights if table.counted else None)
+        return _given(bw(rows), d), None
     if not (bw is None or isinstance(bw, str)):
         return _given(bw, d), None
     rule = _RULES[checks.choice("scott" if bw is None else bw, "rule for several columns", _RULES)]

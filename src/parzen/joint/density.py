@@ -52,10 +52,7 @@ def joint_density(
     table, dropped = as_table(x, weights, counts, nan_policy, workers)
     factor, rule = kernel_factor(bw, table)
     for size in factor.diagonal().tolist():
-        if not 1e-300 <= (size := size * adjust) <= 1e300:
-            raise ValueError(
-                f"The bandwidth {size:g} is outside 1e-300 to 1e300. Rescale the data."
-            )
+        checks.bandwidth(size * adjust)
     total = JointSum(table, factor * adjust, exact)
     return JointDensity(total, exact, table.samples[0].n, rule, dropped)
 
@@ -134,8 +131,7 @@ class JointDensity:
         self._need_two("grid")
         sizes = [checks.whole(size, "n", 2) for size in pair(n, "n")]
         checks.whole(math.prod(sizes), "The number of grid points", 4, MAX_GRID_POINTS)
-        if not 0 <= (cut := checks.number(cut, "cut")) < math.inf:
-            raise ValueError(f"cut must be a finite number of bandwidths, 0 or more, not {cut:g}.")
+        cut = checks.cut(cut)
         lows, highs = np.array([sample.extremes for sample in self._sum.table.samples]).T
         widest = zip(lows - cut * self.bw, highs + cut * self.bw, strict=True)
         x, y = (

@@ -13,8 +13,15 @@ import numpy as np
 from parzen.engine import gauss, mixture, panels
 from parzen.engine.cells import width_at_most
 from parzen.engine.summary import Summary
-from parzen.kde.gaussian import GaussianSum, clip_to_unit, shares_below_and_above, with_tails
-from parzen.kde.smoother import Atoms, Influence, Smoother, islands
+from parzen.kde.gaussian import GaussianSum, with_tails
+from parzen.kde.smoother import (
+    Atoms,
+    Influence,
+    Smoother,
+    clip_to_unit,
+    islands,
+    shares_below_and_above,
+)
 from parzen.kde.sums import GAUSSIAN_END, GAUSSIAN_REACH, ExactSum, atoms_of, scaled, within
 from parzen.kernels import GAUSSIAN
 from parzen.lazy import cached_property

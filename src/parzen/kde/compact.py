@@ -4,7 +4,7 @@ import numpy as np
 
 from parzen.engine import compact
 from parzen.engine.jit import frozen
-from parzen.kde.gaussian import clip_to_unit, shares_below_and_above
+from parzen.kde.smoother import clip_to_unit, shares_below_and_above
 from parzen.kde.sums import RowSum
 from parzen.kernels import Kernel
 from parzen.lazy import cached_property

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -73,10 +72,8 @@ class Density(Distribution):
         n = checks.whole(n, "n", 2, MAX_GRID_POINTS)
         if range is not None:
             low, high = checks.interval(range, "range")
-        elif 0 <= (cut := checks.number(cut, "cut")) < math.inf:
-            low, high = self._smoother.extent(cut)
         else:
-            raise ValueError(f"cut must be a finite number of bandwidths, 0 or more, not {cut:g}.")
+            low, high = self._smoother.extent(checks.cut(cut))
         points = np.arange(n, dtype=np.float64)
         points *= (high - low) / (n - 1)
         points += low

@@ -7,6 +7,7 @@ import numpy as np
 
 from parzen.engine import gauss, panels
 from parzen.engine.cells import Cells, width_at_most
+from parzen.kde.smoother import clip_to_unit, shares_below_and_above
 from parzen.kde.sums import KernelSum
 from parzen.kernels import GAUSSIAN
 from parzen.lazy import cached_property
@@ -109,15 +110,3 @@ class GaussianSum(KernelSum):
             y, lefts, moments, gauss.PEAK / self.summary.weight, width, self.h, floor, out
         )
         return out
-
-
-def shares_below_and_above(weights: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """The share of the weight before each index, and from it on; each precise where small."""
-    below, above = np.zeros(weights.size + 1), np.zeros(weights.size + 1)
-    np.cumsum(weights, out=below[1:])
-    np.cumsum(weights[::-1], out=above[-2::-1])
-    return below / below[-1], above / above[0]
-
-
-def clip_to_unit(probabilities: FloatArray) -> FloatArray:
-    return probabilities.clip(0, 1, out=probabilities)

@@ -116,3 +116,15 @@ def islands(anchors: FloatArray, step: float, reach: float, end: float) -> Float
     points = firsts[island] + (place * (lengths / steps)[island] - reach)
     ends = np.nextafter(firsts - end, -math.inf), np.nextafter(lasts + end, math.inf)
     return np.unique(np.concatenate([points, *ends]))
+
+
+def shares_below_and_above(weights: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """The share of the weight before each index, and from it on; each precise where small."""
+    below, above = np.zeros(weights.size + 1), np.zeros(weights.size + 1)
+    np.cumsum(weights, out=below[1:])
+    np.cumsum(weights[::-1], out=above[-2::-1])
+    return below / below[-1], above / above[0]
+
+
+def clip_to_unit(probabilities: FloatArray) -> FloatArray:
+    return probabilities.clip(0, 1, out=probabilities)

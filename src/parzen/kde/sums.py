@@ -148,10 +148,10 @@ class ExactSum(RowSum):
 
     def _each(self, reduce: Callable[[FloatArray], FloatArray], y: FloatArray) -> FloatArray:
         """Reduce u = (x − y)/h to one number for each y, a few y at a time to bound memory."""
+        if not y.size:
+            return np.empty(0)
         parts = blocks(slice(0, y.size), 1 + 65_536 // self.values.size)
-        return np.concatenate(
-            [reduce(scaled(self.values, y[part, None], self.scales)) for part in parts] or [y]
-        )
+        return np.concatenate([reduce(scaled(self.values, y[p, None], self.scales)) for p in parts])
 
 
 def scaled(x: FloatArray, y: FloatArray, h: float | FloatArray) -> FloatArray:
