@@ -127,3 +127,11 @@ def test_models_are_values():
 def test_bad_parameters_are_named(change, error, message):
     with pytest.raises(error, match=message):
         pz.SkewT(**{"df": 4, "gamma": 1} | change)
+
+
+def test_a_large_array_keeps_its_order_through_the_threads():
+    x, t = np.random.default_rng(0).normal(size=100_000), pz.StudentT(2)
+    below = 0.5 + x / (2 * np.sqrt(2 + x * x))
+    assert_allclose(t.cdf(x), below, rtol=1e-12)
+    assert_allclose(t.sf(-x), below, rtol=1e-12)
+    assert_allclose(t.ppf(below), x, atol=1e-7)

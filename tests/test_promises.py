@@ -171,3 +171,8 @@ def test_a_value_does_not_depend_on_the_other_points_asked_for():
     kde = pz.density(SAMPLES["cauchy"])
     at = np.random.default_rng(7).standard_cauchy(200_000)
     assert_array_equal(kde.pdf(at)[:50], [kde.pdf(point) for point in at[:50]])
+
+
+def test_the_far_tail_counts_more_than_the_nearest_value():
+    x, at = np.array([-0.9, -0.5, 0]), np.array([7.0, 8, 9])
+    assert_allclose(pz.density(x, 1)(at), truth.pdf(x, at, 1, "gaussian", None), rtol=1e-3)

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import parzen as pz
 from parzen.engine import cells, quantiles
 from parzen.engine.sorting import sort
+from parzen.engine.threads import BLOCK
 from parzen.sample import as_sample
 
 PROBABILITIES = [0, 0.01, 0.25, 0.5, 0.75, 1]
@@ -84,3 +85,22 @@ def test_large_samples_sort_with_their_weights(offset, workers):
     np.testing.assert_array_equal(x[positions.astype(int)], values)
     np.testing.assert_array_equal(np.sort(positions), np.arange(x.size))
     np.testing.assert_array_equal(sort(x, None, workers)[0], values)
+
+
+def test_a_quantile_reaches_into_ties_at_the_brackets_end(monkeypatch):
+    x = np.random.default_rng(0).permutation(np.repeat([0.0, 1, 2, 3], 25_000))
+    monkeypatch.setattr(quantiles, "cuts", lambda *_: (1.0, 2.0))
+    sample = as_sample(x)
+    assert sample.quantiles(0.5, 0.7) == [1.5, 2]
+    assert "ordered" not in vars(sample)
+
+
+def test_one_step_down_between_two_blocks_is_not_order():
+    x = np.arange(2.0 * BLOCK)
+    x[[BLOCK - 1, BLOCK]] = x[[BLOCK, BLOCK - 1]]
+    p = (BLOCK - 1) / (x.size - 1)
+    assert as_sample(x).quantiles(p) == [pytest.approx(BLOCK - 1, abs=1e-6)]
+
+
+def test_a_value_beyond_the_lattice_has_a_cell_of_its_own():
+    assert as_sample([0.0, 1e300]).cells(2.0**-100).lefts.tolist() == [0, 1e300]

@@ -9,6 +9,7 @@ import truth
 from numpy.testing import assert_allclose, assert_array_equal
 
 import parzen as pz
+from parzen.engine import table
 from parzen.sketch import store
 
 N = 300_000
@@ -224,3 +225,13 @@ def test_ctrl_c_leaves_no_chunk_half_added(monkeypatch):
             sketch.update(x)
     assert sketch.n == pz.histogram(sketch).counts.sum() == N
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_threads_lose_no_value_at_their_border_and_keep_squared_weights(monkeypatch):
+    monkeypatch.setattr(table, "available_cores", lambda: 3)
+    rng = np.random.default_rng(1)
+    sketch, weights = pz.Sketch().update(rng.normal(size=N), rng.random(N)), rng.random(N)
+    before = sketch._contents().cells
+    sketch.update(np.resize(before.lefts, N), weights)  # Every cell's edge, so each border too.
+    added = sketch._contents().cells.moments.sum(axis=0) - before.moments.sum(axis=0)
+    assert_allclose(added[[0, -1]], [weights.sum(), weights @ weights], rtol=1e-10)
