@@ -276,7 +276,8 @@ def test_long_work_shows_progress_on_a_terminal_and_stops_at_ctrl_c():
             if b"Reading" in shown:
                 break
         process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 130
+        process.communicate(timeout=60)  # In a shell too, Ctrl-C ends the pipe's writer.
+        assert process.returncode == 130
     os.close(screen), os.close(terminal)
     assert b"Reading" in shown
     assert not Path("out.csv").exists()
