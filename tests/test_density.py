@@ -236,3 +236,11 @@ def test_a_bump_that_floats_cannot_resolve_keeps_its_mass():
     assert kde.expected_shortfall(0.98) == pytest.approx(0.5e300)
     assert kde.mean() == pytest.approx(-1e298)
     assert kde.modes().size == 1
+
+
+def test_a_curve_of_many_bumps_keeps_its_area_and_too_many_are_refused():
+    x, y = pz.density(np.arange(5000.0), 0.001).curve()
+    assert (np.diff(x) > 0).all()
+    assert np.trapezoid(y, x) == pytest.approx(1, abs=1e-3)
+    with pytest.raises(ValueError, match="bumps, above the limit"):
+        pz.density(np.arange(600_000.0), 0.001).curve()

@@ -308,7 +308,7 @@ def _clock(date: Any) -> np.datetime64:
         date = match[1]
     elif isinstance(date, datetime.datetime):
         date = date.replace(tzinfo=None).isoformat()
-    clock: np.datetime64 = np.datetime64(date)
+    clock: np.datetime64 = np.datetime64("NaT", "D") if date is None else np.datetime64(date)
     return clock
 
 

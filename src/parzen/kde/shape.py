@@ -2,18 +2,33 @@
 
 import numpy as np
 
+from parzen.engine.threads import blocks
 from parzen.kde.smoother import Smoother
 from parzen.typedefs import FloatArray
 
 _HEIGHT_TOLERANCE = 4e-4  # Of the peak, between a straight line and the density.
 _AREA_TOLERANCE = 4e-4
+_MOST_AT_ONCE = 1 << 15
 _THIRDS = np.array([1 / 3, 2 / 3])
 
 
 def outline(smoother: Smoother, x: FloatArray) -> tuple[FloatArray, FloatArray]:
     """Add points to `x` until straight lines between them follow the density and its area."""
     y = smoother.pdf(x)
-    points, heights, peak, count = [x], [y], y.max(), x.size
+    peak, parts = y.max(), []
+    for block in blocks(slice(0, x.size), _MOST_AT_ONCE):
+        joined = slice(max(block.start - 1, 0), block.stop)
+        area = _AREA_TOLERANCE * (block.stop - block.start) / x.size
+        parts.append(_refine(smoother, x[joined], y[joined], peak, area)[:, bool(block.start) :])
+    x, y = np.concatenate(parts, axis=1)
+    return x, y
+
+
+def _refine(
+    smoother: Smoother, x: FloatArray, y: FloatArray, peak: float, area: float
+) -> FloatArray:
+    """Rows of points and of heights, whose straight joins miss no more than `area` in all."""
+    points, heights, count = [x], [y], x.size
     ends, levels = np.stack([x[:-1], x[1:]], axis=1), np.stack([y[:-1], y[1:]], axis=1)
     for _ in range(16):  # Only a jump lasts this long, and by then its piece has no area.
         inner = _thirds(ends)
@@ -22,7 +37,7 @@ def outline(smoother: Smoother, x: FloatArray) -> tuple[FloatArray, FloatArray]:
         errors = np.abs(found - _thirds(levels)).max(axis=1)
         with np.errstate(over="ignore"):
             areas = errors * (ends[:, 1] - ends[:, 0])
-        split = (errors > _HEIGHT_TOLERANCE * peak) | (areas > _AREA_TOLERANCE / count)
+        split = (errors > _HEIGHT_TOLERANCE * peak) | (areas > area / count)
         split &= (ends[:, 0] < inner[:, 0]) & (inner[:, 1] < ends[:, 1])
         if not split.any():
             break
@@ -31,7 +46,7 @@ def outline(smoother: Smoother, x: FloatArray) -> tuple[FloatArray, FloatArray]:
         count += points[-1].size
         ends, levels = _split(ends[split], inner[split]), _split(levels[split], found[split])
     x, first = np.unique(np.concatenate(points), return_index=True)
-    return x, np.concatenate(heights)[first]
+    return np.array([x, np.concatenate(heights)[first]])
 
 
 def _thirds(ends: FloatArray) -> FloatArray:

@@ -11,6 +11,8 @@ import numpy as np
 from parzen.lazy import cached_property
 from parzen.typedefs import FloatArray
 
+MAX_BUMPS = 500_000  # Five times what 1e9 Cauchy values make at the default bandwidth.
+
 
 class Atoms(NamedTuple):
     """A few points, in order, that stand for the sample wherever a kernel looks at it."""
@@ -111,6 +113,11 @@ def islands(anchors: FloatArray, step: float, reach: float, end: float) -> Float
     firsts, lasts = anchors[np.r_[0, gaps + 1]], anchors[np.r_[gaps, -1]]
     lengths = lasts - firsts + 2 * reach
     steps = np.ceil(lengths / step).astype(np.intp)
+    if (span := steps.sum() * step / (2 * reach)) > MAX_BUMPS:
+        raise ValueError(
+            f"The bandwidth is so small that the estimate falls apart into about {span:,.0f} "
+            f"bumps, above the limit of {MAX_BUMPS:,} for curves and quantiles. Use a larger one."
+        )
     island = np.repeat(np.arange(steps.size), steps + 1)
     place = np.arange(island.size) - (np.cumsum(steps + 1) - steps - 1)[island]
     points = firsts[island] + (place * (lengths / steps)[island] - reach)
