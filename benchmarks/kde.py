@@ -19,7 +19,8 @@ with warnings.catch_warnings(action="ignore"):
     from scipy.stats import gaussian_kde
     from statsmodels.nonparametric.kde import KDEUnivariate
 
-SIZES = [50, 2_783, 20_000, 100_000, 1_000_000, 10_000_000]
+RETURNS = np.array(pz.log_returns(pz.datasets.sp500()))
+SIZES = [50, RETURNS.size, 20_000, 100_000, 1_000_000, 10_000_000]
 SHAPES = {
     "normal": lambda rng, n: rng.normal(size=n),
     "t(5)": lambda rng, n: rng.standard_t(5, n),
@@ -35,20 +36,20 @@ def with_parzen(x, kernel="gaussian"):
     return kde.bw, *kde.grid()
 
 
-def with_kdepy(x, kernel="gaussian"):
+def with_kdepy(x, kernel="gaussian", size=512):
     kde = FFTKDE(kernel, bw="silverman").fit(x)
-    points, values = kde.evaluate(512)
+    points, values = kde.evaluate(size)
     return kde.bw, points, values
 
 
-def with_statsmodels(x):
-    kde = KDEUnivariate(x).fit(bw="silverman", gridsize=512)
+def with_statsmodels(x, size=512):
+    kde = KDEUnivariate(x).fit(bw="silverman", gridsize=size)
     return kde.bw, kde.support, kde.density
 
 
-def with_arviz(x):
+def with_arviz(x, size=512):
     points, values, bw = arviz.kde(
-        x, bw="silverman", grid_len=512, bound_correction=False, bw_return=True
+        x, bw="silverman", grid_len=size, bound_correction=False, bw_return=True
     )
     return bw, points, values
 
@@ -75,7 +76,9 @@ def error(ordered, bw, points, values, kernel="gaussian"):
     form = kernel_named(kernel)
     h = bw / form.variance**0.5
     middle = ordered[ordered.size // 2]
-    chosen = np.union1d(np.arange(0, len(points), 16), np.argsort(np.abs(points - middle))[:8])
+    chosen = np.union1d(
+        np.arange(0, len(points), len(points) // 32), np.argsort(np.abs(points - middle))[:8]
+    )
 
     def defining_sum(y):
         low, high = ordered.searchsorted([y - 9 * bw, y + 9 * bw])
@@ -100,8 +103,10 @@ def cell(result):
 
 def gaussian_rows(sizes):
     for n in sizes:
-        for shape, draw in SHAPES.items():
-            x = draw(np.random.default_rng(n), n)
+        samples = {shape: draw(np.random.default_rng(n), n) for shape, draw in SHAPES.items()}
+        if n == RETURNS.size:
+            samples["S&P 500"] = RETURNS
+        for shape, x in samples.items():
             ordered = np.sort(x)
             ours = measure(with_parzen, x, ordered)
             python = [

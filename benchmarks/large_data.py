@@ -65,9 +65,13 @@ def parquet_file(folder):
 
 
 def dask_times(workers):
+    import dask
     import dask.array as da
     from distributed import Client, wait
 
+    # Dask's default has its workers return freed memory at once, which makes NumPy's
+    # histogram up to five times slower from one run to the next.
+    dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None})
     with Client(n_workers=workers, threads_per_worker=1, dashboard_address=None, host="127.0.0.1"):
         x = da.random.default_rng(3).standard_t(5, size=200_000_000, chunks=5_000_000).persist()
         wait(x)
