@@ -28,5 +28,5 @@ if __name__ == "__main__":
     )
     ax.set_title("A million t(3) values; peers with 512 to 131,072 bins")
     ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(frameon=False, loc="lower center")
+    figure.legend(frameon=False, loc="outside lower center", ncols=5)
     figure.savefig(Path(__file__).parents[1] / "docs" / "img" / "time_and_error.png", dpi=100)

@@ -3,10 +3,15 @@
 import doctest
 import importlib
 import re
+import shlex
+import shutil
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
+
+import parzen as pz
+from parzen.cli import main
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -40,3 +45,18 @@ def test_docstring_examples_print_what_they_say(source):
     name = ".".join(source.relative_to(ROOT / "src").with_suffix("").parts)
     result = doctest.testmod(importlib.import_module(name.removesuffix(".__init__")))
     assert result.attempted > result.failed == 0
+
+
+COMMANDS = re.findall(
+    r"^\$ parzen (.*)\n((?:[^$`].*\n|\n)*)",
+    (ROOT / "docs" / "command-line.md").read_text("utf-8"),
+    re.MULTILINE,
+)
+
+
+@pytest.mark.parametrize(("line", "shown"), COMMANDS, ids=[line for line, _ in COMMANDS])
+def test_commands_run_and_print_what_the_manual_shows(line, shown, capsys):
+    shutil.copy(Path(pz.datasets.__file__).with_name("sp500.csv"), "prices.csv")
+    assert main(shlex.split(line)) == 0
+    table = shown.partition("\n\n")[0]  # The text plot below it follows the terminal's width.
+    assert capsys.readouterr().out.startswith(table)

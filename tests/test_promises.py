@@ -176,3 +176,13 @@ def test_a_value_does_not_depend_on_the_other_points_asked_for():
 def test_the_far_tail_counts_more_than_the_nearest_value():
     x, at = np.array([-0.9, -0.5, 0]), np.array([7.0, 8, 9])
     assert_allclose(pz.density(x, 1)(at), truth.pdf(x, at, 1, "gaussian", None), rtol=1e-3)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("weights", [None, np.array([1.0, 3])])
+def test_draws_have_the_kernels_shape_about_each_value(kernel, weights):
+    x = np.array([0.0, 10])
+    draws = pz.density(x, 0.7, kernel=kernel, weights=weights).sample(30_000, rng=0)
+    at = np.add.outer(x, np.linspace(-2, 2, 21)).ravel()
+    below = truth.cdf(x, at, 0.7, kernel, weights)
+    assert_allclose((draws <= at[:, None]).mean(axis=1), below, atol=0.01)

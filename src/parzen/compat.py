@@ -38,7 +38,7 @@ class gaussian_kde:
     ----------
     dataset : array_like of shape (n,) or (d, n)
         Columns are observations, unlike everywhere else in parzen.
-    bw_method : {"scott", "silverman"}, float or callable, optional
+    bw_method : "scott", "silverman", float or callable, optional
         The `factor` by which the kernel is narrower than the data; or a function of this object
         that returns it.
     weights : array_like, optional

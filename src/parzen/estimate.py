@@ -66,7 +66,7 @@ def density(
         Whole numbers, equal to repeating each row so often.
     bounds : (float or None, float or None), optional
         Keep all the mass in this interval, without bias at its ends.
-    transform : {"log", "logit"}, optional
+    transform : "log" or "logit", optional
         Smooth on this scale, where `bw` then applies, and answer on the original one.
     adaptive : bool
         Narrow the kernel where values are dense, and widen it where they are sparse. For the

@@ -80,7 +80,7 @@ def fit(
     ----------
     x : array-like
         The values.
-    model : {"normal", "robust-normal", "t", "skew-t"}
+    model : "normal", "robust-normal", "t" or "skew-t"
         The normal has the sample's mean and its variance over n. The robust normal has its
         median, and σ = 1.4826 × MAD. The t and the skewed t maximise the likelihood; their
         `df` is infinite for light tails, and `gamma` stays within 0.01 to 100.

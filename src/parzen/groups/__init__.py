@@ -46,7 +46,7 @@ def densities(
         The columns of values. The default is every numeric column that has no other role.
     by : name, "year" or array_like, optional
         The column of labels, the calendar year of the dates, or a label for each row.
-    returns : {"log", "simple"}, optional
+    returns : "log" or "simple", optional
         The values are prices. Returns are taken in date order within each label's rows, but
         before splitting by year.
     dates : name or array_like, optional

@@ -49,7 +49,7 @@ def histogram(
     range : (float, float), optional
         What the bins must cover, in place of the data's range. Values beyond the bins still
         count in `n`, so zooming never makes a bar taller.
-    closed : {"left", "right"}, optional
+    closed : "left" or "right", optional
         Which of its edges a bin includes: by default the left with `bins`, otherwise the right.
         Both outer edges are always included.
     weights : array_like, optional

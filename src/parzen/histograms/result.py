@@ -34,7 +34,7 @@ class Histogram(Distribution):
         The number of values in each bin; with `weights`, the sum of theirs.
     below, above : int or float
         The same, for the values beyond the first and the last edge.
-    closed : {"left", "right"}
+    closed : "left" or "right"
         Which of its edges a bin includes.
     n : int
         The number of observations, within the bins or not.

@@ -1,9 +1,12 @@
 """The sum of a compact kernel, whose kinks and edges need the values themselves."""
 
+from functools import cache
+
 import numpy as np
 
 from parzen.engine import compact
 from parzen.engine.jit import frozen
+from parzen.kde.quantiles import Inverse
 from parzen.kde.smoother import clip_to_unit, shares_below_and_above
 from parzen.kde.sums import RowSum
 from parzen.kernels import Kernel
@@ -39,6 +42,14 @@ class CompactSum(RowSum):
         spill += (size - count) / size if self.weights is None else self._shares[1][count]
         return clip_to_unit(spill)
 
+    def draw(self, count: int, rng: np.random.Generator) -> FloatArray | None:
+        if self.weights is not None:
+            return None
+        draws = _kernel_inverse(self.kernel)(rng.random(count))
+        draws *= self.h
+        draws += rng.choice(self.values, count)
+        return draws
+
     @cached_property
     def _shares(self) -> tuple[FloatArray, FloatArray]:
         assert self.weights is not None
@@ -51,3 +62,8 @@ class CompactSum(RowSum):
         rows = frozen(self.values), None if self.weights is None else frozen(self.weights)
         factors = left / self.summary.weight, right / self.summary.weight
         return compact.side_sums(y, *rows, self.h, self.runs, polynomial, factors, self.workers)
+
+
+@cache
+def _kernel_inverse(kernel: Kernel) -> Inverse:
+    return Inverse(CompactSum(Rows(np.zeros(1)), kernel, 1.0, None))

@@ -218,6 +218,10 @@ class Density(Distribution):
     def _ppf(self, p: FloatArray) -> FloatArray:
         return self._inverse(p)
 
+    def _draw(self, count: int, rng: np.random.Generator) -> FloatArray:
+        draws = self._smoother.draw(count, rng)
+        return super()._draw(count, rng) if draws is None else draws
+
     def _tail_mean(self, p: float) -> float:
         return self._inverse.tail_mean(p)
 

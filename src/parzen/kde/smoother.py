@@ -38,6 +38,10 @@ class Smoother(ABC):
         with np.errstate(divide="ignore"):
             return np.log(self.pdf(y))
 
+    def draw(self, count: int, rng: np.random.Generator) -> FloatArray | None:
+        """Random values, if there is a quicker way than inverting the cdf."""
+        return None
+
     @abstractmethod
     def extent(self, cut: float) -> tuple[float, float]:
         """The data's range and `cut` bandwidths more on each side, as far as there is room."""

@@ -50,7 +50,7 @@ def read(
         The column with the dates, or ``"none"`` to keep the file's order.
     dayfirst : bool, optional
         Whether 01/02/2024 is the first of February.
-    decimal : {".", ","}, optional
+    decimal : "." or ",", optional
         The decimal mark.
     separator : str, optional
         One character, ``"tab"``, ``"space"``, or ``"none"`` for a single column.

@@ -112,7 +112,7 @@ def stream_returns(chunks: Iterable[Table], kind: ReturnKind = "log") -> Iterato
     chunks : iterable of Table
         From `stream`. Dates must run oldest first or newest first; rows without dates are
         taken as oldest first.
-    kind : {"log", "simple"}
+    kind : "log" or "simple"
 
     Yields
     ------

@@ -71,13 +71,13 @@ def bandwidth(
 
         - ``"auto"``: the most accurate over many shapes, and safe on tied or rounded values.
           It always has an answer.
-        - ``"nrd0"`` or ``"silverman"``: 0.9 min(sd, IQR/1.34) n^(−1/5), R's default [1]_.
+        - ``"nrd0"`` or ``"silverman"``: 0.9 min(sd, IQR/1.34) n^(−1/5), R's default.
           It oversmooths a density with several peaks.
         - ``"nrd"`` or ``"scott"``: the same with 1.06, which is best for a normal density.
         - ``"sj"``, ``"sj-dpi"``: Sheather and Jones's solve-the-equation and direct plug-in
-          rules [2]_, with R's constants.
-        - ``"ucv"``, ``"bcv"``: unbiased and biased cross-validation [3]_.
-        - ``"isj"``: the improved Sheather–Jones rule [4]_.
+          rules, with R's constants.
+        - ``"ucv"``, ``"bcv"``: unbiased and biased cross-validation (Scott and Terrell).
+        - ``"isj"``: the improved Sheather–Jones rule (Botev and others).
     weights : array_like of shape (n,), optional
         Relative weights. Rules then use Kish's effective sample size.
     counts : array_like of shape (n,), optional
@@ -100,13 +100,13 @@ def bandwidth(
 
     References
     ----------
-    .. [1] Silverman, B. W. (1986). Density Estimation for Statistics and Data Analysis.
-    .. [2] Sheather, S. J. and Jones, M. C. (1991). A reliable data-based bandwidth selection
-       method for kernel density estimation. J. R. Statist. Soc. B 53(3), 683-690.
-    .. [3] Scott, D. W. and Terrell, G. R. (1987). Biased and unbiased cross-validation in density
-       estimation. J. Amer. Statist. Assoc. 82(400), 1131-1146.
-    .. [4] Botev, Z. I., Grotowski, J. F. and Kroese, D. P. (2010). Kernel density estimation via
-       diffusion. Ann. Statist. 38(5), 2916-2957.
+    - Silverman, B. W. (1986). Density Estimation for Statistics and Data Analysis.
+    - Sheather, S. J. and Jones, M. C. (1991). A reliable data-based bandwidth selection
+      method for kernel density estimation. J. R. Statist. Soc. B 53(3), 683-690.
+    - Scott, D. W. and Terrell, G. R. (1987). Biased and unbiased cross-validation in density
+      estimation. J. Amer. Statist. Assoc. 82(400), 1131-1146.
+    - Botev, Z. I., Grotowski, J. F. and Kroese, D. P. (2010). Kernel density estimation via
+      diffusion. Ann. Statist. 38(5), 2916-2957.
 
     Examples
     --------
