@@ -281,3 +281,26 @@ def test_long_work_shows_progress_on_a_terminal_and_stops_at_ctrl_c():
     os.close(screen), os.close(terminal)
     assert b"Reading" in shown
     assert not Path("out.csv").exists()
+
+
+def test_groups_share_their_bins_and_each_keeps_its_counts(run):
+    run("histogram p.csv --returns log --by year --bins 12 -o years.csv")
+    rows, edges = rows_of("years.csv"), np.histogram_bin_edges(RETURNS, 12)
+    years = PRICES.dates[1:].astype("M8[Y]").astype(str)
+    for year in "1981", "1987":
+        found = [row for row in rows if row["group"] == year]
+        assert_allclose([float(row["left"]) for row in found], edges[:-1])
+        expected = np.histogram(RETURNS[years == year], edges)[0]
+        assert [int(row["count"]) for row in found] == expected.tolist()
+
+
+def test_a_joint_histogram_as_csv(run):
+    run("histogram two.csv -c close -c other --joint --bins 3 -o tiles.csv")
+    expected = np.histogram2d(PRICES.values, PRICES.values[::-1], 3)[0]
+    assert [int(row["count"]) for row in rows_of("tiles.csv")] == expected.ravel().tolist()
+
+
+def test_bandwidths_as_csv(run):
+    run("bandwidth p.csv --returns log --rule sj --rule nrd0 -o rules.csv")
+    found = {row["rule"]: float(row["bw"]) for row in rows_of("rules.csv")}
+    assert found == pytest.approx({"sj": 0.001536, "nrd0": 0.001468}, rel=1e-3)
