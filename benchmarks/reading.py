@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from timing import best_time, ms, print_table
+from timing import ms, print_table, run_process
 
 ROWS = 10_000_000
 SP500 = Path(__file__).parents[1] / "src/parzen/datasets/sp500.csv"
@@ -50,13 +50,10 @@ def large_files(folder: Path):
         yield job, *times, *memory, f"{abs(ours[2] / theirs[2] - 1):.0e}"
 
 
-def whole_process(code: str) -> float:
-    return best_time(lambda: subprocess.run([sys.executable, "-c", code], check=True), 1)
-
-
 if __name__ == "__main__":
-    ours = whole_process(f"import parzen; parzen.read({str(SP500)!r})")
-    theirs = whole_process(f"import pandas; pandas.read_csv({str(SP500)!r}, parse_dates=['Date'])")
+    ours = run_process(sys.executable, "-c", f"import parzen; parzen.read({str(SP500)!r})")[0]
+    script = f"import pandas; pandas.read_csv({str(SP500)!r}, parse_dates=['Date'])"
+    theirs = run_process(sys.executable, "-c", script)[0]
     print_table(
         ["2,611 rows", "parzen (ms)", "pandas (ms)", "Speed-up"],
         [["A whole process, imports included", ms(ours), ms(theirs), f"{theirs / ours:.1f}×"]],

@@ -91,11 +91,10 @@ def share(value: object, name: str) -> float:
     return result
 
 
-def bandwidth(size: float) -> float:
+def bandwidth(size: float) -> None:
     """Check for a bandwidth whose reciprocal, and whose reach, float64 can hold."""
     if not 1e-300 <= size <= 1e300:
         raise ValueError(f"The bandwidth {size:g} is outside 1e-300 to 1e300. Rescale the data.")
-    return size
 
 
 def cut(value: object) -> float:

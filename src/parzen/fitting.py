@@ -18,7 +18,7 @@ from parzen.sample import Sample, as_sample
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from parzen.typedefs import FloatArray, NanPolicy
+    from parzen.typedefs import Block, FloatArray, NanPolicy
 
 MODELS = ("normal", "robust-normal", "t", "skew-t")
 
@@ -161,9 +161,7 @@ def _maximum_likelihood(sample: Sample, skewed: bool) -> StudentT | SkewT:
     return SkewT(df, math.exp(top.log_gamma), origin + top.shift, math.exp(top.log_scale))
 
 
-def _pilot_rows(
-    values: FloatArray, weights: FloatArray | None
-) -> tuple[FloatArray, FloatArray | None]:
+def _pilot_rows(values: FloatArray, weights: FloatArray | None) -> Block:
     """Rows that stand for a large sample. Its extremes stand for themselves, as they sway df."""
     if (stride := values.size // _PILOT) < 4:
         return values, weights

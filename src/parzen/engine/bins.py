@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from parzen.engine.jit import compiled
 from parzen.engine.threads import BLOCK, blocks, map_spans
-from parzen.typedefs import FloatArray
+from parzen.typedefs import Block, FloatArray
 
 _BATCH = 512
 
@@ -49,7 +49,7 @@ def lay_out(edges: FloatArray, right: bool, fuzz: float) -> Bins:
 
 
 def count_rows(
-    read: Callable[[slice], tuple[FloatArray, FloatArray | None]],
+    read: Callable[[slice], Block],
     size: int,
     bins: Bins,
     limit: float,

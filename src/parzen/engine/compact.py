@@ -60,11 +60,10 @@ def side_sums(
     Also the count of x ≤ y.
     """
     points, sums, counts = frozen(points), np.empty(points.size), np.empty(points.size, np.int64)
-    if values.size < LANES:  # One load must fit.
-        values = frozen(np.pad(values, (0, LANES - (size := values.size)), "edge"))
+    size = values.size
+    if size < LANES:  # One load must fit.
+        values = frozen(np.pad(values, (0, LANES - size), "edge"))
         weights = None if weights is None else frozen(np.pad(weights, (0, LANES - size)))
-    else:
-        size = values.size
     shared = values, weights, size, h, *runs, polynomial, factors
     map_spans(
         lambda span: _side_sums(points[span], *shared, sums[span], counts[span]),

@@ -17,7 +17,7 @@ from parzen.engine.cells import MOMENTS, Cells
 from parzen.engine.jit import compiled
 from parzen.engine.panels import ROW, TERMS
 from parzen.engine.simd import LANES, load, repeat, store
-from parzen.engine.spline import REMAINDER, VARIANCE, WEIGHTS
+from parzen.engine.spline import REMAINDER, VARIANCE, add_cell
 from parzen.typedefs import FloatArray, IntArray
 
 REACH = 7.0  # In bandwidths. A value further away adds under 3e-11 of its own peak.
@@ -63,10 +63,7 @@ def _spread(
     for first in range(0, size, 256):
         for phase in range(LANES):  # Neighbours overlap, and each would wait for the one before.
             for cell in range(first + phase, min(first + 256, size), LANES):
-                weights = load(masses, places[cell])
-                for k in range(MOMENTS):
-                    weights = weights + load(WEIGHTS, k * LANES) * moments[cell, k]
-                store(masses, places[cell], weights)
+                store(masses, places[cell], add_cell(load(masses, places[cell]), moments, cell))
     return islands
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from parzen.engine.cells import MOMENTS, Cells
 from parzen.engine.jit import compiled
 from parzen.engine.simd import LANES, load, repeat, store
-from parzen.engine.spline import WEIGHTS
+from parzen.engine.spline import add_cell
 from parzen.typedefs import FloatArray
 
 # One table of distances serves an octave of Gaussians, from this many cells wide.
@@ -51,7 +51,7 @@ def distances(cells: Cells, weight: float) -> FloatArray:
     Each value is paired with itself too. `weight` is the sample's total.
     """
     products = np.zeros(_LAGS + 1)
-    _correlate(cells.lefts, cells.moments, cells.width, 1 / weight, WEIGHTS, products)
+    _correlate(cells.lefts, cells.moments, cells.width, 1 / weight, products)
     return _SHARPEN.dot(products)  # type: ignore[no-any-return]
 
 
@@ -81,7 +81,6 @@ def _correlate(
     moments: FloatArray,
     width: float,
     share: float,
-    spline: FloatArray,
     products: FloatArray,
 ) -> None:
     """Add up the products of nodes, longest lag first, in a window that slides over the cells."""
@@ -89,10 +88,7 @@ def _correlate(
     nodes, at = np.zeros(8 * span), _LAGS
     finished, count = np.empty(nodes.size, np.int64), 0
     for cell in range(lefts.size):
-        weights = repeat(0.0)
-        for k in range(MOMENTS):
-            weights = weights + load(spline, k * MOMENTS) * moments[cell, k]
-        store(nodes, at, load(nodes, at) + weights * share)
+        store(nodes, at, load(nodes, at) + add_cell(repeat(0.0), moments, cell) * share)
         gap, last = span, cell + 1 == lefts.size
         if not last:
             gap = int(min((lefts[cell + 1] - lefts[cell]) / width, span))

@@ -7,10 +7,12 @@ signal processing, IEEE Trans. Signal Process. 41).
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
-from parzen.engine.simd import LANES
+from parzen.engine.jit import compiled
+from parzen.engine.simd import LANES, load
 from parzen.typedefs import FloatArray
 
 _DEGREE = LANES - 1
@@ -41,3 +43,11 @@ def _remainder() -> FloatArray:
 # node j − 3.5 from there.
 WEIGHTS = np.array([[_coefficient(k, j) for j in range(LANES)] for k in range(LANES)])
 REMAINDER = _remainder()
+
+
+@compiled
+def add_cell(nodes: Any, moments: FloatArray, cell: int) -> Any:
+    """The lanes `nodes`, plus what a cell's values give its eight nodes."""
+    for k in range(LANES):
+        nodes = nodes + load(WEIGHTS, k * LANES) * moments[cell, k]
+    return nodes

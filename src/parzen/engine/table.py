@@ -13,7 +13,7 @@ from parzen.engine.cells import MOMENTS, Cells
 from parzen.engine.jit import compiled
 from parzen.engine.simd import aligned_zeros, load, powers, prefetch, store
 from parzen.engine.threads import BLOCK, available_cores, blocks, map_threads
-from parzen.typedefs import FloatArray
+from parzen.typedefs import Block, FloatArray
 
 _MOST_THREADS = 4  # Each one reads the whole chunk.
 _TAIL = 0.002  # The share of the weight that may fall beyond either end.
@@ -45,9 +45,7 @@ class Table:
         first, size = math.floor(low / seen.width), int((high - low) / seen.width) + 1
         return cls(seen.width, first, size, seen.moments.shape[1], borders)
 
-    def add(
-        self, values: FloatArray, weights: FloatArray | None, threaded: bool
-    ) -> tuple[FloatArray, FloatArray | None]:
+    def add(self, values: FloatArray, weights: FloatArray | None, threaded: bool) -> Block:
         """Add the rows that have a cell here, and return the others."""
 
         def add_between(ends: tuple[float, float]) -> FloatArray:

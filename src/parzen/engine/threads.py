@@ -66,16 +66,16 @@ def map_threads(
     return [results[index] for index in range(len(items))]
 
 
-def in_blocks(function: Callable[..., FloatArray], *arrays: FloatArray) -> FloatArray:
-    """An elementwise function of equally long arrays, on threads and in the processor's cache."""
-    if (size := arrays[0].size) <= _SMALL_BLOCK:
-        return function(*arrays)
-    result = np.empty(size)
+def in_blocks(function: Callable[[FloatArray], FloatArray], x: FloatArray) -> FloatArray:
+    """Apply an elementwise function on threads, and in the processor's cache."""
+    if x.size <= _SMALL_BLOCK:
+        return function(x)
+    result = np.empty(x.size)
 
     def fill(block: slice) -> None:
-        result[block] = function(*(array[block] for array in arrays))
+        result[block] = function(x[block])
 
-    map_threads(fill, blocks(slice(0, size), _SMALL_BLOCK), None)
+    map_threads(fill, blocks(slice(0, x.size), _SMALL_BLOCK), None)
     return result
 
 

@@ -12,7 +12,6 @@ from parzen.typedefs import Block, FloatArray
 MOST_CELLS = 1 << 20  # Enough for 1e9 Cauchy values at their default bandwidth.
 FEW_CELLS = 1 << 14  # The budget where `resolution` already says what is fine enough.
 MOST_STRAYS = 1 << 20
-_TABLE_CELLS = MOST_CELLS // 2
 _MOST_TIES = 16
 
 
@@ -39,7 +38,7 @@ class Store:
     def add(self, values: FloatArray, weights: FloatArray | None, threaded: bool) -> None:
         """Take in finite values. Once some have had weights, all must."""
         if self._needs_table:
-            self._table, self._needs_table = Table.over(self._parts[0], _TABLE_CELLS), False
+            self._table, self._needs_table = Table.over(self._parts[0], MOST_CELLS // 2), False
         self._rows += values.size
         if self._table is None:
             strays = values.copy(), None if weights is None else weights.copy()
