@@ -11,7 +11,7 @@ import numpy as np
 from timing import RSCRIPT, best_time, ms, print_table, r_time
 
 import parzen as pz
-from parzen.kernels import kernel_named
+from parzen.kde.kernels import kernel_named
 
 with warnings.catch_warnings(action="ignore"):
     import arviz

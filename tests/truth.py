@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import logsumexp, ndtr
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parent / "fixtures"
 REFERENCE = json.loads((DATA / "reference.json").read_text())
 
 R = np.array([-0.031, -0.012, -0.004, 0.0, 0.002, 0.005, 0.009, 0.021])

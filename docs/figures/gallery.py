@@ -5,7 +5,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
-from parzen import study
+from parzen.cli import study
 
 DOCS = Path(__file__).parents[1]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```\n\n(?:!\[[^\n]*\]\((.*?)\))?", re.M | re.S)

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from parzen import checks
-from parzen.engine.threads import blocks
-from parzen.joint import joint_density
+from parzen._utils import checks
+from parzen._utils.threads import blocks
 from parzen.joint.bandwidth import rule_of_thumb
+from parzen.joint.density import joint_density
 from parzen.sample.intake import row_weights
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from parzen.typedefs import FloatArray, Seed
+    from parzen._utils.typedefs import FloatArray, Seed
 
     Method = str | float | Callable[["gaussian_kde"], float] | None
 

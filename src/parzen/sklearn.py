@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from parzen import checks
-from parzen.estimate import density
+from parzen._utils import checks
+from parzen.estimate.density import density
 from parzen.joint.bandwidth import rule_of_thumb
 
 try:
@@ -19,7 +19,7 @@ except ImportError as error:
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from parzen.typedefs import FloatArray
+    from parzen._utils.typedefs import FloatArray
 
 __all__ = ["KernelDensity"]
 

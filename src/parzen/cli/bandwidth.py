@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from parzen.analysis.groups.result import Groups, central_view
 from parzen.cli import terminal, textplot
 from parzen.cli.batch import Batch, figure
 from parzen.cli.inputs import Request, load
 from parzen.cli.options import Output, refuse
 from parzen.cli.outputs import PICTURES, Result, draws, suffix
-from parzen.estimate import density
-from parzen.groups.result import Groups, central_view
-from parzen.rules import RULES, apply_rule, rule_name
+from parzen.estimate.density import density
+from parzen.kde.rules.registry import RULES, apply_rule, rule_name
 
 if TYPE_CHECKING:
-    from parzen.kde import Density
+    from parzen.kde.density import Density
     from parzen.sample import Sample
 
 

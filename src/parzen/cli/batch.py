@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Generic
 
 from parzen.cli import terminal
-from parzen.groups.split import Estimate, estimate_each, omissions, title
+from parzen.data.split import Estimate, estimate_each, omissions, title
 
 if TYPE_CHECKING:
     from parzen.cli.inputs import Data

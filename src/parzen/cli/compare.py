@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from parzen.analysis.compare.compare import compare
+from parzen.analysis.compare.result import Comparison
+from parzen.analysis.groups.result import central_view
 from parzen.cli import textplot
 from parzen.cli.batch import Batch
 from parzen.cli.inputs import Data, Request, load
 from parzen.cli.options import Output, refuse
 from parzen.cli.outputs import PICTURES, Result, draws, suffix
 from parzen.cli.terminal import printable
-from parzen.comparison import Comparison, compare
-from parzen.groups.result import central_view
 
 _FIT = "df", "gamma", "loc", "scale", "bw", "log_likelihood", "aic", "ks_distance"
 _RISK = "level", "value_at_risk", "expected_shortfall", "beyond", "expected_beyond"

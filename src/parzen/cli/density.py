@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from parzen import checks
+from parzen._utils import checks
+from parzen.analysis.groups.result import Groups, central_view, shares_of
 from parzen.cli import textplot
 from parzen.cli.batch import Batch, figure
 from parzen.cli.inputs import Request, load
 from parzen.cli.options import Extras, Output, Smoothing, given, number_or_name, refuse
 from parzen.cli.outputs import PICTURES, Result, draws, suffix
 from parzen.cli.terminal import printable
-from parzen.estimate import density
-from parzen.groups.result import Groups, central_view, shares_of
+from parzen.estimate.density import density
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from parzen.kde import Density
-    from parzen.typedefs import FloatArray
+    from parzen._utils.typedefs import FloatArray
+    from parzen.kde.density import Density
 
 _MOST_POINTS = 1_000_000
 _MOST_LISTED = 8

@@ -10,7 +10,8 @@ from parzen.cli.batch import Batch
 from parzen.cli.inputs import Request, load
 from parzen.cli.options import Bins, Output, refuse
 from parzen.cli.outputs import Result, draws
-from parzen.histograms import Histogram, histogram
+from parzen.histograms.histogram import histogram
+from parzen.histograms.result import Histogram
 
 if TYPE_CHECKING:
     from collections.abc import Iterable

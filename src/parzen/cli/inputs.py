@@ -13,14 +13,14 @@ import numpy as np
 
 from parzen.cli import terminal
 from parzen.cli.options import Input, given, refuse
-from parzen.groups.split import Column, members, split
+from parzen.data.series import ReturnKind, Series
+from parzen.data.split import Column, members, split
 from parzen.reading import Options, Table, stream, stream_returns
 from parzen.reading.table import concatenate
 from parzen.sample import Sample, as_sample
-from parzen.series import ReturnKind, Series
 
 if TYPE_CHECKING:
-    from parzen.sketch import Sketch
+    from parzen.sample.sketch.sketch import Sketch
 
 MOST_HELD = 20_000_000  # Values in memory, from which on a command streams if it can.
 
@@ -40,7 +40,7 @@ class Request:
         cls, names: list[str], source: Input, by: str | None = None, resolution: float | None = None
     ) -> Request:
         """Expand the patterns, and check that every flag applies."""
-        from parzen.sketch import is_sketch
+        from parzen.sample.sketch.saved import is_sketch
 
         paths = [path for name in names for path in _matches(name)]
         sketches = [path for path in paths if path != "-" and is_sketch(path)]
@@ -214,7 +214,7 @@ def load(
     held: dict[Hashable, list[Column]] = {}
     sketches: dict[Hashable, Sketch] = {}
     if request.sketches:
-        from parzen.sketch import Sketch
+        from parzen.sample.sketch.sketch import Sketch
 
         saved = map(Sketch.load, request.sketches)
         sketches[None] = sum(saved, Sketch(request.resolution))
@@ -230,7 +230,7 @@ def load(
 def _pour(
     held: dict[Hashable, list[Column]], into: dict[Hashable, Sketch], request: Request
 ) -> None:
-    from parzen.sketch import Sketch
+    from parzen.sample.sketch.sketch import Sketch
 
     for label in list(held):
         sketch = (

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from parzen import checks, estimate
+from parzen._utils import checks
 from parzen.cli import terminal, textplot
 from parzen.cli.batch import dropped_note, figure, sample_facts
 from parzen.cli.inputs import Request, load
 from parzen.cli.options import Bins, Extras, Output, Smoothing, given, refuse
 from parzen.cli.outputs import PICTURES, Result, draws, suffix
+from parzen.estimate import density as estimate
 
 if TYPE_CHECKING:
-    from parzen.typedefs import FloatArray
+    from parzen._utils.typedefs import FloatArray
 
 _NOT_JOINT = "does not go with --joint"
 
@@ -85,7 +86,7 @@ def density(request: Request, smoothing: Smoothing, extras: Extras, show: Output
 
 
 def histogram(request: Request, bins: Bins, show: Output) -> Result:
-    from parzen.joint import histogram2d
+    from parzen.joint.histogram import histogram2d
 
     options = bins.keywords()
     refuse([name for name in options if name != "bins"] + ["xlim"] * bool(show.xlim), _NOT_JOINT)

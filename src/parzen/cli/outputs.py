@@ -17,10 +17,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from parzen import checks
+from parzen._utils import checks
+from parzen._utils.files import atomic_write
 from parzen.cli import messages, terminal
 from parzen.cli.options import Output, refuse
-from parzen.files import atomic_write
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

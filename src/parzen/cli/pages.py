@@ -3,13 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from parzen import checks
+from parzen._utils import checks
+from parzen.analysis.compare.compare import compare
+from parzen.analysis.compare.result import Comparison
 from parzen.cli import outputs, terminal
 from parzen.cli.compare import compared
 from parzen.cli.inputs import Request
 from parzen.cli.options import Output
-from parzen.comparison import Comparison, compare
-from parzen.report import render
+from parzen.report.page import render
 from parzen.sample import as_sample
 
 
@@ -39,7 +40,7 @@ def report(request: Request, options: dict[str, Any], show: Output) -> None:
 
 
 def demo(folder: Path) -> None:
-    from parzen import study
+    from parzen.cli import study
 
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"-o {folder} is a file. Name a folder.")

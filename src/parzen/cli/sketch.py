@@ -5,7 +5,7 @@ from pathlib import Path
 from parzen.cli import outputs
 from parzen.cli.batch import Batch
 from parzen.cli.inputs import Request, load
-from parzen.sketch import is_sketch
+from parzen.sample.sketch.saved import is_sketch
 
 
 def run(request: Request, path: Path, json: bool) -> None:

@@ -11,8 +11,8 @@ import numpy as np
 from parzen.cli.terminal import can_show, printable
 
 if TYPE_CHECKING:
-    from parzen.distribution import Distribution
-    from parzen.typedefs import FloatArray
+    from parzen._utils.typedefs import FloatArray
+    from parzen.distribution.contract import Distribution
 
 _LOG_DEPTH = 1e-5
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from parzen.series import Series
+from parzen.data.series import Series
 
 __all__ = ["skewed_t", "sp500"]
 

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from parzen import checks
+from parzen._utils import checks
+from parzen._utils.typedefs import FloatArray
 from parzen.sample import Sample
 from parzen.sample.rows import MAX_MAGNITUDE
-from parzen.typedefs import FloatArray
 
 MAX_BINS = 10_000_000
 NARROWEST = 1 / MAX_MAGNITUDE  # So that every density is finite.

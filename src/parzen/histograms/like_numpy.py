@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from parzen import checks
-from parzen.engine.cells import two_points, width_at_most
+from parzen._engine.cells import two_points, width_at_most
+from parzen._utils import checks
+from parzen._utils.typedefs import FloatArray
 from parzen.histograms.edges import (
     MAX_BINS,
     Span,
@@ -23,7 +24,6 @@ from parzen.histograms.edges import (
     rising,
 )
 from parzen.sample import Sample
-from parzen.typedefs import FloatArray
 
 
 def choose_edges(sample: Sample, bins: object, span: Span | None) -> FloatArray:

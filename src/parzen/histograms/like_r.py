@@ -5,7 +5,8 @@ import numbers
 
 import numpy as np
 
-from parzen import checks
+from parzen._utils import checks
+from parzen._utils.typedefs import FloatArray
 from parzen.histograms.edges import (
     MAX_BINS,
     NARROWEST,
@@ -18,7 +19,6 @@ from parzen.histograms.edges import (
 )
 from parzen.sample import Sample
 from parzen.sample.base import NOISE
-from parzen.typedefs import FloatArray
 
 RULES = ("sturges", "scott", "fd", "freedman-diaconis")
 _LARGEST_HINT = 1_000_000

@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from parzen import checks, plot
-from parzen.distribution import Distribution
-from parzen.lazy import cached_property
+from parzen import plot
+from parzen._utils import checks
+from parzen._utils.lazy import cached_property
+from parzen.distribution.contract import Distribution
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import NDArray
 
-    from parzen.engine.bins import Tally
+    from parzen._engine.bins import Tally
+    from parzen._utils.typedefs import FloatArray
     from parzen.sample import Sample
-    from parzen.typedefs import FloatArray
 
 
 class Histogram(Distribution):

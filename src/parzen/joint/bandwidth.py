@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parzen import checks
-from parzen.engine.scatter import products
-from parzen.engine.threads import map_spans
+from parzen._engine.scatter import products
+from parzen._utils import checks
+from parzen._utils.threads import map_spans
+from parzen._utils.typedefs import FloatArray
 from parzen.joint.sums import JointSum, whitener
 from parzen.joint.table import TRANSPOSE, Table, listed
-from parzen.rules import apply_rule
+from parzen.kde.rules.registry import apply_rule
 from parzen.sample import Sample
-from parzen.typedefs import FloatArray
 
 _RULES = {"scott": "scott", "nrd": "scott", "silverman": "silverman", "nrd0": "silverman"}
 _RULES["auto"] = "auto"
@@ -126,7 +126,7 @@ def _cloud(
     def add(span: slice) -> FloatArray:
         return products(table.columns, table.weights, span.start, span.stop, *frame)
 
-    sums = np.sum(map_spans(add, size, table.workers), axis=0)
+    sums = np.sum(map_spans(add, size), axis=0)
     with np.errstate(all="ignore"):
         weight, mean = sums[d, d], sums[d, :d] / sums[d, d]
         n = weight if table.counted else weight**2 / sums[d + 1, d]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from parzen._utils.typedefs import FloatArray
 from parzen.joint.sums import JointSum
-from parzen.typedefs import FloatArray
 
 _DRAWS = 1 << 18
 _MESH = 400

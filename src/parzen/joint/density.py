@@ -9,19 +9,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from parzen import checks, plot
-from parzen.distribution import MAX_DRAWS
-from parzen.engine.jit import frozen
+from parzen import plot
+from parzen._engine.jit import frozen
+from parzen._utils import checks
+from parzen._utils.lazy import cached_property
+from parzen.distribution.contract import MAX_DRAWS
+from parzen.distribution.estimate import MAX_GRID_POINTS
 from parzen.joint import contours
 from parzen.joint.bandwidth import kernel_factor
 from parzen.joint.sums import JointSum, whitener
 from parzen.joint.table import Table, as_table, listed, pair, read_columns, spans
-from parzen.kde import Density
-from parzen.kde.density import MAX_GRID_POINTS
+from parzen.kde.density import Density
 from parzen.kde.gaussian import GaussianSum
+from parzen.kde.kernels import GAUSSIAN
 from parzen.kde.sums import ExactSum
-from parzen.kernels import GAUSSIAN
-from parzen.lazy import cached_property
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import ArrayLike
 
-    from parzen.typedefs import FloatArray, NanPolicy, Seed
+    from parzen._utils.typedefs import FloatArray, NanPolicy, Seed
 
     Columns = int | str | Sequence[int | str]
     Span = tuple[float, float]
@@ -46,10 +47,9 @@ def joint_density(
     counts: Any = None,
     exact: bool = False,
     nan_policy: NanPolicy = "raise",
-    workers: int | None = None,
 ) -> JointDensity:
     """What `parzen.density` does with several columns."""
-    table, dropped = as_table(x, weights, counts, nan_policy, workers)
+    table, dropped = as_table(x, weights, counts, nan_policy)
     factor, rule = kernel_factor(bw, table)
     for size in factor.diagonal().tolist():
         checks.bandwidth(size * adjust)
@@ -192,7 +192,7 @@ class JointDensity:
         # Each row's kernel, sliced there, is a Gaussian whose mean has moved along the tilt.
         means = table.columns[free][:, near] + factor[k:, :k] @ gaps[:, near]
         names, weights = tuple(self.names[i] for i in free), np.exp(logs[near] - logs.max())
-        return self._derived(Table(means, weights, False, names, table.workers), factor[k:, k:])
+        return self._derived(Table(means, weights, False, names), factor[k:, k:])
 
     def levels(self, mass: ArrayLike) -> Any:
         """The density whose contour encloses probability `mass`, to within about 0.002."""
@@ -319,9 +319,7 @@ class JointDensity:
             return replace(self, _sum=JointSum(table, factor, self._exact), rule=None)
         (sample,), size = table.samples, factor.item()
         total = (
-            ExactSum(sample.rows(""), GAUSSIAN, size)
-            if self._exact
-            else GaussianSum(sample, size, table.workers)
+            ExactSum(sample.rows(""), GAUSSIAN, size) if self._exact else GaussianSum(sample, size)
         )
         return Density(
             total,

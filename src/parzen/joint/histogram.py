@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from parzen import checks, plot
-from parzen.engine.jit import frozen
-from parzen.engine.scatter import count_pairs
-from parzen.engine.threads import BLOCK, map_spans
+from parzen import plot
+from parzen._engine.jit import frozen
+from parzen._engine.scatter import count_pairs
+from parzen._utils import checks
+from parzen._utils.threads import BLOCK, map_spans, takes_workers
 from parzen.histograms.edges import MAX_BINS
 from parzen.histograms.like_numpy import choose_edges
 from parzen.joint.table import check_finite, pair, read_columns, spans, usable_rows
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import ArrayLike, NDArray
 
-    from parzen.typedefs import FloatArray, NanPolicy
+    from parzen._utils.typedefs import FloatArray, NanPolicy
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,6 +75,7 @@ class Histogram2D:
         return plot.thumbnail(lambda ax: self.plot(ax, colorbar=False), repr(self))
 
 
+@takes_workers
 def histogram2d(
     x: Any,
     y: ArrayLike | None = None,
@@ -118,9 +120,8 @@ def histogram2d(
         raise ValueError(f"x has {len(columns):,} columns, but histogram2d takes two.")
     if (size := columns[0].size) != columns[1].size:
         raise ValueError(f"x has {size:,} values but y has {columns[1].size:,}. Give one for each.")
-    workers = None if workers is None else checks.whole(workers, "workers", 1)
     columns, mass, dropped = usable_rows(columns, weights, counts, nan_policy)
-    samples = [Rows(column, None, workers) for column in columns]
+    samples = [Rows(column) for column in columns]
     check_finite(samples, names)
 
     shared = np.iterable(bins) and len(bins) != 2  # type: ignore[arg-type]
@@ -137,7 +138,7 @@ def histogram2d(
         part = None if mass is None else frozen(mass[span])
         return count_pairs(frozen(columns[0][span]), frozen(columns[1][span]), part, *edges)
 
-    slots, *others = map_spans(count, samples[0].size, workers, max(BLOCK, 8 * cells))
+    slots, *others = map_spans(count, samples[0].size, max(BLOCK, 8 * cells))
     for more in others:
         slots += more
     tally = slots.astype(np.int64) if weights is None else slots

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from parzen.engine import lattice, tree
-from parzen.engine.jit import frozen
+from parzen._engine import lattice, tree
+from parzen._engine.jit import frozen
+from parzen._utils.lazy import cached_property
+from parzen._utils.threads import current_limit, limited
+from parzen._utils.typedefs import FloatArray
 from parzen.joint.table import Table
-from parzen.lazy import cached_property
-from parzen.typedefs import FloatArray
 
 
 def whitener(factor: FloatArray) -> FloatArray:
@@ -23,6 +24,7 @@ class JointSum:
 
     def __init__(self, table: Table, factor: FloatArray, exact: bool) -> None:
         self.table, self.factor, self.whiten = table, factor, whitener(factor)
+        self.workers = current_limit()
         self.exact = exact or len(factor) != 2
         self.log_peak = -float(np.log(math.sqrt(2 * math.pi) * factor.diagonal()).sum())
 
@@ -31,7 +33,8 @@ class JointSum:
 
     def heights(self, points: FloatArray) -> FloatArray:
         """The density over the kernel's peak, from the lattice."""
-        return lattice.evaluate(self._lattice, frozen(points), self.table.workers)
+        with limited(self.workers):
+            return lattice.evaluate(self._lattice, frozen(points))
 
     def pdf(self, points: FloatArray) -> FloatArray:
         if self.exact or abs(self.log_peak) > 700:
@@ -51,7 +54,8 @@ class JointSum:
         return logs + self.log_peak
 
     def _term_by_term(self, points: FloatArray) -> FloatArray:
-        return tree.log_sum(self._tree, frozen(points), self.table.workers)
+        with limited(self.workers):
+            return tree.log_sum(self._tree, frozen(points))
 
     @cached_property
     def _tree(self) -> tree.Tree:
@@ -60,4 +64,4 @@ class JointSum:
     @cached_property
     def _lattice(self) -> lattice.Lattice:
         table = self.table
-        return lattice.build(table.columns, table.weights, table.centre, self.whiten, table.workers)
+        return lattice.build(table.columns, table.weights, table.centre, self.whiten)

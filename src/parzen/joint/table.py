@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from parzen import checks
-from parzen.engine.jit import frozen
-from parzen.engine.threads import blocks, map_spans
-from parzen.lazy import cached_property
+from parzen._engine.jit import frozen
+from parzen._utils import checks
+from parzen._utils.lazy import cached_property
+from parzen._utils.threads import blocks, map_spans
 from parzen.sample import Sample, as_sample
 from parzen.sample.intake import is_dask, row_weights
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from parzen.typedefs import FloatArray
+    from parzen._utils.typedefs import FloatArray
 
     Names = tuple[str | None, ...]
 
@@ -35,20 +35,19 @@ class Table:
     weights: FloatArray | None
     counted: bool
     names: Names
-    workers: int | None
 
     def __post_init__(self) -> None:
         weights = None if self.weights is None else frozen(self.weights)
         vars(self).update(columns=frozen(self.columns), weights=weights)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, (self.columns, self.weights, self.counted, self.names, self.workers)
+        return Table, (self.columns, self.weights, self.counted, self.names)
 
     @cached_property
     def samples(self) -> list[Sample]:
         """Each column by itself."""
         weights, counts = (None, self.weights) if self.counted else (self.weights, None)
-        return [as_sample(column, weights, counts, workers=self.workers) for column in self.columns]
+        return [as_sample(column, weights, counts) for column in self.columns]
 
     @cached_property
     def shares(self) -> FloatArray:
@@ -130,14 +129,11 @@ def check_finite(samples: Sequence[Sample], names: Names) -> None:
             raise ValueError(f"Column {listed(names, [i])} {fault}") from None
 
 
-def as_table(
-    x: object, weights: object, counts: object, nan_policy: str, workers: int | None
-) -> tuple[Table, int]:
+def as_table(x: object, weights: object, counts: object, nan_policy: str) -> tuple[Table, int]:
     """Check and copy the input. Also returns the number of rows left out as missing."""
     columns, names = read_columns(x)
     if len(names) > MAX_COLUMNS:
         raise ValueError(f"x has {len(names):,} columns, above {MAX_COLUMNS:,}. {TRANSPOSE}")
-    workers = None if workers is None else checks.whole(workers, "workers", 1)
     columns, mass, dropped = usable_rows(columns, weights, counts, nan_policy)
     if mass is not None and counts is not None:
         mass = mass.copy()
@@ -150,8 +146,8 @@ def as_table(
             for target, column in zip(copy, columns, strict=True):
                 target[block] = column[block]
 
-    map_spans(fill, columns[0].size, workers)
-    table = Table(copy, mass, counts is not None, names, workers)
+    map_spans(fill, columns[0].size)
+    table = Table(copy, mass, counts is not None, names)
     check_finite(table.samples, names)
     return table, dropped
 

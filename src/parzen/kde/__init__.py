@@ -1,5 +1,1 @@
-"""Kernel density estimates: a `Density` is the public face of a `Smoother`."""
-
-from parzen.kde.density import Density
-
-__all__ = ["Density"]
+"""Kernel density estimates: kernels, rules for the bandwidth, sums, and the layers over them."""

@@ -10,34 +10,31 @@ import math
 
 import numpy as np
 
-from parzen.engine import gauss, mixture, panels
-from parzen.engine.cells import width_at_most
-from parzen.engine.summary import Summary
+from parzen._engine import gauss, mixture, panels
+from parzen._engine.cells import width_at_most
+from parzen._engine.summary import Summary
+from parzen._utils.lazy import cached_property
+from parzen._utils.threads import current_limit, limited
+from parzen._utils.typedefs import FloatArray
+from parzen.distribution.smoother import clip_to_unit, islands, shares_below_and_above, within
 from parzen.kde.gaussian import GaussianSum, with_tails
-from parzen.kde.smoother import (
-    Atoms,
-    Influence,
-    Smoother,
-    clip_to_unit,
-    islands,
-    shares_below_and_above,
-)
-from parzen.kde.sums import GAUSSIAN_END, GAUSSIAN_REACH, ExactSum, atoms_of, scaled, within
-from parzen.kernels import GAUSSIAN
-from parzen.lazy import cached_property
+from parzen.kde.influence import Atoms, Influence, KernelSmoother
+from parzen.kde.kernels import GAUSSIAN
+from parzen.kde.sums import GAUSSIAN_END, GAUSSIAN_REACH, ExactSum, atoms_of, scaled
 from parzen.sample import Rows
-from parzen.typedefs import FloatArray
 
 # A value of next to no weight, far from the rest, would otherwise get an infinite kernel.
 _MAX_LOG_FACTOR = 20.0
 
 
-def local_bandwidths(pilot: Smoother, bw: float, x: FloatArray, shares: FloatArray) -> FloatArray:
+def local_bandwidths(
+    pilot: KernelSmoother, bw: float, x: FloatArray, shares: FloatArray
+) -> FloatArray:
     logs = pilot.logpdf(x)
     return bw * np.exp(np.minimum((shares @ logs - logs) / 2, _MAX_LOG_FACTOR))
 
 
-class _Adaptive(Smoother):
+class _Adaptive(KernelSmoother):
     """What follows from the Gaussians' positions and widths, however they are summed."""
 
     atoms: Atoms
@@ -103,9 +100,9 @@ class ExactAdaptive(_Adaptive, ExactSum):
 class Adaptive(_Adaptive):
     """Two Gaussians for each cell, in cells that are narrow beside the narrowest of them."""
 
-    def __init__(self, rows: Rows, bw: float, workers: int | None) -> None:
-        self.summary, self.workers = rows.summary, workers
-        pilot = GaussianSum(rows, bw, workers)
+    def __init__(self, rows: Rows, bw: float) -> None:
+        self.summary, self.workers = rows.summary, current_limit()
+        pilot = GaussianSum(rows, bw)
         binned, self.atoms = pilot.cells, pilot.atoms
         self.sds = local_bandwidths(pilot, bw, *self.atoms[:2])
         if binned.width > self.sds.min() / 3:
@@ -149,7 +146,8 @@ class Adaptive(_Adaptive):
 
         low = math.nextafter(self.bottoms[0] - 2 * width, -math.inf)
         high = math.nextafter(self.tops[-1] + 2 * width, math.inf)
-        return panels.evaluate(y, expand, width, width, width, low, high, self.workers)
+        with limited(self.workers):
+            return panels.evaluate(y, expand, width, width, width, low, high)
 
     def _log_tails(self, y: FloatArray, floor: float) -> FloatArray:
         means, shares, _ = self.atoms

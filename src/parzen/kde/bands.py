@@ -11,9 +11,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from parzen.engine.threads import blocks
-from parzen.kde.smoother import Influence
-from parzen.typedefs import FloatArray
+from parzen._utils.threads import blocks
+from parzen._utils.typedefs import FloatArray
+from parzen.kde.influence import Influence
 
 
 def _terms(influence: Influence) -> Iterator[tuple[slice, slice, FloatArray]]:

@@ -13,11 +13,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from parzen.kde.smoother import Influence, Smoother, integrals
+from parzen._utils.lazy import cached_property
+from parzen._utils.typedefs import FloatArray, IntArray
+from parzen.distribution.smoother import integrals
+from parzen.kde.influence import Influence, KernelSmoother
+from parzen.kde.kernels import GAUSSIAN
 from parzen.kde.sums import KernelSum, scaled
-from parzen.kernels import GAUSSIAN
-from parzen.lazy import cached_property
-from parzen.typedefs import FloatArray, IntArray
 
 # The estimate stops changing once the kernel is this many times as wide as the interval, and a
 # wider one would lose the slope to rounding.
@@ -25,7 +26,7 @@ MAX_WIDTHS = 1e4
 _GAUSSIAN_MARGIN = 7  # In bandwidths. Further from a bound, the correction is under 1e-10.
 
 
-class Bounded(Smoother):
+class Bounded(KernelSmoother):
     def __init__(self, plain: KernelSum, low: float, high: float) -> None:
         self.plain, self.low, self.high = plain, low, high
         # From `start` to `end` the plain sum needs no correction.

@@ -4,22 +4,23 @@ from functools import cache
 
 import numpy as np
 
-from parzen.engine import compact
-from parzen.engine.jit import frozen
-from parzen.kde.quantiles import Inverse
-from parzen.kde.smoother import clip_to_unit, shares_below_and_above
+from parzen._engine import compact
+from parzen._engine.jit import frozen
+from parzen._utils.lazy import cached_property
+from parzen._utils.threads import current_limit, limited
+from parzen._utils.typedefs import FloatArray, IntArray
+from parzen.distribution.quantiles import Inverse
+from parzen.distribution.smoother import clip_to_unit, shares_below_and_above
+from parzen.kde.kernels import Kernel
 from parzen.kde.sums import RowSum
-from parzen.kernels import Kernel
-from parzen.lazy import cached_property
 from parzen.sample import Rows
-from parzen.typedefs import FloatArray, IntArray
 
 
 class CompactSum(RowSum):
-    def __init__(self, rows: Rows, kernel: Kernel, h: float, workers: int | None) -> None:
+    def __init__(self, rows: Rows, kernel: Kernel, h: float) -> None:
         super().__init__(rows, kernel, h)
-        self.runs = compact.build_runs(self.values, self.weights, h, kernel.degree + 1, workers)
-        self.workers = workers
+        self.runs = compact.build_runs(self.values, self.weights, h, kernel.degree + 1)
+        self.workers = current_limit()
 
     def pdf(self, y: FloatArray) -> FloatArray:
         heights, _ = self._sides(y, self.kernel.polynomial, 1, 1)
@@ -61,9 +62,10 @@ class CompactSum(RowSum):
         # Unpickled arrays are writable again, which would compile the loop a second time.
         rows = frozen(self.values), None if self.weights is None else frozen(self.weights)
         factors = left / self.summary.weight, right / self.summary.weight
-        return compact.side_sums(y, *rows, self.h, self.runs, polynomial, factors, self.workers)
+        with limited(self.workers):
+            return compact.side_sums(y, *rows, self.h, self.runs, polynomial, factors)
 
 
 @cache
 def _kernel_inverse(kernel: Kernel) -> Inverse:
-    return Inverse(CompactSum(Rows(np.zeros(1)), kernel, 1.0, None))
+    return Inverse(CompactSum(Rows(np.zeros(1)), kernel, 1.0))

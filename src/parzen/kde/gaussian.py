@@ -5,14 +5,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from parzen.engine import gauss, panels
-from parzen.engine.cells import Cells, width_at_most
-from parzen.kde.smoother import clip_to_unit, shares_below_and_above
+from parzen._engine import gauss, panels
+from parzen._engine.cells import Cells, width_at_most
+from parzen._utils.lazy import cached_property
+from parzen._utils.threads import current_limit, limited
+from parzen._utils.typedefs import FloatArray
+from parzen.distribution.smoother import clip_to_unit, shares_below_and_above
+from parzen.kde.kernels import GAUSSIAN
 from parzen.kde.sums import KernelSum
-from parzen.kernels import GAUSSIAN
-from parzen.lazy import cached_property
 from parzen.sample.base import LEAST_WIDTHS, Sample
-from parzen.typedefs import FloatArray
 
 # Where bw·pdf is smaller, the values beyond the panels' reach could show in it.
 FAINT = 1e-8
@@ -46,11 +47,11 @@ def with_tails(
 
 
 class GaussianSum(KernelSum):
-    def __init__(self, sample: Sample, bw: float, workers: int | None) -> None:
+    def __init__(self, sample: Sample, bw: float) -> None:
         super().__init__(sample, GAUSSIAN, bw)
         self.cells = sample.cells(width_at_most(bw / 4), widest=bw / LEAST_WIDTHS)
         self.nodes = gauss.spread(self.cells)
-        self.workers = workers
+        self.workers = current_limit()
 
     def pdf(self, y: FloatArray) -> FloatArray:
         return with_tails(y, self._derivative(y, 0), self._log_tails, self.h, log=False)
@@ -101,7 +102,8 @@ class GaussianSum(KernelSum):
 
         low = math.nextafter(lefts.item(0) - 12 * self.h, -math.inf)
         high = math.nextafter(lefts.item(-1) + 12 * self.h, math.inf)
-        return panels.evaluate(y, expand, per_panel * width, width, self.h, low, high, self.workers)
+        with limited(self.workers):
+            return panels.evaluate(y, expand, per_panel * width, width, self.h, low, high)
 
     def _log_tails(self, y: FloatArray, floor: float) -> FloatArray:
         width, lefts, moments = self.cells

@@ -8,22 +8,28 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from parzen import checks, plot
+from parzen import plot
+from parzen._utils import checks
 from parzen.kde.sums import MAX_KEPT_ROWS, KernelSum, scaled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.lines import Line2D
 
+    from parzen._utils.typedefs import FloatArray
     from parzen.kde.density import Density
-    from parzen.kde.smoother import Smoother
-    from parzen.typedefs import FloatArray
+    from parzen.kde.influence import KernelSmoother
 
     Layer = Callable[[Axes, FloatArray, Any], None]  # Given the curve's x and its colour.
 
 
 def chosen(
-    kde: Density, smoother: Smoother, band: object, hdr: float | None, modes: bool, kernels: bool
+    kde: Density,
+    smoother: KernelSmoother,
+    band: object,
+    hdr: float | None,
+    modes: bool,
+    kernels: bool,
 ) -> list[Layer]:
     """Check the options before anything is drawn."""
     layers: list[Layer] = []

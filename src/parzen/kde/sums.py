@@ -6,14 +6,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from parzen.engine import cells
-from parzen.engine.cells import MOMENTS, Cells
-from parzen.engine.threads import blocks
-from parzen.kde.smoother import Atoms, Influence, Smoother, islands
-from parzen.kernels import GAUSSIAN, Kernel
-from parzen.lazy import cached_property
+from parzen._engine import cells
+from parzen._engine.cells import MOMENTS, Cells
+from parzen._utils.lazy import cached_property
+from parzen._utils.threads import blocks
+from parzen._utils.typedefs import FloatArray
+from parzen.distribution.smoother import islands, within
+from parzen.kde.influence import Atoms, Influence, KernelSmoother
+from parzen.kde.kernels import GAUSSIAN, Kernel
 from parzen.sample import Rows, Sample
-from parzen.typedefs import FloatArray
 
 GAUSSIAN_REACH = 8.0  # In bandwidths. The mass beyond is under 1e-15.
 GAUSSIAN_END = 40.0  # Here the kernel underflows to zero.
@@ -21,7 +22,7 @@ MAX_KEPT_ROWS = 200  # So few rows are kept whole, to draw each one's kernel.
 _MAX_KINKS = 4000
 
 
-class KernelSum(Smoother):
+class KernelSum(KernelSmoother):
     """f(y) = Σ wᵢ K((xᵢ − y)/h) / h, with weights that sum to 1."""
 
     def __init__(self, sample: Sample, kernel: Kernel, h: float) -> None:
@@ -157,11 +158,6 @@ class ExactSum(RowSum):
 def scaled(x: FloatArray, y: FloatArray, h: float | FloatArray) -> FloatArray:
     with np.errstate(over="ignore"):
         return (x - y) / h
-
-
-def within(points: FloatArray, low: float, high: float) -> slice:
-    """The stretch of sorted points from `low` to `high`."""
-    return slice(points.searchsorted(low), points.searchsorted(high, side="right"))
 
 
 def atoms_of(binned: Cells, weight: float, counted: bool) -> Atoms:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parzen.kde.smoother import Influence, Smoother
-from parzen.lazy import cached_property
-from parzen.typedefs import FloatArray
+from parzen._utils.lazy import cached_property
+from parzen._utils.typedefs import FloatArray
+from parzen.kde.influence import Influence, KernelSmoother
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ TRANSFORMS = {
 }
 
 
-class Transformed(Smoother):
-    def __init__(self, inner: Smoother, transform: Transform) -> None:
+class Transformed(KernelSmoother):
+    def __init__(self, inner: KernelSmoother, transform: Transform) -> None:
         self.inner, self.transform = inner, transform
 
     def pdf(self, y: FloatArray) -> FloatArray:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.typing import ColorType
     from numpy.typing import ArrayLike, NDArray
 
-    from parzen.typedefs import FloatArray
+    from parzen._utils.typedefs import FloatArray
 
 _COLUMNS = 4096  # More than a screen or a page has dots across.
 _MOST_BARS = 200_000  # Beyond this, neighbours are drawn as one.

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from matplotlib.axes import Axes
 
-    from parzen.typedefs import FloatArray
+    from parzen._utils.typedefs import FloatArray
 
 _MARGINS = (0, 1.01, 1, 0.11), (1.01, 0, 0.11, 1)  # They fit the space around a default Axes.
 _CONTOURS = "parzen-contours"

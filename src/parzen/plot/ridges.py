@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.typing import ColorType
 
-    from parzen.typedefs import FloatArray
+    from parzen._utils.typedefs import FloatArray
 
 _TALLEST = 1.8  # In rows: enough overlap to show the shapes, too little to hide them.
 _MOST_TICKS = 40

@@ -10,12 +10,12 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import TypedDict, Unpack
 
+from parzen.data.series import Series
 from parzen.reading import source
 from parzen.reading.cells import Converter, Grid
 from parzen.reading.delimited import Delimited
 from parzen.reading.separators import NONE
 from parzen.reading.table import Table, concatenate, stream_returns
-from parzen.series import Series
 
 __all__ = ["Options", "Table", "read", "read_table", "stream", "stream_returns"]
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from parzen.lazy import cached_property
+from parzen._utils.lazy import cached_property
 from parzen.reading import dates, numbers, spelling
 
 DATE_WORDS = frozenset(

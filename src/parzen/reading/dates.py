@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from parzen.data.series import DateArray
 from parzen.reading import arrow, spelling
 from parzen.reading.arrow import Array, BadCell, compute
 from parzen.reading.numbers import NumberReader, is_missing, marks
-from parzen.series import DateArray
 
 _NAT = np.iinfo(np.int64).min
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d(:\d\d(\.\d{1,6}(?P<ns>\d{1,3})?)?)?)?")

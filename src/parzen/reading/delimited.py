@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from parzen.engine.threads import available_cores
+from parzen._utils.threads import allowed
 from parzen.reading import arrow
 from parzen.reading.arrow import Array
 from parzen.reading.cells import Cells, Types
@@ -198,7 +198,7 @@ def _in_threads(work: Callable[..., Array], jobs: Iterator[Array]) -> Iterator[A
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    workers = min(available_cores(), 8)
+    workers = min(allowed(), 8)
     with ThreadPoolExecutor(workers) as pool:
         started = ((job, pool.submit(work, job)) for job in chain(first, jobs))
         ahead = deque(islice(started, workers + 1))

@@ -13,9 +13,9 @@ from functools import lru_cache
 import numpy as np
 import pyarrow as pa
 
+from parzen._utils.typedefs import FloatArray
 from parzen.reading import arrow
 from parzen.reading.arrow import Array, BadCell
-from parzen.typedefs import FloatArray
 
 MISSING = frozenset(
     r",.,..,...,-,--,---,–,—,−,na,n/a,n.a.,#n/a,#n/a n/a,#na,#nv,<na>,nd,\n,"

@@ -12,7 +12,7 @@ import pyarrow as pa
 from numba.core.types import CPointer, float64, uint64
 from numba.extending import intrinsic
 
-from parzen.engine.jit import compiled
+from parzen._engine.jit import compiled
 from parzen.reading.arrow import Array
 
 _intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic

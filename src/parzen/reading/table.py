@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parzen import checks, series
-from parzen.series import DateArray, ReturnKind, Series
-from parzen.typedefs import FloatArray
+from parzen._utils import checks
+from parzen._utils.typedefs import FloatArray
+from parzen.data import series
+from parzen.data.series import DateArray, ReturnKind, Series
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,8 +14,8 @@ import numpy as np
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
-    from parzen.series import DateArray
-    from parzen.typedefs import FloatArray
+    from parzen._utils.typedefs import FloatArray
+    from parzen.data.series import DateArray
 
 SIZE = 4000  # The side of the square that the paths are drawn in.
 _DATE_STEPS = {

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from parzen.estimate import density
-from parzen.histograms import histogram
-from parzen.kernels import KERNELS
+from parzen.estimate.density import density
+from parzen.histograms.histogram import histogram
+from parzen.kde.kernels import KERNELS
 from parzen.plot.layers import _extremes
 from parzen.report.chart import Chart, calendar, linear, logarithmic, seconds
 
 if TYPE_CHECKING:
-    from parzen.comparison import Comparison
-    from parzen.kde import Density
+    from parzen._utils.typedefs import FloatArray
+    from parzen.analysis.compare.result import Comparison
+    from parzen.data.series import Series
+    from parzen.kde.density import Density
     from parzen.sample import Sample
-    from parzen.series import Series
-    from parzen.typedefs import FloatArray
 
     View = tuple[float, float]
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from parzen.lazy import cached_property
+from parzen._utils.lazy import cached_property
 
 if TYPE_CHECKING:
-    from parzen.engine.bins import Bins, Tally
-    from parzen.engine.cells import Cells
-    from parzen.engine.summary import Summary
+    from parzen._engine.bins import Bins, Tally
+    from parzen._engine.cells import Cells
+    from parzen._engine.summary import Summary
     from parzen.sample.rows import Rows
 
 # An IQR this far below the 5–95 % range is rounding noise, as between stale prices.

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parzen import checks
+from parzen._utils import checks
+from parzen._utils.typedefs import FloatArray
 from parzen.sample.base import Sample
 from parzen.sample.rows import Rows
-from parzen.typedefs import FloatArray
 
 MAX_WEIGHT = 1e100  # So that the squares of any number of weights can be summed.
 
@@ -19,7 +19,6 @@ def as_sample(
     weights: object = None,
     counts: object = None,
     nan_policy: str = "raise",
-    workers: int | None = None,
 ) -> Sample:
     """Check the input's form, and drop the rows that do not count.
 
@@ -27,7 +26,7 @@ def as_sample(
     """
     if not isinstance(x, np.ndarray):
         if is_dask(x):
-            from parzen.sketch.partitions import Partitions
+            from parzen.sample.partitions import Partitions
 
             return Partitions(x, weights, counts, nan_policy)
         if isinstance(x, Sample) or hasattr(x, "_snapshot"):
@@ -41,21 +40,19 @@ def as_sample(
     unit = 1.0
     if mass is not None and counts is None:
         mass, unit = _relative(mass)
-    rows = _rows(x, values, mass, dropped, workers)
+    rows = _rows(x, values, mass, dropped)
     rows.counted, rows.weight_unit = counts is not None, unit
     return rows
 
 
-def as_part(
-    x: object, weights: object, counts: object, nan_policy: str, workers: int | None
-) -> Rows:
+def as_part(x: object, weights: object, counts: object, nan_policy: str) -> Rows:
     """Like `as_sample`, for one part of many: it may be empty, and weights keep their scale."""
     values, mass, dropped = _usable(x, weights, counts, nan_policy)
     if mass is not None and mass.max(initial=0) > MAX_WEIGHT:
         raise ValueError(
             f"weights that come in parts must not exceed {MAX_WEIGHT:g}. Rescale them."
         )
-    rows = _rows(x, values, mass, dropped, workers)
+    rows = _rows(x, values, mass, dropped)
     rows.counted = counts is not None
     return rows
 
@@ -89,10 +86,8 @@ def _usable(
     return values, mass, dropped
 
 
-def _rows(
-    x: object, values: NDArray[Any], mass: FloatArray | None, dropped: int, workers: int | None
-) -> Rows:
-    rows = Rows(values, mass, None if workers is None else checks.whole(workers, "workers", 1))
+def _rows(x: object, values: NDArray[Any], mass: FloatArray | None, dropped: int) -> Rows:
+    rows = Rows(values, mass)
     rows.dropped = dropped
     if not isinstance(x, np.ndarray):
         name = getattr(x, "name", None)

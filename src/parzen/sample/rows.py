@@ -8,17 +8,17 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from parzen.engine import cells, quantiles
-from parzen.engine.bins import Bins, Tally, count_rows
-from parzen.engine.cells import Cells
-from parzen.engine.jit import frozen
-from parzen.engine.quantiles import Bracket
-from parzen.engine.sorting import sort
-from parzen.engine.summary import Summary, combine, summarize
-from parzen.engine.threads import blocks, map_spans
-from parzen.lazy import cached_property
+from parzen._engine import cells, quantiles
+from parzen._engine.bins import Bins, Tally, count_rows
+from parzen._engine.cells import Cells
+from parzen._engine.jit import frozen
+from parzen._engine.quantiles import Bracket
+from parzen._engine.sorting import sort
+from parzen._engine.summary import Summary, combine, summarize
+from parzen._utils.lazy import cached_property
+from parzen._utils.threads import blocks, map_spans
+from parzen._utils.typedefs import Block, FloatArray
 from parzen.sample.base import Sample
-from parzen.typedefs import Block, FloatArray
 
 Result = TypeVar("Result")
 
@@ -51,12 +51,10 @@ class Rows(Sample):
         self,
         source: NDArray[Any],
         weights: FloatArray | None = None,
-        workers: int | None = None,
         transform: Callable[[FloatArray], FloatArray] | None = None,
     ) -> None:
         self._source, self._transform = source, transform
         self.weights = None if weights is None else frozen(weights)
-        self.workers = workers
         self.size = source.size
         self.weighted = weights is not None
         if transform is None:
@@ -70,7 +68,7 @@ class Rows(Sample):
     def mapped(self, transform: Callable[[FloatArray], FloatArray]) -> "Rows":
         """The same rows, seen through an elementwise function."""
         source = self._source if self._transform is None else self.values
-        rows = Rows(source, self.weights, self.workers, transform)
+        rows = Rows(source, self.weights, transform)
         rows.name, rows.dropped, rows.counted = self.name, self.dropped, self.counted
         return rows
 
@@ -83,7 +81,7 @@ class Rows(Sample):
 
     def map_spans(self, task: Callable[[Iterator[Block]], Result]) -> list[Result]:
         """Run `task` on the blocks of each span, on threads."""
-        return map_spans(lambda span: task(map(self.read, blocks(span))), self.size, self.workers)
+        return map_spans(lambda span: task(map(self.read, blocks(span))), self.size)
 
     def map_blocks(self, task: Callable[[FloatArray, FloatArray | None], Result]) -> list[Result]:
         """Run `task` on each block's values and weights, on threads."""
@@ -99,7 +97,7 @@ class Rows(Sample):
     @cached_property
     def ordered(self) -> Block:
         """A sorted copy of the values, with their weights."""
-        return sort(*self.read(slice(None)), self.workers)
+        return sort(*self.read(slice(None)))
 
     @cached_property
     def summary(self) -> Summary:
@@ -121,7 +119,7 @@ class Rows(Sample):
         return self.summary.low, self.summary.high
 
     def tally(self, bins: Bins) -> Tally:
-        tally = count_rows(self.read, self.size, bins, MAX_MAGNITUDE, self.workers)
+        tally = count_rows(self.read, self.size, bins, MAX_MAGNITUDE)
         if tally is None:
             raise ValueError(_fault(self.read(slice(None))[0]))
         return tally
@@ -133,7 +131,7 @@ class Rows(Sample):
         if not kept.any():
             return None
         rows = Rows(values[kept], self.weights[kept] if self.weights is not None else None)
-        rows.workers, rows.counted = self.workers, self.counted
+        rows.counted = self.counted
         return rows
 
     def quantiles(self, *probabilities: float) -> list[float]:
@@ -212,7 +210,7 @@ class Rows(Sample):
         def check(span: slice) -> bool:
             return all(rising(self.read(slice(b.start, b.stop + 1))[0]) for b in blocks(span))
 
-        return rising(self._glimpse) and all(map_spans(check, self.size, self.workers))
+        return rising(self._glimpse) and all(map_spans(check, self.size))
 
     @cached_property
     def _pilot(self) -> Block:

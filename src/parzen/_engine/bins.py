@@ -1,0 +1,159 @@
+"""Count values into bins of any widths, comparing each value with the edges themselves.
+
+Arithmetic on a value only says where the search starts, so rounding never moves it to another bin.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parzen._engine.jit import compiled
+from parzen._utils.threads import BLOCK, blocks, map_spans
+from parzen._utils.typedefs import Block, FloatArray
+
+_BATCH = 512
+
+
+class Bins(NamedTuple):
+    """A value's slot is the number of `cuts` at or below it. The last cut is infinite.
+
+    So the first slot lies below the bins and the last above. A value's place is a whole number
+    that never falls as the value rises. Even bins are 2 ** `shift` places wide, and no cut is
+    more than `slack` places from where it should be. For others `shift` is 0, `starts` has the
+    first slot of each place, and a search whose first step is `slack` finds the right one.
+    """
+
+    cuts: FloatArray
+    starts: NDArray[np.uint32]
+    origin: float
+    scale: float
+    shift: int
+    slack: int
+
+
+class Tally(NamedTuple):
+    slots: FloatArray  # The weight below the bins, in each of them, and above.
+    rows: int
+    error: float = 0.0  # The most by which any slot may be off.
+
+
+def lay_out(edges: FloatArray, right: bool, fuzz: float) -> Bins:
+    """Prepare bins that are closed on the right or else the left, and at both outer edges.
+
+    A value that misses a closed edge by no more than `fuzz` counts as lying on it.
+    """
+    return Bins(*_lay_out(edges, right, fuzz))
+
+
+def count_rows(
+    read: Callable[[slice], Block],
+    size: int,
+    bins: Bins,
+    limit: float,
+) -> Tally | None:
+    """Tally `size` rows on threads. None means that a value is NaN or beyond ±`limit`."""
+
+    def count(span: slice) -> FloatArray | None:
+        slots = np.zeros(bins.cuts.size)
+        for block in blocks(span):
+            values, weights = read(block)
+            if not _count(values, weights, *bins, limit, slots):
+                return None
+        return slots
+
+    # Each span has slots of its own, which must stay small beside its values.
+    total, *others = map_spans(count, size, max(2 * BLOCK, 8 * bins.cuts.size))
+    for slots in others:
+        total = None if total is None or slots is None else total + slots
+    return None if total is None else Tally(total, size)
+
+
+@compiled
+def _place(value: float, origin: float, scale: float, least: float, most: float) -> np.int32:
+    place = (value - origin) * scale
+    place = place if place > least else least
+    return np.int32(place if place < most else most)
+
+
+@compiled
+def _lay_out(
+    edges: FloatArray, right: bool, fuzz: float
+) -> tuple[FloatArray, NDArray[np.uint32], float, float, int, int]:
+    last = edges.size - 1
+    cuts = np.empty(last + 2)
+    for i in range(last + 1):
+        closes_lower_bin = i == last or (right and i > 0)
+        cuts[i] = np.nextafter(edges[i] + fuzz, math.inf) if closes_lower_bin else edges[i] - fuzz
+    cuts[last + 1] = math.inf
+
+    width, shift, slack = (cuts[last] - cuts[0]) / last, 30 - math.frexp(last + 2.0)[1], 0
+    origin, scale = cuts[0] - width, (1 << shift) / width
+    for i in range(last + 1):
+        place = int(_place(cuts[i], origin, scale, 0.0, 2.0**30))
+        slack = max(slack, abs(place - ((i + 1) << shift)))
+    if slack < (1 << shift) // 4:
+        return cuts, np.empty(0, np.uint32), origin, scale, shift, slack
+
+    starts = np.empty(max(last, min(8 * last, 1 << 16)), np.uint32)
+    origin, scale, cut, step = cuts[0], starts.size / (cuts[last] - cuts[0]), 0, 1
+    for place in range(starts.size):
+        starts[place] = first = cut
+        while cut <= last and _place(cuts[cut], origin, scale, 0.0, starts.size - 1.0) == place:
+            cut += 1
+        while cut - first >= 2 * step:
+            step *= 2
+    return cuts, starts, origin, scale, 0, step
+
+
+@compiled
+def _count(
+    values: FloatArray,
+    weights: FloatArray | None,
+    cuts: FloatArray,
+    starts: NDArray[np.uint32],
+    origin: float,
+    scale: float,
+    shift: int,
+    slack: int,
+    limit: float,
+    slots: FloatArray,
+) -> bool:
+    # The casts to 32 bits let twice as many values share a vector instruction.
+    u32, half, last_cut = np.uint32, (1 << shift) >> 1, np.uint32(cuts.size - 1)
+    least, most = float(half), ((cuts.size << shift) - half if shift else starts.size) - 1.0
+    # Neighbours add to different copies of a slot, so that none waits for the one before.
+    lanes = 8 if cuts.size < min(values.size // 32, 1000) else 1
+    copies = np.zeros(cuts.size * lanes) if lanes > 1 else slots
+    found = np.empty(_BATCH, u32)
+    for begin in range(0, values.size, _BATCH):
+        batch, faults, nearest = values[begin : begin + _BATCH], 0, u32(2**31)
+        for i in range(batch.size):
+            faults += not abs(batch[i]) <= limit
+            found[i] = _place(batch[i], origin, scale, least, most)
+        if faults:
+            return False
+        for i in range(batch.size):
+            nearest = min(nearest, u32(u32(found[i] + slack) & u32(2 * half - 1)))
+        if shift:
+            step = int(nearest <= 2 * slack)  # If no value is near an edge, places settle it.
+            for i in range(batch.size):
+                found[i] = u32(found[i] - step * half) >> u32(shift & 31)
+        else:
+            step = slack
+            for i in range(batch.size):
+                found[i] = starts[found[i]]
+        while step:  # A binary search, a level at a time for the whole batch.
+            for i in range(batch.size):
+                found[i] += step * (batch[i] >= cuts[min(u32(found[i] + step - 1), last_cut)])
+            step >>= 1
+        for i in range(batch.size):
+            found[i] = found[i] * lanes + (i & (lanes - 1))
+        for i in range(batch.size):
+            copies[found[i]] += 1.0 if weights is None else weights[np.uint64(begin + i)]
+    if lanes > 1:
+        for i in range(copies.size):
+            slots[i >> 3] += copies[i]
+    return True

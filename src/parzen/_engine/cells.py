@@ -1,0 +1,259 @@
+"""Cells: the moments of a sample on a lattice, which is all that a smooth kernel can see of it.
+
+Widths are powers of two and the lattice starts at zero, so a value's cell and its place in it
+are exact in float64, and any two sets of cells can be added.
+"""
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from parzen._engine.jit import compiled, compiled_sum
+from parzen._engine.simd import LANES, aligned_zeros, load, powers, prefetch, store
+from parzen._engine.sorting import join, sort
+from parzen._utils.threads import blocks
+from parzen._utils.typedefs import Block, FloatArray, IntArray
+
+MOMENTS = LANES
+_STREAMS, _BATCH = 4, 128
+
+
+class Cells(NamedTuple):
+    """The occupied cells, in order.
+
+    `moments[j, k]` is Σ w·tᵏ over the values in cell j, for k from 0 to 7, where t is a value's
+    distance from the cell's centre, in widths. Weighted cells have a ninth column, Σ w².
+    """
+
+    width: float
+    lefts: FloatArray
+    moments: FloatArray
+
+
+def width_at_most(limit: float) -> float:
+    """The widest allowed cell within `limit`."""
+    return math.ldexp(0.5, math.frexp(limit)[1])
+
+
+def from_sorted(values: FloatArray, weights: FloatArray | None, width: float) -> Cells:
+    """Bin values that are in order."""
+    # Where the range allows many cells, a first pass with no room only counts them.
+    room = int(min(values.size, (values.item(-1) - values.item(0)) / width + 3))
+    columns = MOMENTS + (weights is not None)
+    if room > 1 << 14:
+        room = _add_runs(values, weights, width, np.empty(0), np.empty((0, columns)))
+    lefts, moments = np.empty(room), np.empty((room, columns))
+    count = _add_runs(values, weights, width, lefts, moments)
+    return Cells(width, lefts[:count], moments[:count])
+
+
+def fill_table(
+    rows: Iterable[Block],
+    width: float,
+    first: float,
+    size: int,
+    weighted: bool,
+) -> tuple[FloatArray, Cells | None]:
+    """Bin values in any order, into a table of the `size` cells from number `first` on.
+
+    Values beyond the table are sorted instead, so a far outlier costs no more than a near one.
+    """
+    table, far = aligned_zeros(size + 2, MOMENTS + weighted), []
+    for values, weights in rows:
+        missed = np.empty(values.size, np.int64)
+        if count := _add_to_table(values, weights, 1 / width, first, table, missed):
+            where = missed[:count]
+            far.append((values[where], None if weights is None else weights[where]))
+    return table[:size], from_sorted(*sort(*join(far)), width) if far else None
+
+
+def from_tables(
+    parts: Sequence[tuple[FloatArray, Cells | None]], width: float, first: float
+) -> Cells:
+    """Add up what `fill_table` gave for each part of a sample."""
+    table = parts[0][0]
+    for more, _ in parts[1:]:
+        table += more
+    occupied = (table[:, 0] > 0).nonzero()[0]
+    lefts, moments = (first + occupied) * width, table.take(occupied, axis=0)
+    if beyond := [far for _, far in parts if far]:
+        far = merge(beyond, width)
+        split = far.lefts.searchsorted(first * width)
+        lefts = np.concatenate([far.lefts[:split], lefts, far.lefts[split:]])
+        moments = np.concatenate([far.moments[:split], moments, far.moments[split:]])
+    return Cells(width, lefts, moments)
+
+
+def merge(parts: Sequence[Cells], width: float, loose: Sequence[Block] = ()) -> Cells:
+    """Add sets of cells, and `loose` sorted values, on a lattice at least as wide as theirs.
+
+    The result is what binning all the values there would give. All are weighted, or none is.
+    """
+    if not parts:
+        return merge([from_sorted(*block, width) for block in loose], width)
+    if len(parts) == 1 and parts[0].width == width and not loose:
+        return parts[0]
+    lefts = np.concatenate([part.lefts for part in parts] + [values for values, _ in loose])
+    lefts.sort(kind="stable")  # Which merges the sorted runs.
+    lefts = lefts[: _widen(lefts, width)].copy()
+    moments = np.zeros((lefts.size, parts[0].moments.shape[1]))
+    binned = (  # A block at a time, for a lone value's cell is nine times its size.
+        from_sorted(values[block], None if weights is None else weights[block], width)
+        for values, weights in loose
+        for block in blocks(slice(0, values.size))
+    )
+    for part in itertools.chain(parts, binned):
+        _add_cells(part.lefts, part.moments, part.width, lefts, moments, width)
+    return Cells(width, lefts, moments)
+
+
+def coarsen(cells: Cells, width: float) -> Cells:
+    return merge([cells], width)
+
+
+def two_points(cells: Cells) -> tuple[FloatArray, FloatArray]:
+    """Positions and weights, a row for each cell, that keep its moments up to the third.
+
+    This is Gauss's two-point rule, and it recovers a cell of one or two values.
+    """
+    mass = cells.moments[:, 0]
+    mean, second, third = (cells.moments[:, k] / mass for k in (1, 2, 3))
+    variance = second - mean * mean
+    resolved = variance > 1e-11  # Below this, rounding decides the skewness.
+    variance = variance * resolved
+    lean = (third - mean * (3 * second - 2 * mean * mean)) / np.where(
+        resolved, 2 * variance, np.inf
+    )
+    half_gap = np.sqrt(variance + lean * lean)
+    tilt = lean / np.where(resolved, half_gap, 1.0)
+    offsets = np.stack([mean + lean - half_gap, mean + lean + half_gap], axis=1).clip(-0.5, 0.5)
+    shares = np.stack([1 + tilt, 1 - tilt], axis=1) / 2
+    return cells.lefts[:, None] + (offsets + 0.5) * cells.width, shares * mass[:, None]
+
+
+@compiled_sum
+def _add_runs(
+    values: FloatArray,
+    weights: FloatArray | None,
+    width: float,
+    lefts: FloatArray,
+    moments: FloatArray,
+) -> int:
+    """Count the occupied cells, and fill as many as there is room for."""
+    cell, start, inverse, u = 0, 0, 1 / width, np.uint64
+    while start < values.size:
+        left = left_edge(values[u(start)], width, inverse)
+        right, stop, stride = left + width, start + 1, 1
+        while stride:  # Gallop to the cell's end.
+            ahead = values[u(min(stop + stride, values.size) - 1)]
+            if stop + stride <= values.size and (ahead < right or ahead == left):
+                stop, stride = stop + stride, 2 * stride
+            else:
+                stride >>= 2 if stride > 2 else 1
+        if cell < lefts.size:
+            m0 = m1 = m2 = m3 = m4 = m5 = m6 = m7 = squares = 0.0
+            for i in range(u(start), u(stop)):
+                w, t = 1.0 if weights is None else weights[i], _offset(values[i], left, inverse)
+                w1, w2, w3, t4 = w * t, w * t * t, w * t * t * t, (t * t) * (t * t)
+                m0, m1, m2, m3, squares = m0 + w, m1 + w1, m2 + w2, m3 + w3, squares + w * w
+                m4, m5, m6, m7 = m4 + w * t4, m5 + w1 * t4, m6 + w2 * t4, m7 + w3 * t4
+            lefts[cell], row = left, moments[cell]
+            row[0], row[1], row[2], row[3] = m0, m1, m2, m3
+            row[4], row[5], row[6], row[7] = m4, m5, m6, m7
+            if weights is not None:
+                row[MOMENTS] = squares
+        cell, start = cell + 1, stop
+    return cell
+
+
+@compiled
+def left_edge(value: float, width: float, inverse: float) -> float:
+    """The left edge of a value's cell. From 2⁵² widths on, every float is such an edge."""
+    place = value * inverse
+    return np.floor(place) * width if abs(place) < 2.0**52 else value
+
+
+@compiled
+def _widen(places: FloatArray, width: float) -> int:
+    """Overwrite sorted places with the left edges of their cells, each once, and count those."""
+    count, last, inverse = 0, math.nan, 1 / width
+    for place in places:
+        places[np.uint64(count)] = left = left_edge(place, width, inverse)
+        count, last = count + (left != last), left
+    return count
+
+
+@compiled
+def _offset(value: float, left: float, inverse: float) -> float:
+    """Apart from the sums, so that these steps keep their order."""
+    return (value - left) * inverse - 0.5
+
+
+@compiled
+def _add_to_table(
+    values: FloatArray,
+    weights: FloatArray | None,
+    inverse: float,
+    first: float,
+    table: FloatArray,
+    missed: IntArray,
+) -> int:
+    """Add values to the table, and list and count those beyond it. Its last two rows are spare."""
+    # Distant stretches take turns. Neighbours in nearly sorted data share a cell, and each would
+    # have to wait for the one before.
+    stretch, spare, count = -(-values.size // _STREAMS), len(table) - 2, 0
+    cells = np.empty((_STREAMS, _BATCH), np.uint32)
+    offsets, shares = np.empty((_STREAMS, _BATCH)), np.empty((_STREAMS, _BATCH))
+    for start in range(0, stretch, _BATCH):
+        for stream in range(_STREAMS):
+            begin = stream * stretch + start
+            length = max(min(_BATCH, stretch - start, values.size - begin), 0)
+            for i in range(length):
+                place = values[np.uint64(begin + i)] * inverse
+                cell = np.floor(place) - first
+                cells[stream, i] = np.int32(cell if (cell >= 0) & (cell < spare) else spare)
+                offsets[stream, i] = place - np.floor(place) - 0.5
+                if weights is not None:
+                    shares[stream, i] = weights[np.uint64(begin + i)]
+            for i in range(length, _BATCH):
+                cells[stream, i], offsets[stream, i], shares[stream, i] = spare + 1, 0.0, 0.0
+        for i in range(_BATCH):
+            prefetch(values, i % _STREAMS * stretch + start + _BATCH + i)
+            for stream in range(_STREAMS):
+                row, terms = cells[stream, i], powers(offsets[stream, i])
+                if row == spare:
+                    missed[np.uint64(count)], count = stream * stretch + start + i, count + 1
+                elif weights is None:
+                    store(table, row * MOMENTS, load(table, row * MOMENTS) + terms)
+                else:
+                    at, w = row * (MOMENTS + 1), shares[stream, i]
+                    store(table, at, load(table, at) + terms * w)
+                    table[row, MOMENTS] += w * w
+    return count
+
+
+@compiled
+def _add_cells(
+    lefts: FloatArray,
+    moments: FloatArray,
+    width: float,
+    wide_lefts: FloatArray,
+    wide_moments: FloatArray,
+    wide: float,
+) -> None:
+    row, ratio, target, columns = np.empty(MOMENTS), width / wide, 0, moments.shape[1]
+    for cell in range(lefts.size):
+        while target + 1 < wide_lefts.size and wide_lefts[target + 1] <= lefts[cell]:
+            target += 1
+        store(row, 0, load(moments, cell * columns))
+        if ratio < 1:  # The moments of ratio·t + shift, by Pascal's triangle.
+            shift = (lefts[cell] - wide_lefts[target]) / wide + (ratio - 1) / 2
+            for done in range(MOMENTS - 1):
+                for k in range(MOMENTS - 1, done, -1):
+                    row[k] = ratio * row[k] + shift * row[k - 1]
+        store(wide_moments, target * columns, load(wide_moments, target * columns) + load(row, 0))
+        if columns > MOMENTS:
+            wide_moments[target, MOMENTS] += moments[cell, MOMENTS]

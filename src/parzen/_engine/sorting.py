@@ -1,0 +1,57 @@
+"""Put blocks of values and weights together, and in order."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parzen._engine.jit import frozen
+from parzen._utils.threads import BLOCK, allowed, map_threads
+from parzen._utils.typedefs import Block, FloatArray, IntArray
+
+
+def join(blocks: Sequence[Block]) -> Block:
+    """One new block out of several that all have weights, or all have none."""
+    values = frozen(np.concatenate([values for values, _ in blocks]))
+    weights = [weights for _, weights in blocks if weights is not None]
+    return values, frozen(np.concatenate(weights)) if weights else None
+
+
+def sort(values: FloatArray, weights: FloatArray | None) -> Block:
+    """Copy values into order, with their weights. The copies are read-only."""
+    if weights is None:
+        _sort_in_place(values := values.copy(), allowed())
+        values.setflags(write=False)
+        return values, None
+    if values.size < BLOCK:
+        order = values.argsort()
+        return frozen(values[order]), frozen(weights[order])
+    order = _order(values)
+    values, weights = map_threads(lambda array: array.take(order), [values, weights])
+    return frozen(values), frozen(weights)
+
+
+def _sort_in_place(array: NDArray[Any], threads: int) -> None:
+    if array.size < 2 * BLOCK or threads == 1:
+        array.sort()
+        return
+    array.partition(middle := array.size // 2)
+    map_threads(lambda half: _sort_in_place(half, threads // 2), np.split(array, [middle]))
+
+
+def _order(values: FloatArray) -> IntArray:
+    """`argsort`, by the much quicker `sort` of keys whose last bits hold each value's position."""
+    bits, digits = values.view(np.int64), values.size.bit_length()
+    keys = bits >> 63
+    keys &= np.iinfo(np.int64).max
+    keys ^= bits  # These order like the floats.
+    keys &= -1 << digits
+    keys |= np.arange(values.size)
+    _sort_in_place(keys, allowed())
+    order = keys & ((1 << digits) - 1)
+    keys >>= digits
+    same = np.r_[False, keys[1:] == keys[:-1], False]
+    unsettled = np.flatnonzero(same[1:] | same[:-1])  # Neighbours that only the last bits part.
+    order[unsettled] = order[unsettled][values[order[unsettled]].argsort(kind="stable")]
+    return order

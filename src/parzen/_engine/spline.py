@@ -1,0 +1,53 @@
+"""The B-spline of degree 7, which spreads a value over eight nodes of a lattice.
+
+Its weights are polynomials in the value's place, so a cell's eight moments give them exactly.
+Spreading blurs the sample by a known amount, which a smooth kernel can make up for. What remains
+is aliasing, near 1e-9 for a Gaussian four cells wide (Unser, Aldroubi and Eden 1993, B-spline
+signal processing, IEEE Trans. Signal Process. 41).
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from parzen._engine.jit import compiled
+from parzen._engine.simd import LANES, load
+from parzen._utils.typedefs import FloatArray
+
+_DEGREE = LANES - 1
+VARIANCE = LANES / 12  # Of the blur, in cells squared.
+
+
+def _coefficient(k: int, node: int) -> float:
+    knots = range(LANES - node)
+    terms = (math.comb(LANES, i) * (_DEGREE - node - i + 0.5) ** (_DEGREE - k) for i in knots)
+    alternating = sum(term * (-1) ** i for i, term in enumerate(terms))
+    return math.comb(_DEGREE, k) * alternating / math.factorial(_DEGREE)
+
+
+def _remainder() -> FloatArray:
+    """Undo the blur, but for its variance: the factor of each even derivative, from the 0th on.
+
+    The blur's cumulants are 8·Bₖ/k, with Bₖ the Bernoulli numbers.
+    """
+    bernoulli = {2: -1 / 30, 3: 1 / 42, 4: -1 / 30, 5: 5 / 66, 6: -691 / 2730}
+    logs = {k: -LANES * b / (2 * k * math.factorial(2 * k)) for k, b in bernoulli.items()}
+    series = [1.0]
+    for n in range(1, 7):  # The exponential of a power series.
+        series.append(sum(k * log * series[n - k] for k, log in logs.items() if k <= n) / n)
+    return np.array(series)
+
+
+# Entry [k, j] is the factor of tᵏ in the weight that a value, t from its cell's centre, gives the
+# node j − 3.5 from there.
+WEIGHTS = np.array([[_coefficient(k, j) for j in range(LANES)] for k in range(LANES)])
+REMAINDER = _remainder()
+
+
+@compiled
+def add_cell(nodes: Any, moments: FloatArray, cell: int) -> Any:
+    """The lanes `nodes`, plus what a cell's values give its eight nodes."""
+    for k in range(LANES):
+        nodes = nodes + load(WEIGHTS, k * LANES) * moments[cell, k]
+    return nodes

@@ -1,0 +1,119 @@
+"""A table of cells that lasts between chunks, and is too large for the processor's cache.
+
+Each thread owns a stretch of the cells and picks its values out of the whole chunk. So there is
+one table however many threads there are, and every cell adds its values in their given order.
+"""
+
+import itertools
+import math
+
+import numpy as np
+
+from parzen._engine.cells import MOMENTS, Cells
+from parzen._engine.jit import compiled
+from parzen._engine.simd import aligned_zeros, load, powers, prefetch, store
+from parzen._utils.threads import BLOCK, allowed, blocks, map_threads
+from parzen._utils.typedefs import Block, FloatArray
+
+_MOST_THREADS = 4  # Each one reads the whole chunk.
+_TAIL = 0.002  # The share of the weight that may fall beyond either end.
+_BATCH = 2048
+_AHEAD = 48  # A cell is fetched from memory this many values before its turn.
+
+
+class Table:
+    """The `size` cells from number `first` on. Threads meet at the `borders`."""
+
+    def __init__(self, width: float, first: int, size: int, columns: int, borders: FloatArray):
+        self.width, self._first, self._borders = width, first, borders
+        self._moments = aligned_zeros(size, columns)
+
+    @classmethod
+    def over(cls, seen: Cells, most: int) -> "Table | None":
+        """At most `most` cells where `seen` has its weight; None if that is spread too thin."""
+        tops = seen.moments[:, 0].cumsum()
+        tops /= tops[-1]
+        low, middle, high = seen.lefts[tops.searchsorted([_TAIL, 0.5, 1 - _TAIL])].tolist()
+        longest = min(most, 8 * seen.lefts.size) * seen.width
+        low = max(low, min(middle - longest / 2, high - longest))
+        high = min(high, low + longest)
+        start, stop = seen.lefts.searchsorted([low, high])
+        if tops[stop - 1] - tops[start] < 0.3 or max(-low, high) > 2.0**52 * seen.width:
+            return None
+        threads = min(allowed(), _MOST_THREADS)
+        borders = seen.lefts[tops.searchsorted(np.arange(1, threads) / threads)]
+        first, size = math.floor(low / seen.width), int((high - low) / seen.width) + 1
+        return cls(seen.width, first, size, seen.moments.shape[1], borders)
+
+    def add(self, values: FloatArray, weights: FloatArray | None) -> Block:
+        """Add the rows that have a cell here, and return the others."""
+
+        def add_between(ends: tuple[float, float]) -> FloatArray:
+            room, found = np.empty((1 if weights is None else 2, min(values.size, BLOCK))), []
+            inverse, first = 1 / self.width, float(self._first)
+            for block in blocks(slice(0, values.size)):
+                shares = None if weights is None else weights[block]
+                count = _add(values[block], shares, *ends, inverse, first, self._moments, room)
+                found.append(room[:, :count].copy())
+            return np.concatenate(found, axis=1)
+
+        if allowed() > 1 and values.size >= 2 * BLOCK and self._borders.size:
+            stretches = list(itertools.pairwise([-math.inf, *self._borders, math.inf]))
+            strays = np.concatenate(map_threads(add_between, stretches), axis=1)
+        else:
+            strays = add_between((-math.inf, math.inf))
+        if weights is None:
+            return strays[0], None
+        order = strays[0].argsort(kind="stable")  # Ties keep one order for any number of threads.
+        return strays[0, order], strays[1, order]
+
+    def close(self) -> Cells:
+        """The occupied cells, moved together within the table, which ends its use."""
+        occupied = np.flatnonzero(self._moments[:, 0])
+        for block in blocks(slice(0, occupied.size), 1 << 12):
+            self._moments[block] = self._moments.take(occupied[block], axis=0)
+        lefts = (self._first + occupied).astype(np.float64) * self.width
+        return Cells(self.width, lefts, self._moments[: occupied.size])
+
+
+@compiled
+def _add(
+    values: FloatArray,
+    weights: FloatArray | None,
+    low: float,
+    high: float,
+    inverse: float,
+    first: float,
+    table: FloatArray,
+    strays: FloatArray,
+) -> int:
+    own, own_weights, offsets = np.empty(_BATCH), np.empty(_BATCH), np.empty(_BATCH)
+    starts = np.zeros(_BATCH + _AHEAD, np.int64)
+    count, size, columns = 0, table.shape[0], table.shape[1]
+    for begin in range(0, values.size, _BATCH):
+        batch, picked = values[begin : begin + _BATCH], np.uint64(0)
+        for i in range(batch.size):
+            own[picked] = value = batch[i]
+            if weights is not None:
+                own_weights[picked] = weights[begin + i]
+            picked += np.uint64((low <= value) & (value < high))
+        for i in range(np.int64(picked)):
+            floor = np.floor(own[i] * inverse)
+            cell = floor - first
+            starts[i] = np.int32(cell if (cell >= 0) & (cell < size) else size) * columns
+            offsets[i] = own[i] * inverse - floor - 0.5
+        for i in range(np.int64(picked)):
+            start, coming = starts[i], starts[np.uint64(i + _AHEAD)]
+            prefetch(table, coming)
+            if start == size * columns:
+                strays[0, count] = own[i]
+                if weights is not None:
+                    strays[1, count] = own_weights[i]
+                count += 1
+            elif weights is None:
+                store(table, start, load(table, start) + powers(offsets[i]))
+            else:
+                prefetch(table, coming + MOMENTS)
+                store(table, start, load(table, start) + powers(offsets[i]) * own_weights[i])
+                table.flat[start + MOMENTS] += own_weights[i] * own_weights[i]
+    return count

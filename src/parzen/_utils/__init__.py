@@ -1,0 +1,1 @@
+"""Checks, errors, threads and files: what every layer needs. Private."""

@@ -1,0 +1,143 @@
+"""Share a pass over an array among threads, with the same result for any number of them."""
+
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from functools import wraps
+from threading import Thread, current_thread, main_thread
+from typing import ParamSpec, TypeVar
+
+import numpy as np
+
+from parzen._utils import checks
+from parzen._utils.typedefs import FloatArray
+
+Arguments = ParamSpec("Arguments")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# One megabyte of float64: a second loop over a block finds it in the processor's cache.
+BLOCK = 1 << 17
+_SMALL_BLOCK = 1 << 15  # For NumPy's expressions, which hold several arrays at once.
+
+
+_LIMIT: ContextVar[int | None] = ContextVar("workers", default=None)
+current_limit = _LIMIT.get  # An estimate keeps this, so that its later queries obey it too.
+
+
+class limited:
+    """Within this block, use at most `workers` threads. None leaves the limit as it is."""
+
+    def __init__(self, workers: int | None) -> None:
+        self.workers = workers
+
+    def __enter__(self) -> None:
+        self.token = _LIMIT.set(self.workers) if self.workers else None
+
+    def __exit__(self, *_: object) -> None:
+        if self.token:
+            _LIMIT.reset(self.token)
+
+
+def takes_workers(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Make a public function's `workers` keyword the limit for everything that the call does."""
+
+    @wraps(function)
+    def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        if (workers := keywords.get("workers")) is None:
+            return function(*arguments, **keywords)
+        with limited(checks.whole(workers, "workers", 1)):
+            return function(*arguments, **keywords)
+
+    return call
+
+
+def allowed() -> int:
+    """How many threads may run now: the call's `workers`, or else one for each core."""
+    if workers := _LIMIT.get():
+        return workers
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def map_spans(task: Callable[[slice], Result], size: int, least: int = 2 * BLOCK) -> list[Result]:
+    """Cut `range(size)` into spans of `least` items or more, and run `task` on each.
+
+    The cuts depend on `size` alone and the results come in order, so sums are reproducible.
+    The threads live for this call only, which makes it safe under fork and other threads.
+    """
+    if size < 2 * least:
+        return [task(slice(0, size))]
+    count = max(min(size // least // 2 * 2, 8), size // (16 * least))
+    spans = [slice(size * i // count, size * (i + 1) // count) for i in range(count)]
+    return map_threads(task, spans)
+
+
+def map_threads(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`map` on threads, of which the caller's is one: a pool takes a millisecond to get going."""
+    waiting, results, errors = deque(enumerate(items)), dict[int, Result](), list[BaseException]()
+
+    def work() -> None:
+        try:
+            while not errors and (job := _next(waiting)):
+                results[job[0]] = task(job[1])
+        except BaseException as error:
+            errors.append(error)
+
+    count = min(allowed(), len(items))
+    helpers = [Thread(target=copy_context().run, args=(work,)) for _ in range(count - 1)]
+    for helper in helpers:
+        helper.start()
+    work()
+    for helper in helpers:
+        helper.join()
+    if errors:
+        raise errors[0]
+    return [results[index] for index in range(len(items))]
+
+
+def in_blocks(function: Callable[[FloatArray], FloatArray], x: FloatArray) -> FloatArray:
+    """Apply an elementwise function on threads, and in the processor's cache."""
+    if x.size <= _SMALL_BLOCK:
+        return function(x)
+    result = np.empty(x.size)
+
+    def fill(block: slice) -> None:
+        result[block] = function(x[block])
+
+    map_threads(fill, blocks(slice(0, x.size), _SMALL_BLOCK))
+    return result
+
+
+def _next(waiting: deque[Item]) -> Item | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
+
+
+def blocks(span: slice, length: int = BLOCK) -> list[slice]:
+    """Cut a span into consecutive blocks."""
+    if span.stop - span.start <= length:
+        return [span]
+    return [slice(i, min(i + length, span.stop)) for i in range(span.start, span.stop, length)]
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl-C until the block ends, so that it leaves no change half made."""
+    handler, held = signal.getsignal(signal.SIGINT), []
+    if not callable(handler) or current_thread() is not main_thread():
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if held:
+            handler(*held[0])

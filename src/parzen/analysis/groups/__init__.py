@@ -1,0 +1,1 @@
+"""One density for each group of rows, each year or each column."""

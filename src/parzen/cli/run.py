@@ -1,0 +1,46 @@
+"""Run a command, and turn whatever stops it into a message and an exit status."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command line, and return its exit status."""
+    try:
+        return _run(sys.argv[1:] if arguments is None else arguments)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 141
+    finally:
+        try:
+            print(end="", flush=True)
+        except OSError:  # Python would try again as it exits, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _run(arguments: Sequence[str]) -> int:
+    import warnings
+
+    from cyclopts import CycloptsError
+
+    from parzen.cli import messages, terminal
+    from parzen.cli.app import app
+
+    terminal.tolerate_any_encoding()
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: terminal.note(
+                messages.flagged(message)
+            )
+            app(arguments)
+        print(end="", flush=True)
+    except BrokenPipeError:
+        raise
+    except (CycloptsError, ValueError, OSError, MemoryError) as error:
+        with suppress(OSError):
+            terminal.note(f"error: {messages.explain(error)}")
+        return 2
+    return 0

@@ -1,0 +1,1 @@
+"""What every one-dimensional estimate and model answers, and what follows from its cdf."""

@@ -1,0 +1,1 @@
+"""Rules that choose a bandwidth, always as the kernel's standard deviation."""

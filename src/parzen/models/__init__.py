@@ -1,0 +1,1 @@
+"""Parametric families, and their fits."""

@@ -1,0 +1,1 @@
+"""A mergeable summary of data that does not fit in memory."""

@@ -1,0 +1,108 @@
+"""The passes over a sample, against NumPy."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import parzen as pz
+from parzen._engine import cells, quantiles
+from parzen._engine.sorting import sort
+from parzen._utils.threads import BLOCK, limited
+from parzen.sample import as_sample
+
+PROBABILITIES = [0, 0.01, 0.25, 0.5, 0.75, 1]
+SHAPES = {
+    "cauchy": lambda rng, n: rng.standard_cauchy(n),
+    "sorted": lambda rng, n: np.sort(rng.normal(size=n)),
+    "periodic": lambda rng, n: np.arange(n) % 30 + rng.random(n),
+    "few values": lambda rng, n: rng.integers(0, 4, n).astype(float),
+    "mostly zero": lambda rng, n: rng.normal(size=n) * (rng.random(n) < 0.5),
+    "tiny": lambda rng, n: rng.normal(size=n) * 1e-140,
+    "offset": lambda rng, n: rng.normal(size=n) + 1e12,
+}
+
+
+@pytest.mark.parametrize("size", [2, 7, 12_001, 140_001])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_quantiles_and_moments_are_numpys(shape, size):
+    rng = np.random.default_rng(size)
+    x, counts = SHAPES[shape](rng, size), rng.integers(1, 4, size)
+    for sample, rows in (as_sample(x), x), (as_sample(x, counts=counts), x.repeat(counts)):
+        assert_allclose(sample.quantiles(*PROBABILITIES), np.quantile(rows, PROBABILITIES), 1e-12)
+        assert sample.sd == pytest.approx(np.std(rows - rows[0], ddof=1), rel=1e-7, abs=0)
+        assert sample.mad() == pytest.approx(np.median(abs(rows - np.median(rows))), abs=0)
+
+
+def test_a_pilot_that_misleads_costs_only_time(monkeypatch):
+    x = np.random.default_rng(0).normal(size=100_000)
+    monkeypatch.setattr(quantiles, "cuts", lambda *_: (2.0, 3.0))
+    assert_allclose(as_sample(x).quantiles(0.25, 0.9999), np.quantile(x, [0.25, 0.9999]), 1e-12)
+
+
+def test_weighted_quantiles_average_over_one_effective_observation():
+    # n = 16/6, so the window is 1.5 long and starts at 1.25: 0.75 on each of 2 and 4.
+    assert as_sample([1, 2, 4], weights=[1, 1, 2]).quantiles(0.5) == [pytest.approx(3)]
+
+
+@pytest.mark.parametrize("size", [500, 20_000])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_cells_hold_the_moments_and_coarsen_exactly(size, weighted):
+    rng = np.random.default_rng(1)
+    x = rng.standard_cauchy(size)
+    weights = rng.random(size) if weighted else np.ones(size)
+    sample = as_sample(x, weights)
+    for width in 2.0**-6, 2.0**-5, 4.0:
+        lefts, cell = np.unique(np.floor(x / width), return_inverse=True)
+        t = x / width - lefts[cell] - 0.5
+        terms = [weights * t**k for k in range(cells.MOMENTS)] + [weights**2] * weighted
+        found = sample.cells(width)
+        assert_array_equal(found.lefts, lefts * width)
+        assert_allclose(found.moments.T, [np.bincount(cell, term) for term in terms], atol=1e-9)
+
+
+@pytest.mark.parametrize(("kernel", "limit"), [("gaussian", 0.25), ("tricube", 1.5)])
+def test_extra_memory_is_a_small_share_of_the_input(kernel, limit):
+    x = np.random.default_rng(2).standard_t(5, 5_000_000)
+    x[0] = 1e300
+    pz.density(x[:50_000], kernel=kernel).grid()  # Loading the loops is not the job's memory.
+    tracemalloc.start()
+    pz.density(x, kernel=kernel, workers=2).grid()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < limit * x.nbytes
+
+
+@pytest.mark.parametrize("offset", [0, 1e11])
+@pytest.mark.parametrize("workers", [1, 2, 5])
+def test_large_samples_sort_with_their_weights(offset, workers):
+    rng = np.random.default_rng(0)
+    x = np.r_[offset + rng.normal(size=600_000), np.zeros(50), -np.zeros(50), -1e300, 5e-324]
+    rng.shuffle(x)
+    with limited(workers):
+        values, positions = sort(x, np.arange(x.size, dtype=float))
+        unweighted, _ = sort(x, None)
+    np.testing.assert_array_equal(values, np.sort(x))
+    np.testing.assert_array_equal(x[positions.astype(int)], values)
+    np.testing.assert_array_equal(np.sort(positions), np.arange(x.size))
+    np.testing.assert_array_equal(unweighted, values)
+
+
+def test_a_quantile_reaches_into_ties_at_the_brackets_end(monkeypatch):
+    x = np.random.default_rng(0).permutation(np.repeat([0.0, 1, 2, 3], 25_000))
+    monkeypatch.setattr(quantiles, "cuts", lambda *_: (1.0, 2.0))
+    sample = as_sample(x)
+    assert sample.quantiles(0.5, 0.7) == [1.5, 2]
+    assert "ordered" not in vars(sample)
+
+
+def test_one_step_down_between_two_blocks_is_not_order():
+    x = np.arange(2.0 * BLOCK)
+    x[[BLOCK - 1, BLOCK]] = x[[BLOCK, BLOCK - 1]]
+    p = (BLOCK - 1) / (x.size - 1)
+    assert as_sample(x).quantiles(p) == [pytest.approx(BLOCK - 1, abs=1e-6)]
+
+
+def test_a_value_beyond_the_lattice_has_a_cell_of_its_own():
+    assert as_sample([0.0, 1e300]).cells(2.0**-100).lefts.tolist() == [0, 1e300]
