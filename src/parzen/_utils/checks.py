@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parzen._utils.errors import InputError, Option
-from parzen._utils.typedefs import FloatArray
+from parzen._utils.typedefs import FloatArray, Tail
 
 _KINDS = {"c": "complex numbers", "M": "dates", "m": "time spans", "S": "text", "U": "text"}
 
@@ -101,6 +101,21 @@ def share(value: object, name: str) -> float:
             f" must lie strictly between 0 and 1, such as 0.95, not {result:g}.",
         )
     return result
+
+
+def level(value: object, name: str = "level") -> float:
+    """Check for a level of value at risk. Some tools spell 99 % as 0.01, which is refused."""
+    if (result := share(value, name)) < 0.5:
+        raise InputError(
+            Option(name, bare=True),
+            f" must be 0.5 or more. For the worst {100 * result:g} %, give {1 - result:.10g}.",
+        )
+    return result
+
+
+def tail(value: object) -> Tail:
+    """Check for the name of a tail."""
+    return "upper" if choice(value, "tail", ("lower", "upper")) == "upper" else "lower"
 
 
 def bandwidth(size: float) -> None:

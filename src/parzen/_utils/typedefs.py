@@ -10,3 +10,4 @@ IntArray: TypeAlias = NDArray[np.int64]
 Block: TypeAlias = tuple[FloatArray, FloatArray | None]  # Values, and their weights if any.
 NanPolicy: TypeAlias = Literal["raise", "omit"]
 Seed: TypeAlias = "int | np.random.Generator | None"
+Tail: TypeAlias = Literal["lower", "upper"]  # Where the bad values are.

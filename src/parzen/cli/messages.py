@@ -1,41 +1,38 @@
 """The library's errors in the command line's words."""
 
-import re
+from functools import cache
 
 from cyclopts import CycloptsError
 
-_FLAGS = (
-    "adaptive|adjust|bins|bounds|breaks|bw|by|closed|counts|decimal|h|hdr|kernel|level|range|"
-    "resolution|returns|separator|transform|weights|xlim"
-)
-# Quoted text is the user's own, so the first pattern passes over it.
-_REWORDINGS = {
-    r"""(?<![\w=])'(?:[^'\\]|\\.)*'""": r"\g<0>",
-    r"\b\w+=[^()]{0,24} \((--[^()]+)\)": r"\1",
-    r"\b(adaptive|share|ridgeline|log)=True": r"--\1",
-    rf'\b({_FLAGS})="(\w+)"': r"--\1 \2",
-    r"\b(bounds|range)=\(([^,]+), ([^)]+)\)": r"--\1 \2 \3",
-    rf"\b({_FLAGS}|band|modes|log)=(?=\d)": r"--\1 ",
-    rf"\b({_FLAGS}|band|modes|log)=": r"--\1",
-    rf"\b({_FLAGS})(?= (?:must|are all|is [\d,]+, above))": r"--\1",
-    r"(?<=^Unknown )(kernel|model|transform|encoding)": r"--\1",
-    r"\bThe start, ": "--from, ",
-    r"\bThe end, ": "--to, ",
-    r"\bafter the end, ": "after --to, ",
-    r"^x(?= has| is| holds)": "The data",
-    r"(?<=: )x(?= has| is| holds)|(?<=of )x\b|(?<=but )x\b": "the data",
-    r", or pass the values as an array": ", or give the data's own files",
-}
+from parzen._utils.errors import DATA, Option, spelled
+from parzen.cli.app import app
 
 
-def flagged(message: object) -> str:
-    """Name flags where `message` names Python's keywords."""
+def flagged(message: BaseException | str) -> str:
+    """The message, with a flag for each option that it carries."""
+    text = message if isinstance(message, str) else spelled(message, _spell)
+    return "The" + text[3:] if text.startswith("the data") else text
 
-    def reword(match: re.Match[str]) -> str:
-        found = (re.compile(pattern).match(match.string, match.start()) for pattern in _REWORDINGS)
-        return next(m.expand(new) for m, new in zip(found, _REWORDINGS.values(), strict=True) if m)
 
-    return re.sub("|".join(_REWORDINGS), reword, str(message))
+def _spell(option: Option) -> str:
+    if option == DATA:
+        return "the data"
+    # A flag that may be repeated is the singular of its option: --level for levels=.
+    if not (flag := _flags().get(option.name) or _flags().get(option.name.removesuffix("s"))):
+        return str(option)
+    if isinstance(option.value, bool):
+        return flag if option.value else f"--no-{flag[2:]}"
+    values = option.value if isinstance(option.value, tuple) else (option.value,)
+    words = ["none" if value is None else str(value) for value in values]
+    return flag if option.value is None else " ".join([flag, *words])
+
+
+@cache
+def _flags() -> dict[str, str]:
+    """The flag for each keyword, as the commands declare them."""
+    commands = [app[name] for name in app if not name.startswith("-")]
+    arguments = [each for command in commands for each in command.assemble_argument_collection()]
+    return {each.field_info.name: each.name for each in arguments if each.name.startswith("--")}
 
 
 def explain(error: Exception) -> str:
@@ -43,7 +40,7 @@ def explain(error: Exception) -> str:
         command = " ".join(["parzen", *(error.command_chain or ())])
         return f"{' '.join(str(error).split())} See `{command} --help`."
     if isinstance(error, MemoryError):
-        return "There is not enough memory. Only the plain density and the histogram can stream."
+        return "There is not enough memory. Only density, fit and histogram can stream."
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename or 'Cannot write the output'}: {error.strerror}."
     return flagged(error)

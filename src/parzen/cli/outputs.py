@@ -9,16 +9,15 @@ import math
 import os
 import sys
 import warnings
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from parzen._utils import checks
 from parzen._utils.files import atomic_write
+from parzen._utils.text import for_json
 from parzen.cli import messages, terminal
 from parzen.cli.options import Output, refuse
 
@@ -143,16 +142,4 @@ def picture(
 
 
 def as_json(value: object) -> str:
-    return json.dumps(_plain(value), allow_nan=False)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist() if np.isfinite(value).all() else _plain(value.tolist())
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_plain, value))
-    if isinstance(value, float) and not math.isfinite(value):
-        return {math.inf: "Infinity", -math.inf: "-Infinity"}.get(value)
-    return value
+    return json.dumps(for_json(value), allow_nan=False)

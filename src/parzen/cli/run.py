@@ -30,6 +30,8 @@ def _run(arguments: Sequence[str]) -> int:
     from parzen.cli.app import app
 
     terminal.tolerate_any_encoding()
+    # Pictures go to files, and Jupyter exports a backend that this environment may lack.
+    os.environ["MPLBACKEND"] = "agg"
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: terminal.note(

@@ -9,6 +9,9 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
+from parzen._utils.text import TextTable
+from parzen._utils.text import printable as printable
+
 _PLAIN = {"−": "-", "–": "-", "×": "x", "±": "+/-", "γ": "gamma", "…": "..."}
 _PATIENCE = 0.5  # Seconds of work before a progress bar appears.
 
@@ -29,31 +32,13 @@ def can_show(signs: str) -> bool:
     return signs.encode(getattr(sys.stdout, "encoding", None) or "utf-8", "ignore") != b""
 
 
-def printable(text: str) -> str:
-    """Spell out line breaks, escapes and other invisible signs."""
-    return "".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in text)
-
-
 def note(text: str) -> None:
     if sys.stderr:
         print(f"parzen: {printable(text)}", file=sys.stderr)
 
 
 def table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    """Lay out a table at its natural width, so that no figure is ever cut short."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    rule = box.SIMPLE_HEAD if can_show("─") else box.Box("    \n    \n -- \n" + "    \n" * 5)
-    grid = Table(box=rule, show_edge=False, pad_edge=False, collapse_padding=True)
-    for index, text in enumerate(header):
-        grid.add_column(Text(printable(text)), justify="right" if index else "left")
-    for row in rows:
-        grid.add_row(*(Text(printable(text)) for text in row))
-    Console(file=(page := io.StringIO()), width=10_000, color_system=None).print(grid)
-    return "\n".join([printable(title), *map(str.rstrip, page.getvalue().splitlines())])
+    return repr(TextTable(title, header, rows))
 
 
 @contextmanager

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, overload
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from parzen.plot.plottable import Plottable
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from parzen._utils.typedefs import FloatArray, Seed
+    from parzen._utils.typedefs import FloatArray, Seed, Tail
 
 MAX_DRAWS = 1_000_000_000
 
@@ -56,6 +56,10 @@ class Distribution(Plottable):
     def _tail_mean(self, p: float) -> float:
         """The mean of the lowest share `p` of the distribution."""
 
+    def _upper_tail_mean(self, p: float) -> float:
+        """The mean of the highest share `p`. Override it where the mean may be infinite."""
+        return (self.mean() - (1 - p) * self._tail_mean(1 - p)) / p
+
     def _logpdf(self, x: FloatArray) -> FloatArray:
         with np.errstate(divide="ignore"):
             return np.log(self._pdf(x))
@@ -77,6 +81,11 @@ class Distribution(Plottable):
         """The smallest interval outside which the density is zero."""
 
     @property
+    def atoms(self) -> Mapping[float, float]:
+        """Each value that holds a point mass, and its probability. `pdf` is the rest."""
+        return {}
+
+    @property
     @abstractmethod
     def label(self) -> str:
         """A short description, as legends show it."""
@@ -89,7 +98,11 @@ class Distribution(Plottable):
         """The density at `x`. Calling the distribution does the same."""
         return elementwise(self._pdf, x)
 
-    def __call__(self, x: ArrayLike) -> Any:
+    @overload
+    def __call__(self, x: float) -> float: ...
+    @overload
+    def __call__(self, x: ArrayLike) -> FloatArray: ...
+    def __call__(self, x: ArrayLike) -> float | FloatArray:
         return self.pdf(x)
 
     @overload
@@ -136,20 +149,74 @@ class Distribution(Plottable):
         return result
 
     def sample(self, size: int | tuple[int, ...], rng: Seed = None) -> FloatArray:
-        """Draw random values. `rng` is a seed or a NumPy `Generator`."""
+        """Draw random values.
+
+        Parameters
+        ----------
+        size : int or tuple of int
+            The shape of the result.
+        rng : int or Generator, optional
+            A seed, for draws that can be repeated.
+        """
         lengths = size if isinstance(size, tuple | list) else (size,)
         shape = [checks.whole(length, "size", 0) for length in lengths]
         if not (count := checks.whole(math.prod(shape), "size", 0, MAX_DRAWS)):
             return np.empty(shape)
         return self._draw(count, np.random.default_rng(rng)).reshape(shape)
 
-    def value_at_risk(self, level: float) -> float:
-        """The loss that is exceeded with probability 1 − `level`, as a positive number."""
-        return -self.ppf(1 - checks.share(level, "level"))
+    @overload
+    def value_at_risk(self, level: float, tail: Tail = "lower") -> float: ...
+    @overload
+    def value_at_risk(self, level: ArrayLike, tail: Tail = "lower") -> FloatArray: ...
+    def value_at_risk(self, level: ArrayLike, tail: Tail = "lower") -> float | FloatArray:
+        """The loss that is exceeded with probability 1 − `level`.
 
-    def expected_shortfall(self, level: float) -> float:
-        """The mean loss beyond the value at risk at `level`, as a positive number."""
-        return -self._tail_mean(min(1 - checks.share(level, "level"), 1 - 2.0**-53))
+        Parameters
+        ----------
+        level : float or array_like
+            From 0.5 to below 1, such as 0.99.
+        tail : {"lower", "upper"}
+            Where the bad values are. In the lower tail, as for returns, a loss is minus the
+            value. In the upper tail, as for claims, it is the value itself.
+        """
+        if checks.tail(tail) == "upper":
+            return _at_levels(self._ppf, level)
+        return _at_levels(lambda levels: -self._ppf(1 - levels), level)
+
+    @overload
+    def expected_shortfall(self, level: float, tail: Tail = "lower") -> float: ...
+    @overload
+    def expected_shortfall(self, level: ArrayLike, tail: Tail = "lower") -> FloatArray: ...
+    def expected_shortfall(self, level: ArrayLike, tail: Tail = "lower") -> float | FloatArray:
+        """The mean loss beyond the value at risk.
+
+        Parameters
+        ----------
+        level : float or array_like
+            From 0.5 to below 1, such as 0.975.
+        tail : {"lower", "upper"}
+            Where the bad values are, as for `value_at_risk`.
+        """
+        upper = checks.tail(tail) == "upper"
+        sign, mean = (1, self._upper_tail_mean) if upper else (-1, self._tail_mean)
+        return _at_levels(
+            lambda levels: sign * np.array([*map(mean, (1 - levels).tolist())]), level
+        )
+
+    if not TYPE_CHECKING:
+
+        @property
+        def rvs(self) -> None:
+            raise AttributeError("Draw random values with .sample(size, rng), in place of .rvs.")
+
+
+def _at_levels(
+    function: Callable[[FloatArray], FloatArray], level: ArrayLike
+) -> float | FloatArray:
+    def checked(levels: FloatArray) -> FloatArray:
+        return function(np.array([*map(checks.level, levels.tolist())]))
+
+    return elementwise(checked, level, "level")
 
 
 def elementwise(

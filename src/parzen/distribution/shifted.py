@@ -1,0 +1,74 @@
+"""A distribution moved along the line and stretched."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from parzen.distribution.contract import Distribution
+
+if TYPE_CHECKING:
+    from parzen._utils.typedefs import FloatArray
+
+
+class Shifted(Distribution):
+    """The distribution of `loc + scale * X`, where X follows `standard` and `scale` is positive."""
+
+    standard: Distribution
+    loc: float
+    scale: float
+
+    def __init__(self, standard: Distribution, loc: float, scale: float, **more: object) -> None:
+        vars(self).update({"name": standard.name} | more, standard=standard, loc=loc, scale=scale)
+
+    def mean(self) -> float:
+        return self.loc + self.scale * self.standard.mean()
+
+    def var(self) -> float:
+        return self.scale * self.standard.var() * self.scale
+
+    def support(self) -> tuple[float, float]:
+        low, high = self.standard.support()
+        return self.loc + self.scale * low, self.loc + self.scale * high
+
+    @property
+    def atoms(self) -> Mapping[float, float]:
+        return {self.loc + self.scale * at: mass for at, mass in self.standard.atoms.items()}
+
+    @property
+    def label(self) -> str:
+        return self.standard.label
+
+    def _standardised(self, x: FloatArray) -> FloatArray:
+        with np.errstate(over="ignore"):
+            z = (x - self.loc) / self.scale
+        for at in self.standard.atoms:  # Rounding must not carry a point across its own mass.
+            z[x == self.loc + self.scale * at] = at
+        return z
+
+    def _pdf(self, x: FloatArray) -> FloatArray:
+        return self.standard._pdf(self._standardised(x)) / self.scale
+
+    def _logpdf(self, x: FloatArray) -> FloatArray:
+        return self.standard._logpdf(self._standardised(x)) - math.log(self.scale)
+
+    def _cdf(self, x: FloatArray) -> FloatArray:
+        return self.standard._cdf(self._standardised(x))
+
+    def _sf(self, x: FloatArray) -> FloatArray:
+        return self.standard._sf(self._standardised(x))
+
+    def _ppf(self, p: FloatArray) -> FloatArray:
+        return self.loc + self.scale * self.standard._ppf(p)
+
+    def _draw(self, count: int, rng: np.random.Generator) -> FloatArray:
+        return self.loc + self.scale * self.standard._draw(count, rng)
+
+    def _tail_mean(self, p: float) -> float:
+        return self.loc + self.scale * self.standard._tail_mean(p)
+
+    def _upper_tail_mean(self, p: float) -> float:
+        return self.loc + self.scale * self.standard._upper_tail_mean(p)
