@@ -3,13 +3,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo test lint docs bench lock
+.PHONY: demo test test-oldest lint docs bench lock
 
 demo: .venv/.parzen
 	$(BIN)/parzen demo -o demo
 
 test: .venv/.test
 	$(BIN)/pytest -n auto --dist loadfile
+
+# On the oldest NumPy, SciPy and Numba that pyproject.toml admits. Needs Python 3.11 or 3.12.
+test-oldest: .venv/.parzen
+	$(PYTHON) -m venv .venv/oldest
+	.venv/oldest/bin/pip install --quiet --disable-pip-version-check --editable ".[test]" \
+		"numpy==2.0.*" "scipy==1.14.*" "numba==0.60.*"
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv/oldest/cache .venv/oldest/bin/pytest -n auto --dist loadfile
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check .

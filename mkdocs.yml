@@ -15,6 +15,7 @@ markdown_extensions:
   - toc: { permalink: true }
 plugins:
   - search
+  - offline # Links and search work from disk.
   - mkdocstrings:
       handlers:
         python:
@@ -27,6 +28,8 @@ plugins:
             members_order: source
             filters: ["!^_"]
             separate_signature: true
+            line_length: 80
+            show_signature_annotations: false
             show_root_heading: true
             show_source: false
             show_bases: false
