@@ -5,6 +5,8 @@ theme:
   name: material
   font: false
   features: [content.code.copy, navigation.sections]
+extra:
+  polyfills: [iframe-worker.js] # In place of the one that Material would load from the web.
 validation:
   omitted_files: warn
   anchors: warn
