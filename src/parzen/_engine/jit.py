@@ -1,39 +1,42 @@
 """How the engine's loops are compiled, and the one array layout they take."""
 
+import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
-from numba.core.runtime.nrt import rtsys
 from numpy.typing import NDArray
 
 from parzen._utils.typedefs import FloatArray
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
+_ENGINE = Path(__file__).parent
 
-class _Cache(FunctionCache):
-    """Numba's cache on disk, except that it loads sooner, and a full disk costs only the cache."""
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # Numba would first import its whole compiler, which is a third of a short run.
-        rtsys.initialize(target_context)
-        return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):
-            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
+@cache
+def _stamp(package: Path) -> str:
+    """A digest of all the source that a loop in `package` may be compiled from."""
+    digest = hashlib.sha256(b"" if package == _ENGINE else _stamp(_ENGINE).encode())
+    for path in sorted(package.glob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
 
 
 def _compiler(*fastmath: str) -> Callable[[Loop], Loop]:
     def decorate(function: Loop) -> Loop:
-        loop: Any = numba.njit(nogil=True, error_model="numpy", fastmath=set(fastmath))(function)
-        # With no writable folder, each process compiles for itself.
-        with suppress(RuntimeError):
-            loop._cache = _Cache(function)  # type: ignore[no-untyped-call]
+        loop = numba.njit(nogil=True, error_model="numpy", fastmath=set(fastmath))(function)
+        with suppress(Exception):  # Without a cache, each process compiles for itself.
+            from parzen._engine.cache import attach
+
+            # Numba notices a change to the function's own file, but not to what it calls. It
+            # names its files after the function, so a stamp in that name keeps old code out.
+            function.__qualname__ += "_" + _stamp(Path(function.__code__.co_filename).parent)
+            attach(loop, function)
         return cast("Loop", loop)
 
     return decorate
