@@ -76,6 +76,16 @@ def test_weights_and_counts():
         pz.density(in_parts(T), weights=weights[1:])
 
 
+def test_weights_from_other_columns_of_a_parquet_folder(tmp_path):
+    frame = pd.DataFrame(RNG.random((1200, 8)), columns=["price", "qty", *"abcdef"])
+    dd.from_pandas(frame, npartitions=12).to_parquet(tmp_path)
+    lazy = dd.read_parquet(tmp_path)
+    for q, rows in (lazy, frame), (lazy[lazy.a > 0.5], frame[frame.a > 0.5]):
+        found = pz.density(q.price, 0.05, weights=q.price * q.qty * q.b)
+        heights = truth.pdf(rows.price.values, [0.3], 0.05, weights=rows.price * rows.qty * rows.b)
+        assert found.pdf(0.3) == pytest.approx(heights[0], rel=1e-7)
+
+
 def test_a_default_density_reads_once():
     reads = []
     lazy = in_parts(T, 4).map_blocks(lambda x: reads.append(x.size) or x, meta=T[:0])

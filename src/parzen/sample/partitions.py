@@ -41,9 +41,9 @@ class Partitions(Sample):
         if weights is not None and counts is not None:
             raise ValueError("Give weights or counts, not both.")
         self._nan_policy = checks.choice(nan_policy, "nan_policy", ("raise", "omit"))
-        self._parts = list(np.ravel(x.to_delayed()))
-        self._weights, self._counts = (self._beside(x, given) for given in (weights, counts))
         self.weighted, self.counted = weights is not None or counts is not None, counts is not None
+        self._parts = _parts_to_pair(x) if self.weighted else list(np.ravel(x.to_delayed()))
+        self._weights, self._counts = (self._beside(x, given) for given in (weights, counts))
         if isinstance(dtype := getattr(x, "dtype", None), np.dtype) and dtype.kind in "fiub":
             self.dtype = dtype
         # An array's name is only its key in the graph.
@@ -58,12 +58,12 @@ class Partitions(Sample):
             from dask.array.core import asarray
 
             column = asarray(column).rechunk(x.chunks)  # type: ignore[no-untyped-call]
-        if not is_dask(column) or column.npartitions != x.npartitions:
+        if not is_dask(column) or len(parts := _parts_to_pair(column)) != len(self._parts):
             raise ValueError(
                 "With Dask, weights or counts must have one value for each of x's, "
                 "in the same partitions."
             )
-        return list(np.ravel(column.to_delayed()))
+        return parts
 
     def _reduce(self, task: Callable[[Rows], Result], add: Callable[..., Result]) -> Result:
         parts = zip(self._parts, self._weights, self._counts, strict=True)
@@ -121,6 +121,13 @@ class Partitions(Sample):
             f"{purpose} needs all the values in memory, and parzen never gathers Dask input. "
             "Choose another option, or pass x.compute()."
         )
+
+
+def _parts_to_pair(column: Any) -> list[Any]:
+    """A column's partitions as declared. Dask's optimiser would fuse each column's differently."""
+    if hasattr(column, "chunks"):
+        return list(np.ravel(column.to_delayed()))
+    return list(column.simplify().to_delayed(optimize_graph=False))
 
 
 def _on_rows(
