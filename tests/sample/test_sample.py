@@ -106,3 +106,18 @@ def test_one_step_down_between_two_blocks_is_not_order():
 
 def test_a_value_beyond_the_lattice_has_a_cell_of_its_own():
     assert as_sample([0.0, 1e300]).cells(2.0**-100).lefts.tolist() == [0, 1e300]
+
+
+@pytest.mark.parametrize("span", [0.0, 5e-324, 1e-300, 1e-280, 1.0, 1e300])
+@pytest.mark.parametrize("option", [{"counts": 18}, {"counts": 2**50}, {"weights": 1e49}])
+@pytest.mark.parametrize("size", [2, 100])
+def test_heavy_weights_on_any_range_give_the_moments(span, option, size):
+    ((name, scale),) = option.items()
+    x, mass = np.resize([0.0, span], size), np.resize([3.0, 1.0], size) * scale
+    summary = as_sample(x, **{name: mass}).summary
+    expected = span / 4, span * 3**0.5 / 4
+    assert (summary.mean, summary.spread) == pytest.approx(expected, rel=1e-12, abs=1e-323)
+
+
+def test_one_value_that_is_counted_many_times():
+    assert pz.density([5.0], bw=1, counts=[18]).mean() == 5

@@ -191,6 +191,15 @@ def test_a_file_of_version_1():
     assert_keeps_the_promise(sketch.update([0.5]), np.r_[x, 0.5], 0.002, np.r_[weights, 1])
 
 
+def test_a_file_that_was_saved_with_nan_moments():
+    """Release 0.1.0 wrote it, from the quarters up to 10 and then 50 zeros as one counted row."""
+    x = np.r_[np.arange(1, 41) / 4, np.zeros(50)]
+    again = pz.Sketch().update(x[:40], counts=np.ones(40)).update([0.0], counts=[50])
+    for sketch in pz.Sketch.load(truth.DATA / "nan_moments.sketch"), again:
+        kde = pz.density(sketch, 1.0)
+        assert (kde.n, kde.mean(), kde.var()) == pytest.approx((90, x.mean(), x.var() + 1))
+
+
 def test_damaged_foreign_and_newer_files(tmp_path):
     sketch_of(truth.R).save(path := tmp_path / "a.sketch")
     whole = path.read_bytes()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parzen._engine.jit import compiled_sum
+from parzen._engine.jit import compiled, compiled_sum
 from parzen._utils.typedefs import FloatArray
 
 _MAGNITUDE = 0x7FFF_FFFF_FFFF_FFFF
@@ -60,14 +60,23 @@ def _scan(
         w = 1.0 if weights is None else weights[i]
         weight += w
         squares += w * w
-        shift += w * ((values[i] - values[0]) * scale)
-    mean = values[0] + shift / weight * unit
+        shift += w * scaled(values[i], values[0], scale)
+    mean = values[0] + scaled(shift / weight, 0.0, unit)
     shift = 0.0  # What rounding left in the mean.
     for i in range(values.size):
         w = 1.0 if weights is None else weights[i]
-        distance = (values[i] - mean) * scale
+        distance = scaled(values[i], mean, scale)
         shift += w * distance
         variance += w * distance * distance
     shift /= weight
     spread = math.sqrt(abs(variance / weight - shift * shift)) * unit
-    return weight, squares, low, high, mean + shift * unit, spread
+    return weight, squares, low, high, mean + scaled(shift, 0.0, unit), spread
+
+
+@compiled
+def scaled(value: float, origin: float, scale: float) -> float:
+    """A function of its own, so that a sum which calls it cannot reorder these two steps.
+
+    Multiplying a weight by `scale` first could overflow.
+    """
+    return (value - origin) * scale

@@ -9,8 +9,9 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from parzen._engine.cells import MOMENTS, Cells
-from parzen._engine.summary import Summary
+from parzen._engine.cells import MOMENTS, Cells, two_points
+from parzen._engine.jit import frozen
+from parzen._engine.summary import Summary, summarize
 
 MAGIC = b"\x89parzen\n"
 VERSION = 1
@@ -88,4 +89,13 @@ def _parse(data: bytes) -> Contents:
     if not (ordered and math.frexp(width)[0] == 0.5 and moments[:, 0].min() > 0):
         raise ValueError
     summary, cells = Summary(**header["summary"]), Cells(width, lefts, moments)
+    if not math.isfinite(summary.mean + summary.spread):  # Release 0.1.0 could save NaN here.
+        summary = _with_moments_of(cells, summary)
     return Contents(**header | {"summary": summary, "cells": cells})
+
+
+def _with_moments_of(cells: Cells, summary: Summary) -> Summary:
+    positions, weights = two_points(cells)
+    positions = positions.clip(summary.low, summary.high)
+    rebuilt = summarize(frozen(positions.ravel()), frozen(weights.ravel()))
+    return summary._replace(mean=rebuilt.mean, spread=rebuilt.spread)
