@@ -21,8 +21,8 @@ Files = Annotated[
     list[str],
     Parameter(
         name="FILE",
-        help="CSV (gzipped or not), Excel, Parquet or a saved sketch; - for standard input. "
-        "Several files, or a quoted pattern, are pooled.",
+        help="CSV (gzipped or not), Excel, JSON, Parquet (a file or a folder) or a saved sketch; "
+        "- for standard input. Several files, or a quoted pattern, are pooled.",
     ),
 ]
 By = Annotated[
@@ -66,6 +66,17 @@ class Input:
         flag("The first date to use, such as 1987, 1987-10 or 1987-10-19.", "DATE", name="--from"),
     ] = None
     end: Annotated[str | None, flag("The last date to use.", "DATE", name="--to")] = None
+    portfolio: Annotated[
+        str | None,
+        flag("The returns of these shares of several prices, as AAPL=0.6,MSFT=0.4.", "SHARES"),
+    ] = None
+    every: Annotated[
+        Literal["week", "month"] | None,
+        flag("Take returns over each week or month, in place of each row.", "PERIOD"),
+    ] = None
+    split: Annotated[
+        str | None, flag("Make two groups: before this date, and from it on.", "DATE")
+    ] = None
     weights: Annotated[str | None, flag("A column of relative weights.", "COLUMN")] = None
     counts: Annotated[
         str | None, flag("A column that says how often each value occurred.", "COLUMN")
@@ -89,6 +100,18 @@ class Input:
     ] = None
     sheet: Annotated[
         str | None, flag("A workbook's sheet, by name or position.", "SHEET", group=LAYOUT)
+    ] = None
+    table: Annotated[
+        str | None, flag("One of several tables, by title or position.", "TABLE", group=LAYOUT)
+    ] = None
+    missing: Annotated[
+        list[str] | None,
+        flag(
+            "A cell that stands for a missing value, such as -99.99; repeat it for several.",
+            "TEXT",
+            group=LAYOUT,
+            allow_leading_hyphen=True,
+        ),
     ] = None
     encoding: Annotated[
         str | None,
