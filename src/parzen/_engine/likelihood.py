@@ -1,4 +1,4 @@
-"""The skewed t's mean log-likelihood and its first two derivatives, in one pass over the data."""
+"""Likelihoods of large samples: a few points that stand for many, and the skewed t's derivatives."""
 
 import math
 from typing import NamedTuple
@@ -6,13 +6,53 @@ from typing import NamedTuple
 import numpy as np
 
 from parzen._engine import student
+from parzen._engine.cells import Cells, two_points
 from parzen._engine.jit import compiled_sum, frozen
 from parzen._engine.student import FAR
 from parzen._utils.threads import blocks, map_spans
-from parzen._utils.typedefs import FloatArray
+from parzen._utils.typedefs import Block, FloatArray, IntArray
 
 _BLOCK = 1 << 15
 _UNWEIGHTED = frozen(np.empty(0))
+
+
+def condense(values: FloatArray, weights: FloatArray | None, runs: int) -> Block:
+    """Sorted, weighted points on which a smooth function has nearly its sum over sorted values.
+
+    Each of about `runs` runs of values becomes two points with the same first three moments.
+    The runs shorten towards both ends, where log densities bend most; the extremes stay as they are.
+    """
+    size = values.size
+    if size <= 3 * runs:
+        return values, weights
+    # Even steps in the fourth root of the rank, and then in the rank itself.
+    steps = np.arange(runs // 2 + 1) / (runs // 2)
+    ranks = np.maximum(size / 2 * steps**4 / (1 + 3 * steps**3) * 4, steps * (runs // 2))
+    edges = ranks.astype(np.int64)
+    edges = np.concatenate([edges[:-1], size - edges[::-1]])
+    points, masses = two_points(Cells(1.0, np.zeros(edges.size - 1), _moments(values, _UNWEIGHTED if weights is None else weights, edges)))
+    lows, highs = values[edges[:-1], None], values[edges[1:] - 1, None]
+    return frozen((lows + points * (highs - lows)).ravel()), frozen(masses.ravel())
+
+
+@compiled_sum
+def _moments(values: FloatArray, weights: FloatArray, edges: IntArray) -> FloatArray:
+    """Σ w·tᵏ for k from 0 to 3 in each run, where t goes from −1/2 to 1/2 across the run."""
+    moments = np.empty((edges.size - 1, 4))
+    for run in range(edges.size - 1):
+        x = values[edges[run] : edges[run + 1]]
+        ws = weights[edges[run] : edges[run + 1]]
+        low, unit = x[0], 1 / (x[x.size - 1] - x[0] + 1e-307)
+        mass = first = second = third = 0.0
+        for i in range(x.size):
+            w, t = ws[i] if weights.size else 1.0, (x[i] - low) * unit - 0.5
+            mass += w
+            first += w * t
+            second += w * t * t
+            third += w * t * t * t
+        moments[run, 0], moments[run, 1] = mass, first
+        moments[run, 2], moments[run, 3] = second, third
+    return moments
 
 
 class Point(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,40 +11,51 @@ import numpy as np
 
 from parzen._engine import student
 from parzen._utils import checks
+from parzen._utils.errors import InputError, Option
 from parzen._utils.threads import in_blocks
-from parzen.distribution.contract import Distribution
+from parzen.models.model import Model
 
 if TYPE_CHECKING:
     from parzen._utils.typedefs import FloatArray
 
+MOST_GAMMA = 100  # Where a fit stops: on one-sided data the likelihood rises with gamma for ever.
+# The values that each parameter may take, both ends included.
+_RANGES = {
+    "df": (5e-324, math.inf, "be positive (inf gives the normal)"),
+    "gamma": (1e-100, 1e100, "lie from 1e-100 to 1e100 (1 is even)"),
+    "loc": (-sys.float_info.max, sys.float_info.max, "be finite"),
+    "scale": (5e-324, sys.float_info.max, "be positive and finite"),
+}
 
-class Model(Distribution):
-    """A distribution given by a formula and a few `parameters`."""
 
-    loc: float
-    scale: float
+class Bell(Model):
+    """A skewed t, or one of the special cases that leave out `gamma` or `df` too."""
+
+    def __post_init__(self) -> None:
+        known = vars(self)
+        for name, given in known.items():
+            least, most, rule = _RANGES[name]
+            known[name] = checks.number(given, name)
+            if not least <= known[name] <= most:
+                raise InputError(Option(name, bare=True), f" must {rule}, not {given:g}.")
 
     @property
-    def parameters(self) -> dict[str, float]:
+    def params(self) -> dict[str, float]:
         """The constructor's arguments, by name."""
-        known = vars(self)
-        return {name: known[name] for name in ("df", "gamma", "loc", "scale") if name in known}
+        return {name: value for name, value in vars(self).items() if name in _RANGES}
 
     @property
     def _shape(self) -> tuple[float, float]:
         """The df and gamma of this model as a skewed t."""
         return vars(self).get("df", math.inf), vars(self).get("gamma", 1.0)
 
-    def __post_init__(self) -> None:
-        for name, given in self.parameters.items():
-            value = checks.number(given, name)
-            if name == "loc" and math.isinf(value):
-                raise ValueError(f"loc must be finite, not {value:g}.")
-            if name == "df" and value <= 0:
-                raise ValueError(f"df must be positive (inf gives the normal), not {value:g}.")
-            if name == "gamma" and not 1e-100 <= value <= 1e100:
-                raise ValueError(f"gamma must lie from 1e-100 to 1e100 (1 is even), not {value:g}.")
-            vars(self)[name] = checks.positive(value, name) if name == "scale" else value
+    def _standard_form(self, **shapes: float) -> Bell:
+        return type(self)(**shapes)
+
+    def _caution(self) -> str | None:
+        if abs(math.log(self._shape[1])) > 0.999 * math.log(MOST_GAMMA):
+            return "its skew is stuck at the limit"
+        return super()._caution()
 
     def _standard(self, x: FloatArray) -> FloatArray:
         """Map `x` to the standard t's scale, undoing the stretch of each side."""
@@ -94,7 +106,7 @@ class Model(Distribution):
 
     def _draw(self, count: int, rng: np.random.Generator) -> FloatArray:
         df, gamma = self._shape
-        u = rng.standard_normal(count) if df == math.inf else rng.standard_t(df, count)
+        u = student.draws(count, df, rng)
         if gamma != 1:
             u = np.copysign(u, rng.random(count) - _side_masses(gamma)[0])
         return self._unstandard(u)
@@ -110,6 +122,10 @@ class Model(Distribution):
         if u >= 0:
             moment += right * gamma * (half - beyond)
         return self.loc + self.scale * (2 * moment / p)
+
+    def _upper_tail_mean(self, p: float) -> float:
+        df, gamma = self._shape
+        return -SkewT(df, 1 / gamma, -self.loc, self.scale)._tail_mean(p)
 
     def _standard_mean(self) -> float:
         df, gamma = self._shape
@@ -141,9 +157,6 @@ class Model(Distribution):
         # A formula's tails go on for ever, so the data that is already drawn sets the view.
         return self._span(0.05)
 
-    def _facts(self) -> dict[str, str]:
-        return {name: f"{value:.4g}" for name, value in self.parameters.items()} | super()._facts()
-
 
 def _side_masses(gamma: float) -> tuple[float, float]:
     """The probabilities below and above the mode."""
@@ -159,7 +172,7 @@ def _below(u: FloatArray, df: float, gamma: float) -> FloatArray:
 
 
 @dataclass(frozen=True)
-class Normal(Model):
+class Normal(Bell):
     """The normal distribution.
 
     Parameters
@@ -180,7 +193,7 @@ class Normal(Model):
 
 
 @dataclass(frozen=True)
-class StudentT(Model):
+class StudentT(Bell):
     """Student's t distribution, shifted and scaled.
 
     Parameters
@@ -204,7 +217,7 @@ class StudentT(Model):
 
 
 @dataclass(frozen=True)
-class SkewT(Model):
+class SkewT(Bell):
     """Fernández and Steel's skewed t distribution.
 
     The standard density is 2 / (γ + 1/γ) times t(γx) below 0, and times t(x/γ) from 0 on.

@@ -1,0 +1,123 @@
+"""`fit`: the best estimate of a density, with no family assumed or with a named one."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, overload
+
+from parzen._utils.errors import InputError, Option
+from parzen._utils.threads import takes_workers
+from parzen.models.fitting import family_of, fit_family
+from parzen.sample import as_sample
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+    from scipy.stats import rv_continuous
+
+    from parzen._utils.typedefs import NanPolicy, Tail
+    from parzen.models.bells import Normal, SkewT, StudentT
+    from parzen.models.model import Model
+    from parzen.models.pareto import ParetoTail
+    from parzen.sample import Sample
+    from parzen.sample.sketch.sketch import Sketch
+
+    Values = ArrayLike | Sketch | Sample
+
+
+class _Common(TypedDict, total=False):
+    weights: ArrayLike | None
+    counts: ArrayLike | None
+    nan_policy: NanPolicy
+    workers: int | None
+
+
+@overload
+def fit(
+    x: Values, family: Literal["normal", "robust-normal"], **common: Unpack[_Common]
+) -> Normal: ...
+@overload
+def fit(x: Values, family: Literal["t"], **common: Unpack[_Common]) -> StudentT: ...
+@overload
+def fit(x: Values, family: Literal["skew-t"], **common: Unpack[_Common]) -> SkewT: ...
+@overload
+def fit(
+    x: Values,
+    family: Literal["gpd"],
+    *,
+    threshold: float | None = None,
+    tail: Tail | None = None,
+    **common: Unpack[_Common],
+) -> ParetoTail: ...
+@overload
+def fit(x: Values, family: str | rv_continuous, **common: Unpack[_Common]) -> Model: ...
+@overload
+def fit(x: Values, *, model: str, **common: Unpack[_Common]) -> Model: ...
+@takes_workers
+def fit(
+    x: Values,
+    family: str | rv_continuous | None = None,
+    *,
+    threshold: float | None = None,
+    tail: Tail | None = None,
+    weights: ArrayLike | None = None,
+    counts: ArrayLike | None = None,
+    nan_policy: NanPolicy = "raise",
+    workers: int | None = None,
+    model: str | None = None,
+) -> Model:
+    """Fit a distribution to a sample.
+
+    Parameters
+    ----------
+    x : array_like, Series, Sketch or Dask array
+        Real numbers. Most families need the values themselves, in memory.
+    family : str or scipy.stats distribution, optional
+        ``"normal"``, ``"robust-normal"``, ``"t"`` or ``"skew-t"``; ``"lognormal"``, ``"gamma"``,
+        ``"weibull"`` or ``"exponential"``, which start at 0; ``"gpd"``, a generalised Pareto tail
+        on the sample's body; or any continuous distribution of `scipy.stats`. The robust normal
+        takes the median and the MAD. The others maximise the likelihood, in any units.
+    threshold : float, optional
+        For ``"gpd"``, the value at which the tail starts. The default leaves n^(2/3) values
+        beyond it, but no more than a tenth of them and no fewer than 10.
+    tail : {"lower", "upper"}, optional
+        For ``"gpd"``, which tail. The default is the upper if no value is negative or
+        `threshold` is above the median, and else the lower.
+    weights : array_like, optional
+        Relative weights. Standard errors use Kish's effective sample size.
+    counts : array_like, optional
+        Whole numbers, equal to repeating each row so often.
+    nan_policy : {"raise", "omit"}
+        What to do with missing values. Infinite ones are always refused.
+    workers : int, optional
+        Threads for large inputs; the default is one for each core. The result is the same.
+    model : str, optional
+        Another name for `family`.
+
+    Returns
+    -------
+    Model
+        A distribution with `params` and `standard_errors`.
+
+    Raises
+    ------
+    ValueError
+        If the values are all equal, lie outside the family's support, or tie so often that its
+        scale would be zero.
+
+    Examples
+    --------
+    >>> import parzen as pz
+    >>> t = pz.fit(pz.log_returns(pz.datasets.sp500()), "t")
+    >>> round(t.params["df"], 1), round(t.standard_errors["df"], 1)
+    (4.6, 0.4)
+    """
+    if family is not None and model is not None:
+        raise InputError("Give ", Option("family"), " or ", Option("model"), ", not both.")
+    record = family_of(model if family is None else family)
+    options = _given(threshold=threshold, tail=tail)
+    if options and record.covers != "tail":
+        raise InputError(Option(next(iter(options))), " applies only to ", Option("family", "gpd"), ".")
+    return fit_family(as_sample(x, weights, counts, nan_policy), record, **options)
+
+
+def _given(**options: object) -> dict[str, object]:
+    return {name: value for name, value in options.items() if value is not None}

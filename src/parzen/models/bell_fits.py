@@ -1,0 +1,231 @@
+"""Fit the normal, the robust normal, the t and the skewed t to a sample."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from parzen._engine.likelihood import Point, Surface, condense, surface
+from parzen._engine.student import log_peak
+from parzen.models.bells import MOST_GAMMA, Normal, SkewT, StudentT
+from parzen.sample.base import NOISE
+
+if TYPE_CHECKING:
+    from parzen._utils.typedefs import FloatArray
+    from parzen.models.families import Family
+    from parzen.sample import Sample
+
+_MAD_TO_SD = 1.4826  # R's rounded constant.
+_LEAST_ETA = 1e-6  # A fit that ends at a million degrees of freedom has normal tails.
+_MOST_SKEW = math.log(MOST_GAMMA)
+_COLLAPSE = 1e-10  # A scale this far below the data's spread is on its way to zero.
+_SCANNED_ETAS = np.array([1e-6, 0.15, 0.45, 1.1])[:, None, None]
+
+
+def normal(sample: Sample, _: Family) -> Normal:
+    return Normal(sample.summary.mean, sample.summary.spread)
+
+
+def robust_normal(sample: Sample, _: Family) -> Normal:
+    (median,), mad = sample.quantiles(0.5), sample.mad()
+    if mad <= NOISE * (sample.summary.high - sample.summary.low):
+        low, high = sample.quantiles(0.05, 0.95)
+        if mad <= NOISE * min(median - low, high - median):
+            raise ValueError(
+                f"Half or more of the values tie at {median:g}, so the MAD is 0 and the robust "
+                'normal has no spread. Leave those values out, or fit "normal".'
+            )
+    model = Normal(median, _MAD_TO_SD * mad)
+    # Of normal data, the median and the MAD use these shares of the information.
+    vars(model).update(_efficiencies=(2 / math.pi, 0.3675))
+    return model
+
+
+def student_t(sample: Sample, _: Family) -> StudentT:
+    rough, whole = _likelihoods(sample)
+    top, _height = _even_top(sample, rough, whole)
+    return StudentT(_df(top), whole.origin + top.shift, math.exp(top.log_scale))
+
+
+def skewed_t(sample: Sample, _: Family) -> SkewT:
+    """The likelihood can have several peaks, so climb from the t and from each that a scan finds."""
+    rough, whole = _likelihoods(sample)
+    even = _even_top(sample, rough, whole)
+    peaks = []
+    for start in [even[0], *_scan(sample, whole.origin, whole.spread)]:
+        with suppress(ValueError):  # A start that collapses onto tied values leads to no peak.
+            peaks.append(rough.maximise(start, skewed=True))
+    top, height = max(peaks, key=lambda peak: peak[1], default=even)
+    if rough is not whole or not peaks:
+        top, height = whole.maximise(top, skewed=True)
+    top = top if height > even[1] else even[0]
+    return SkewT(_df(top), math.exp(top.log_gamma), whole.origin + top.shift, math.exp(top.log_scale))
+
+
+def _df(at: Point) -> float:
+    return math.inf if at.eta == _LEAST_ETA else 1 / at.eta
+
+
+def _likelihoods(sample: Sample) -> tuple[_Likelihood, _Likelihood]:
+    """The likelihood of some points that stand for a large sample, and that of all its rows."""
+    rows = sample.rows("Fitting a t distribution")
+    few = condense(*rows.ordered, 1000)
+    place = _centre_and_spread(*few)
+    whole = _Likelihood(*rows.ordered, *place)
+    return whole if few[0].size == rows.size else _Likelihood(*few, *place), whole
+
+
+def _even_top(sample: Sample, rough: _Likelihood, whole: _Likelihood) -> tuple[Point, float]:
+    """The best t and its height. It is the normal, unless heavier tails do better."""
+    start = Point(0.0, math.log(1.3 * whole.spread), 0.2, 0.0)
+    if rough is not whole:
+        with suppress(ValueError):  # Only the whole sample can show a collapse.
+            start, _ = rough.maximise(start, skewed=False)
+    top, height = whole.maximise(start, skewed=False)
+    mean, log_sd = sample.summary.mean, math.log(sample.summary.spread)
+    normal_height = -log_sd - math.log(2 * math.pi * math.e) / 2
+    if top.eta == _LEAST_ETA or normal_height >= height:
+        return Point(mean - whole.origin, log_sd, _LEAST_ETA, 0.0), normal_height
+    return top, height
+
+
+def _scan(sample: Sample, origin: float, spread: float) -> list[Point]:
+    """The highest peaks of the likelihood along the mode, found roughly for a few values of df."""
+    values, weights = condense(*sample.rows("").ordered, 32)
+    shares = np.full(values.size, 1 / values.size) if weights is None else weights / weights.sum()
+    x = ((values - origin) / spread).clip(-1e50, 1e50)
+    modes = np.unique(np.r_[x[:3], x[3:-3:2], x[-3:]])
+    offsets = x - modes[:, None]
+    squares, lower = offsets**2, offsets < 0
+    sides = np.stack([lower, ~lower]) * squares * shares
+    pulls = np.ones((_SCANNED_ETAS.size, 1, 1))
+    for _ in range(4):
+        # EM: given each value's weight, the scales of the two sides have a closed form.
+        sums = np.einsum("smx,emx->sem", sides, pulls * np.ones(squares.shape))
+        left, right = np.cbrt(sums)
+        left, right = np.maximum(left, right / MOST_GAMMA**2), np.maximum(right, left / MOST_GAMMA**2)
+        left, right = np.sqrt(left + right) * (left, right)
+        terms = 1 + _SCANNED_ETAS * squares / np.where(lower, left[..., None], right[..., None]) ** 2
+        pulls = 1 / terms
+        pulls /= (pulls @ shares)[..., None]
+    etas = _SCANNED_ETAS[:, 0]
+    heights = np.vectorize(log_peak)(1 / etas) - np.log(left + right)
+    heights -= (1 + etas) / (2 * etas) * (np.log(terms) @ shares)
+    best, profile = heights.argmax(axis=0), heights.max(axis=0)
+    padded = np.r_[-math.inf, profile, -math.inf]
+    peaks = np.flatnonzero((profile >= padded[:-2]) & (profile >= padded[2:]))
+    return [
+        Point(
+            modes[m] * spread,
+            math.log(spread) + math.log(left[best[m], m] * right[best[m], m]) / 2,
+            etas[best[m], 0],
+            float(np.clip(math.log(right[best[m], m] / left[best[m], m]) / 2, -_MOST_SKEW, _MOST_SKEW)),
+        )
+        for m in peaks[np.argsort(-profile[peaks])[:4]]
+    ]
+
+
+def _centre_and_spread(values: FloatArray, weights: FloatArray | None) -> tuple[float, float]:
+    """The median, and the median distance from it of the values that do not tie with it."""
+
+    def quantiles(x: FloatArray, w: FloatArray | None, *shares: float) -> list[float]:
+        order = x.argsort()
+        below = np.arange(1.0, x.size + 1) if w is None else w[order].cumsum()
+        return list(x[order[below.searchsorted([share * below[-1] for share in shares])]])
+
+    low, centre, high = quantiles(values, weights, 0.05, 0.5, 0.95)
+    distances = abs(values - centre)
+    apart = distances > NOISE * min(centre - low, high - centre)
+    (spread,) = quantiles(distances[apart], None if weights is None else weights[apart], 0.5)
+    return float(centre), float(spread)
+
+
+@dataclass(frozen=True)
+class _Likelihood:
+    """The skewed t's likelihood on some rows, whose rough centre and spread are known."""
+
+    values: FloatArray
+    weights: FloatArray | None
+    origin: float
+    spread: float
+
+    def maximise(self, at: Point, skewed: bool) -> tuple[Point, float]:
+        """Climb by damped Newton steps; return the top and its mean log-likelihood."""
+        here = surface(self.values, self.weights, self.origin, at)
+        for _ in range(1000):
+            step = _newton_step(here, at, skewed)
+            gain = float(here.gradient @ step)
+            length = _longest_length(step, at)
+            if gain < 1e-10:  # The step squares the error, so its end needs no checking.
+                return _moved(at, step * length), here.value + gain * length / 2
+            while True:
+                trial = _moved(at, step * length)
+                there = surface(self.values, self.weights, self.origin, trial)
+                if there.value >= here.value + 0.01 * gain * length - 1e-13:
+                    break
+                if (length := length / 3) < 1e-12:
+                    return at, here.value
+            at, here = trial, there
+            if at.log_scale < math.log(self.spread) + math.log(_COLLAPSE):
+                raise ValueError(self._collapse(at))
+        raise ValueError(
+            "The t likelihood did not settle on a maximum. If the values span many orders of "
+            "magnitude, fit their logarithms."
+        )
+
+    def _collapse(self, at: Point) -> str:
+        distances = abs(self.values - self.origin - at.shift)
+        nearest = distances.argmin()
+        tied = distances <= distances[nearest] + _COLLAPSE * self.spread
+        share = np.average(tied, weights=self.weights)
+        cause = "tie at" if tied.sum() > 1 or self.weights is not None else "is the one value"
+        return (
+            f"The t likelihood has no maximum: its scale collapses, as {100 * share:.3g} % of the "
+            f"sample {cause} {self.values[nearest]:g}. Leave out tied values (such as zero "
+            'returns on days without trading), use more data, or fit "normal".'
+        )
+
+
+def _newton_step(here: Surface, at: Point, skewed: bool) -> FloatArray:
+    """Newton's step, turned uphill where the surface is not concave, and kept off the bounds."""
+    free = np.array([1.0, 1.0, 1.0, skewed])
+    while True:
+        # A parameter is held by giving it a unit of zero.
+        units = free / np.sqrt(abs(here.hessian.diagonal()) + 1e-12)
+        curvatures, directions = np.linalg.eigh(here.hessian * units * units[:, None])
+        slopes = (here.gradient * units) @ directions
+        step: FloatArray = directions @ (slopes / np.maximum(abs(curvatures), 1e-9)) * units
+        if at.eta == _LEAST_ETA and step[2] < 0:
+            free[2] = 0
+        elif abs(at.log_gamma) == _MOST_SKEW and step[3] * at.log_gamma > 0:
+            free[3] = 0
+        else:
+            return step
+
+
+def _longest_length(step: FloatArray, at: Point) -> float:
+    """The share of `step` that stays within the bounds, and where its quadratic can be trusted."""
+    rooms = (
+        2 * math.cosh(at.log_gamma),
+        2.0,
+        0.3 + at.eta if step[2] > 0 else at.eta - _LEAST_ETA,
+        min(1.0, _MOST_SKEW - math.copysign(1, step[3]) * at.log_gamma),
+    )
+    moves = abs(step).tolist()
+    return min((r / move for r, move in zip(rooms, moves, strict=True) if move > r), default=1.0)
+
+
+def _moved(at: Point, step: FloatArray) -> Point:
+    """The end of a step, placed exactly on a bound that it reaches up to rounding."""
+    shift, log_scale, eta, log_gamma = step.tolist()
+    eta, log_gamma = at.eta + eta, at.log_gamma + log_gamma
+    return Point(
+        at.shift + shift * math.exp(at.log_scale),
+        at.log_scale + log_scale,
+        eta if eta > _LEAST_ETA + 1e-9 else _LEAST_ETA,
+        log_gamma if abs(log_gamma) < _MOST_SKEW - 1e-9 else math.copysign(_MOST_SKEW, log_gamma),
+    )
