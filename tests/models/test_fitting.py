@@ -12,7 +12,7 @@ from scipy import optimize, stats
 import parzen as pz
 from parzen._engine.jit import frozen
 from parzen._engine.likelihood import Point, surface
-from parzen.models.fitting import MODELS
+from parzen.analysis.compare.compare import MODELS
 
 REFERENCE = json.loads((truth.DATA / "reference.json").read_text())
 SAMPLES = {

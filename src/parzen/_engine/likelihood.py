@@ -30,7 +30,13 @@ def condense(values: FloatArray, weights: FloatArray | None, runs: int) -> Block
     ranks = np.maximum(size / 2 * steps**4 / (1 + 3 * steps**3) * 4, steps * (runs // 2))
     edges = ranks.astype(np.int64)
     edges = np.concatenate([edges[:-1], size - edges[::-1]])
-    points, masses = two_points(Cells(1.0, np.zeros(edges.size - 1), _moments(values, _UNWEIGHTED if weights is None else weights, edges)))
+    points, masses = two_points(
+        Cells(
+            1.0,
+            np.zeros(edges.size - 1),
+            _moments(values, _UNWEIGHTED if weights is None else weights, edges),
+        )
+    )
     lows, highs = values[edges[:-1], None], values[edges[1:] - 1, None]
     return frozen((lows + points * (highs - lows)).ravel()), frozen(masses.ravel())
 

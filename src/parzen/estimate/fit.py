@@ -115,7 +115,9 @@ def fit(
     record = family_of(model if family is None else family)
     options = _given(threshold=threshold, tail=tail)
     if options and record.covers != "tail":
-        raise InputError(Option(next(iter(options))), " applies only to ", Option("family", "gpd"), ".")
+        raise InputError(
+            Option(next(iter(options))), " applies only to ", Option("family", "gpd"), "."
+        )
     return fit_family(as_sample(x, weights, counts, nan_policy), record, **options)
 
 

@@ -63,7 +63,9 @@ def skewed_t(sample: Sample, _: Family) -> SkewT:
     if rough is not whole or not peaks:
         top, height = whole.maximise(top, skewed=True)
     top = top if height > even[1] else even[0]
-    return SkewT(_df(top), math.exp(top.log_gamma), whole.origin + top.shift, math.exp(top.log_scale))
+    return SkewT(
+        _df(top), math.exp(top.log_gamma), whole.origin + top.shift, math.exp(top.log_scale)
+    )
 
 
 def _df(at: Point) -> float:
@@ -107,9 +109,14 @@ def _scan(sample: Sample, origin: float, spread: float) -> list[Point]:
         # EM: given each value's weight, the scales of the two sides have a closed form.
         sums = np.einsum("smx,emx->sem", sides, pulls * np.ones(squares.shape))
         left, right = np.cbrt(sums)
-        left, right = np.maximum(left, right / MOST_GAMMA**2), np.maximum(right, left / MOST_GAMMA**2)
+        left, right = (
+            np.maximum(left, right / MOST_GAMMA**2),
+            np.maximum(right, left / MOST_GAMMA**2),
+        )
         left, right = np.sqrt(left + right) * (left, right)
-        terms = 1 + _SCANNED_ETAS * squares / np.where(lower, left[..., None], right[..., None]) ** 2
+        terms = (
+            1 + _SCANNED_ETAS * squares / np.where(lower, left[..., None], right[..., None]) ** 2
+        )
         pulls = 1 / terms
         pulls /= (pulls @ shares)[..., None]
     etas = _SCANNED_ETAS[:, 0]
@@ -123,7 +130,9 @@ def _scan(sample: Sample, origin: float, spread: float) -> list[Point]:
             modes[m] * spread,
             math.log(spread) + math.log(left[best[m], m] * right[best[m], m]) / 2,
             etas[best[m], 0],
-            float(np.clip(math.log(right[best[m], m] / left[best[m], m]) / 2, -_MOST_SKEW, _MOST_SKEW)),
+            float(
+                np.clip(math.log(right[best[m], m] / left[best[m], m]) / 2, -_MOST_SKEW, _MOST_SKEW)
+            ),
         )
         for m in peaks[np.argsort(-profile[peaks])[:4]]
     ]

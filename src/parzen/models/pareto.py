@@ -116,7 +116,9 @@ class ParetoTail(Model):
 
     def _ppf(self, p: FloatArray) -> FloatArray:
         beyond = ((1 - p if self._sign > 0 else p) / self.share).clip(max=1)
-        return np.interp(p, self._below, self._knots) + self._sign * self._excess._ask("isf", beyond)
+        return np.interp(p, self._below, self._knots) + self._sign * self._excess._ask(
+            "isf", beyond
+        )
 
     def _tail_mean(self, p: float) -> float:
         return self._mean_between(0, p, -1)

@@ -14,7 +14,7 @@ from parzen.analysis.compare.history import History
 from parzen.analysis.compare.records import Entry, Risk
 from parzen.analysis.compare.result import Comparison
 from parzen.estimate.density import density
-from parzen.models.fitting import MODELS, fit_sample
+from parzen.models.fitting import family_of, fit_family
 from parzen.sample import Sample, as_sample
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
     from parzen._utils.typedefs import FloatArray, NanPolicy, Seed
     from parzen.distribution.contract import Distribution
+
+MODELS = ("normal", "robust-normal", "t", "skew-t")
 
 
 @takes_workers
@@ -88,7 +90,7 @@ def compare(
     entries = [entry("kde", kde, {"bw": kde.bw})]
     for name in names:
         try:
-            model = fit_sample(sample, name)
+            model = fit_family(sample, family_of(name))
         except ValueError as error:
             entries.append(Entry(name, error=str(error)))
         else:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from parzen import plot
 from parzen.analysis.compare import pictures, tables
-from parzen.models.bells import Model
+from parzen.models.model import Model
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
