@@ -20,23 +20,18 @@ def condense(values: FloatArray, weights: FloatArray | None, runs: int) -> Block
     """Sorted, weighted points on which a smooth function has nearly its sum over sorted values.
 
     Each of about `runs` runs of values becomes two points with the same first three moments.
-    The runs shorten towards both ends, where log densities bend most; the extremes stay as they are.
+    The runs shorten towards both ends, where log densities bend most, so the extremes are kept.
     """
     size = values.size
     if size <= 3 * runs:
         return values, weights
-    # Even steps in the fourth root of the rank, and then in the rank itself.
-    steps = np.arange(runs // 2 + 1) / (runs // 2)
-    ranks = np.maximum(size / 2 * steps**4 / (1 + 3 * steps**3) * 4, steps * (runs // 2))
-    edges = ranks.astype(np.int64)
+    # Ranks grow as a fourth power near an end, and evenly in the middle.
+    counts = np.arange(runs // 2 + 1)
+    steps = counts / counts[-1]
+    edges = np.maximum((2 * size * steps**4 / (1 + 3 * steps**3)).astype(np.int64), counts)
     edges = np.concatenate([edges[:-1], size - edges[::-1]])
-    points, masses = two_points(
-        Cells(
-            1.0,
-            np.zeros(edges.size - 1),
-            _moments(values, _UNWEIGHTED if weights is None else weights, edges),
-        )
-    )
+    moments = _moments(values, _UNWEIGHTED if weights is None else weights, edges)
+    points, masses = two_points(Cells(1.0, np.zeros(len(moments)), moments))
     lows, highs = values[edges[:-1], None], values[edges[1:] - 1, None]
     return frozen((lows + points * (highs - lows)).ravel()), frozen(masses.ravel())
 
@@ -48,7 +43,7 @@ def _moments(values: FloatArray, weights: FloatArray, edges: IntArray) -> FloatA
     for run in range(edges.size - 1):
         x = values[edges[run] : edges[run + 1]]
         ws = weights[edges[run] : edges[run + 1]]
-        low, unit = x[0], 1 / (x[x.size - 1] - x[0] + 1e-307)
+        low, unit = x[0], 1 / max(x[x.size - 1] - x[0], 1e-307)
         mass = first = second = third = 0.0
         for i in range(x.size):
             w, t = ws[i] if weights.size else 1.0, (x[i] - low) * unit - 0.5
