@@ -11,7 +11,11 @@ import pytest
 from matplotlib.figure import Figure
 
 import parzen as pz
-from parzen import plot
+from parzen.plot.chart import COLORS, Area, Axis, Bars, Chart, Line, Points, Rug, Stems
+from parzen.plot.drawing import draw
+from parzen.plot.timeline import over_time
+
+X = np.array([0.0, 1.0])
 
 
 @pytest.fixture
@@ -42,14 +46,14 @@ def test_calls_overlay_on_the_current_axes_and_change_no_settings():
     finally:
         plt.close("all")
     assert dict(mpl.rcParams) == settings
-    assert [line.get_color() for line in ax.lines] == list(plot.COLORS[:2])
+    assert [line.get_color() for line in ax.lines] == list(COLORS[:2])
     assert ax.lines[1].get_linewidth() == 3
     assert ax.get_xlim()[0] < -3 < 22 < ax.get_xlim()[1]
     assert ax.get_ylim()[0] == 0
 
 
 def test_a_model_spans_the_existing_view_without_widening_it(ax):
-    plot.bars(ax, np.array([-4.0, 0, 4]), [0.1, 0.15], "bars")
+    draw(Chart([Bars(np.array([-4.0, 0, 4]), np.array([0.1, 0.15]))]), ax)
     view = ax.get_xlim()
     for _ in range(3):
         pz.StudentT(3).plot(ax)
@@ -91,20 +95,15 @@ def test_the_default_view_holds_ordinary_data_whole_and_the_bulk_of_wild_data():
 
 @pytest.mark.parametrize("text", ["$ per $", "_hidden", r"$\nonsense{$", r"a\$b"])
 def test_text_is_shown_as_written(ax, text):
-    plot.line(ax, [0, 1], [1, 1], text, text)
+    draw(Chart([Line(X, X, label=text)], Axis(text)), ax)
     assert drawn_text(ax).count(text + "</text>") == 2
-
-
-def test_html_is_escaped():
-    html = plot.html_table("<b>", ["<i>"], [["<script>", "a & b"]])
-    assert not any(tag in html for tag in ("<b>", "<i>", "<script>", " & "))
 
 
 def test_a_long_series_is_thinned_but_keeps_its_extremes(ax):
     values = np.random.default_rng(0).normal(size=1_000_003)
     values[[12_345, 12_346, 999_999]] = 50, np.nan, -60
     dates = np.arange(values.size).astype("datetime64[m]")
-    assert plot.series(ax, dates, values, "price") is ax
+    assert draw(over_time(dates, values, "price"), ax) is ax
     x, y = ax.lines[0].get_data()
     assert y.size < 10_000
     assert (x[0], x[y.argmax()], x[y.argmin()], x[-1]) == tuple(dates[[0, 12_345, 999_999, -1]])
@@ -114,19 +113,24 @@ def test_a_long_series_is_thinned_but_keeps_its_extremes(ax):
 def test_a_million_bars_are_one_shape_that_keeps_its_spike(ax):
     heights = np.zeros(1_000_000)
     heights[777_777] = 5
-    tops, edges, _ = plot.bars(ax, np.arange(1_000_001.0), heights).get_data()
+    draw(Chart([Bars(np.arange(1_000_001.0), heights)]), ax)
+    tops, edges, _ = ax.patches[0].get_data()
     assert tops.size < 100_000
     assert edges[tops.argmax()] <= 777_777 < edges[tops.argmax() + 1]
     assert ax.get_ylim()[1] >= 5
 
 
-def test_every_layer_joins_the_legend(ax):
-    plot.band(ax, [0, 1], [1, 1], [2, 2], "band")
-    plot.shade(ax, [0, 1], [1, 1], "shade")
-    plot.marks(ax, [0], [1], "marks")
-    plot.rug(ax, [0.5], "rug")
-    plot.line(ax, [0, 1], [1, 1])
-    assert [t.get_text() for t in ax.get_legend().get_texts()] == ["band", "shade", "marks", "rug"]
+def test_every_labelled_mark_joins_the_legend_once(ax):
+    marks = [kind(X, X, label=kind.__name__) for kind in (Area, Points, Stems, Points)]
+    draw(Chart([*marks, Rug(X, label="Rug"), Line(X, X)]), ax)
+    assert [t.get_text() for t in ax.get_legend().get_texts()] == ["Area", "Points", "Stems", "Rug"]
+
+
+def test_marks_without_a_colour_share_the_next_one(ax):
+    for _ in range(2):
+        draw(Chart([Line(X, X), Line(X, X, style={"c": "red"}), Points(X, X)]), ax)
+    expected = [COLORS[0], "red", COLORS[0], COLORS[1], "red", COLORS[1]]
+    assert [line.get_color() for line in ax.lines] == expected
 
 
 def test_bad_arguments_are_named(ax):

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import parzen as pz
-from parzen.report import chart
+from parzen.report import scales, svg
 from parzen.report.page import render
 from parzen.sample import as_sample
 
@@ -70,7 +70,7 @@ def test_awkward_samples_give_finite_drawings(values, options):
     ],
 )
 def test_time_axes_have_round_ticks(first, last, ticks):
-    axis = chart.calendar(np.array([first, last], dtype="M8"))
+    axis = scales.calendar(np.array([first, last], dtype="M8"))
     assert [text for _, text in axis.ticks] == ticks
     assert all(0 <= place <= 100 for place, _ in axis.ticks)
 
@@ -96,7 +96,7 @@ def test_in_a_browser(tmp_path):
         def shown():
             """The curve in the data's units, read off the page's own ticks."""
             path = page.get_attribute("#smoothing figure > svg .estimate", "d")
-            x, y = np.array(re.findall(r"(-?\d+),(-?\d+)", path), dtype=float).T / chart.SIZE
+            x, y = np.array(re.findall(r"(-?\d+),(-?\d+)", path), dtype=float).T / svg.SIZE
             return along("x", x), along("y", 1 - y)
 
         def along(axis, shares):

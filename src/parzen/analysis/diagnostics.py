@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from parzen import plot
 from parzen._utils import checks
 from parzen._utils.threads import takes_workers
 from parzen.estimate.density import density
 from parzen.kde.rules.crossval import bcv_score, ucv_score
 from parzen.kde.rules.pairs import NoSolutionError, Pairs
 from parzen.kde.rules.registry import apply_rule, rule_name
+from parzen.plot import views
+from parzen.plot.chart import COLORS, INK, Axis, Chart, Line, Mark, Points
+from parzen.plot.pictured import show
 from parzen.sample import Sample, as_sample
 
 if TYPE_CHECKING:
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 _SCORES = {"ucv": ucv_score, "bcv": bcv_score}
 _INTAKE = ("weights", "counts", "nan_policy")
+_RING = {"markerfacecolor": "none", "markeredgewidth": 1.8, "markersize": 9}
 _DASHES = ("-", "--", "-.", ":")  # Rules often agree, and one solid line would hide another.
 
 
@@ -72,12 +75,18 @@ def plot_bandwidths(
             unsolved.append((rule, error))
     if not estimates:
         raise unsolved[0][1] if unsolved else ValueError("rules is empty. Name at least one.")
-    ax = plot.axes(ax)
-    for kde, dash in zip(estimates, cycle(_DASHES)):
-        kde.plot(ax, xlim=xlim, log=log, label=f"{kde.rule or 'bw'}: {kde.bw:.3g}", linestyle=dash)
-    for rule, _ in unsolved:
-        _note_unsolved(ax, rule_name(rule))
-    return plot.finish(ax, log=log)
+
+    def describe(window: views.Window) -> Chart:
+        needed = views.union(kde._view() for kde in estimates)
+        axis = window.axis(sample.name or "Value", needed, xlim)
+        marks: list[Mark] = []
+        for kde, color, dash in zip(estimates, cycle(COLORS), cycle(_DASHES)):
+            label = f"{kde.rule or 'bw'}: {kde.bw:.3g}"
+            marks += kde._marks(axis, label, color=color, linestyle=dash)
+        marks += [_unsolved(rule_name(rule)) for rule, _ in unsolved]
+        return Chart(marks, axis, Axis("Density", log=log, from_zero=True))
+
+    return show(describe, ax)
 
 
 @takes_workers
@@ -126,28 +135,18 @@ def plot_cross_validation(
         [h for h in np.geomspace(1 / 5, 2 * max(shown) / unit, 200) if pairs.resolves(h)]
     )
 
-    def score(h: float) -> float:
-        return _SCORES[criterion](pairs, h) / unit
+    def scored(sizes: Any) -> tuple[Any, Any]:
+        return sizes * unit, np.array([_SCORES[criterion](pairs, h) for h in sizes]) / unit
 
-    ax = plot.axes(ax)
-    ax.plot(grid * unit, [score(h) for h in grid], color=plot.INK, linewidth=1.5)
-    for (name, bw), color, marker in zip(chosen.items(), cycle(plot.COLORS), cycle("os^Dv")):
+    marks: list[Mark] = [Line(*scored(grid), style={"color": INK, "linewidth": 1.5})]
+    for (name, bw), color, marker in zip(chosen.items(), cycle(COLORS), cycle("os^Dv")):
         if pairs.resolves(bw / unit):
-            ax.plot(
-                bw,
-                score(bw / unit),
-                marker,
-                color=color,
-                mfc="none",
-                mew=1.8,
-                ms=9,
-                label=f"{name}: {bw:.3g}",
-            )
-    for name in names:
-        if name not in chosen:
-            _note_unsolved(ax, name)
-    _log_bandwidths(ax)
-    return plot.finish(ax, "Bandwidth", f"{criterion.upper()} criterion")
+            style = {"marker": marker, "color": color, "mec": color, **_RING}
+            place = scored(np.array([bw / unit]))
+            marks.append(Points(*place, label=f"{name}: {bw:.3g}", style=style))
+    marks += [_unsolved(name) for name in names if name not in chosen]
+    axes = Axis("Bandwidth", log=True), Axis(f"{criterion.upper()} criterion")
+    return show(lambda window: Chart(marks, *axes), ax)
 
 
 def _listed(rules: Any) -> list[Any]:
@@ -161,16 +160,7 @@ def _solution(name: str, sample: Sample) -> float | None:
         return None
 
 
-def _note_unsolved(ax: Axes, name: str) -> None:
-    ax.plot([], [], linestyle="none", color=plot.INK, label=f"{name}: no solution")
-
-
-def _log_bandwidths(ax: Axes) -> None:
-    """A log scale with plain numbers at 1, 2 and 5, since it seldom spans two powers of ten."""
-    from matplotlib.ticker import LogLocator, NullFormatter
-
-    ax.set_xscale("log")
-    low, high = ax.get_xlim()
-    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 500 * low else (1,)))
-    ax.xaxis.set_major_formatter("{x:g}")
-    ax.xaxis.set_minor_formatter(NullFormatter())
+def _unsolved(name: str) -> Line:
+    """An entry in the legend, with nothing drawn."""
+    style = {"color": INK, "linestyle": "none"}
+    return Line(np.empty(0), np.empty(0), label=f"{name}: no solution", style=style)

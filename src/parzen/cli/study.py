@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from parzen import datasets, plot
+from parzen import datasets
+from parzen._utils.text import TextTable
 from parzen.analysis.compare.compare import compare
-from parzen.analysis.compare.records import Table
 from parzen.data.series import Series, log_returns
 from parzen.estimate.density import density
+from parzen.estimate.fit import fit
 from parzen.histograms.histogram import histogram
 from parzen.models.bells import SkewT
-from parzen.models.fitting import fit
+from parzen.plot.chart import COLORS, INK, Chart, Line, Mark, Points, Rug
+from parzen.plot.drawing import draw
+from parzen.plot.timeline import over_time
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
 
 CENTRE = -0.04, 0.04
 TRUTH = SkewT(df=6, gamma=0.4)
+_MODELS = "normal", "robust-normal", "t", "skew-t"
 _BY_HAND = np.linspace(-10, 4, 141)
 _KERNEL_DASHES = {"gaussian": "-", "epanechnikov": (0, (5, 1.5)), "triangular": (0, (1.5, 1.2))}
 
@@ -33,7 +37,7 @@ class Step(NamedTuple):
     """One figure: its size in inches, and a function that draws it and gives its numbers."""
 
     size: tuple[float, float]
-    draw: Callable[[Figure], list[Table]]
+    draw: Callable[[Figure], list[TextTable]]
 
 
 def returns() -> Series:
@@ -41,10 +45,10 @@ def returns() -> Series:
     return log_returns(datasets.sp500())
 
 
-def sp500_returns(figure: Figure) -> list[Table]:
+def sp500_returns(figure: Figure) -> list[TextTable]:
     daily = returns()
     assert daily.dates is not None
-    ax = daily.plot(figure.subplots(), label="")
+    ax = draw(over_time(daily.dates, daily.values, daily.name, label=""), figure.subplots())
     ax.set_title("Daily log returns of the S&P 500, January 1981 to April 1991")
     worst, best = daily.values.argmin(), daily.values.argmax()
     ax.annotate(
@@ -53,7 +57,6 @@ def sp500_returns(figure: Figure) -> list[Table]:
         xytext=(8, 0),
         textcoords="offset points",
     )
-    ax.legend().remove()
     rows = [
         ["n", f"{len(daily):,}"],
         ["mean", f"{daily.values.mean():.6f}"],
@@ -61,57 +64,58 @@ def sp500_returns(figure: Figure) -> list[Table]:
         [f"lowest, on {daily.dates[worst]}", f"{daily[worst]:.6f}"],
         [f"highest, on {daily.dates[best]}", f"{daily[best]:.6f}"],
     ]
-    return [Table("Daily log returns of the S&P 500", ["Figure", "Value"], rows)]
+    return [TextTable("Daily log returns of the S&P 500", ["Figure", "Value"], rows)]
 
 
-def sp500_histograms(figure: Figure) -> list[Table]:
+def sp500_histograms(figure: Figure) -> list[TextTable]:
     daily, rows = returns(), []
     panels = [(30, None), (30, CENTRE), (20, CENTRE), (50, CENTRE)]
     for ax, (breaks, xlim) in zip(figure.subplots(2, 2).flat, panels, strict=True):
         bars = histogram(daily, breaks=breaks)
-        bars.plot(ax, counts=True, xlim=xlim, label="", color=plot.COLORS[0])
+        bars.plot(ax, counts=True, xlim=xlim, label="", color=COLORS[0])
         if xlim is None:  # A bar of one day is too low to see.
-            plot.rug(ax, daily.values[np.abs(daily.values) > CENTRE[1]], "Days beyond ±0.04")
+            wild = daily.values[np.abs(daily.values) > CENTRE[1]]
+            draw(Chart([Rug(wild, label="Days beyond ±0.04", style={"color": INK})]), ax)
         view = "full range" if xlim is None else f"viewed on ±{xlim[1]}"
         ax.set_title(f"breaks={breaks}: {bars.counts.size} bins, {view}")
         ax.locator_params(axis="x", nbins=5)
         width = bars.edges[1] - bars.edges[0]
         rows.append([f"{breaks}, {view}", str(bars.counts.size), f"{width:.3g}"])
-    return [Table("Histograms", ["breaks", "Bins", "Width"], rows)]
+    return [TextTable("Histograms", ["breaks", "Bins", "Width"], rows)]
 
 
-def kernel_sum(figure: Figure) -> list[Table]:
+def kernel_sum(figure: Figure) -> list[TextTable]:
     points = [1.0, 2.3, 2.9, 4.4, 7.6, 8.7]
     kde = density(points, bw=0.8)
     ax = kde.plot(figure.subplots(), kernels=True, xlim=(-2, 12))
     ax.set_title("A kernel density estimate is a sum of one small bump for each value")
     rows = [[f"{point:g}", f"{kde.pdf(point):.4f}"] for point in points]
-    return [Table(kde.label, ["Value", "Density there"], rows)]
+    return [TextTable(kde.label, ["Value", "Density there"], rows)]
 
 
-def sp500_bandwidths(figure: Figure) -> list[Table]:
+def sp500_bandwidths(figure: Figure) -> list[TextTable]:
     daily, rows = returns(), []
     panels = {"Undersmoothed": (1 / 3, "1/3"), "Default": (1, "1"), "Oversmoothed": (3, "3")}
     axes = figure.subplots(1, 3, sharey=True)
     for ax, (verdict, (adjust, spelt)) in zip(axes, panels.items(), strict=True):
-        kde = density(daily, adjust=adjust)
+        kde = density(daily, "nrd0", adjust=adjust)
         kde.plot(ax, xlim=CENTRE, label="", linewidth=1.4)
         ax.set_title(f"{verdict}\nadjust = {spelt}, bw = {kde.bw:.3g}")
         ax.locator_params(axis="x", nbins=4)
         ax.label_outer()
         peaks = np.count_nonzero(np.abs(kde.modes()) <= CENTRE[1])
         rows.append([spelt, f"{kde.bw:.6g}", f"{kde.pdf(0):.2f}", str(peaks)])
-    return [Table("Bandwidths", ["adjust", "bw", "Density at 0", "Peaks in view"], rows)]
+    return [TextTable("Bandwidths", ["adjust", "bw", "Density at 0", "Peaks in view"], rows)]
 
 
-def sp500_normals(figure: Figure) -> list[Table]:
+def sp500_normals(figure: Figure) -> list[TextTable]:
     daily, rows = returns(), []
-    kde = density(daily)
+    kde = density(daily, "nrd0")
     panels = {"normal": "mean and sd", "robust-normal": "median and MAD"}
     axes = figure.subplots(1, 2, sharey=True)
-    for ax, (name, source), color in zip(axes, panels.items(), plot.COLORS[1:], strict=False):
+    for ax, (name, source), color in zip(axes, panels.items(), COLORS[1:], strict=False):
         normal = fit(daily, name)
-        kde.plot(ax, xlim=CENTRE, label="KDE", color=plot.INK, linewidth=1.4)
+        kde.plot(ax, xlim=CENTRE, label="KDE", color=INK, linewidth=1.4)
         label = f"Normal\nμ = {normal.loc:.5f}\nσ = {normal.scale:.5f}"
         normal.plot(ax, label=label, color=color, linestyle=(0, (5, 2)))
         ax.set_title(f"The normal from {source}")
@@ -119,11 +123,11 @@ def sp500_normals(figure: Figure) -> list[Table]:
         ax.label_outer()
         rows.append([source, f"{normal.loc:.6f}", f"{normal.scale:.6f}", f"{normal.pdf(0):.2f}"])
     rows.append(["(the KDE)", "", "", f"{kde.pdf(0):.2f}"])
-    return [Table("Normals", ["From", "loc", "scale", "Density at 0"], rows)]
+    return [TextTable("Normals", ["From", "loc", "scale", "Density at 0"], rows)]
 
 
-def sp500_tails(figure: Figure) -> list[Table]:
-    comparison = compare(returns())
+def sp500_tails(figure: Figure) -> list[TextTable]:
+    comparison = compare(returns(), _MODELS, bw="nrd0")
     linear, log = figure.subplots(1, 2)
     comparison.plot(linear, xlim=CENTRE).set_title("Linear scale: the centre")
     comparison.plot(log, xlim=(-0.1, 0.1), log=True).set_title(
@@ -136,32 +140,36 @@ def sp500_tails(figure: Figure) -> list[Table]:
     return comparison.tables()
 
 
-def skewed_t_kernels(figure: Figure) -> list[Table]:
+def skewed_t_kernels(figure: Figure) -> list[TextTable]:
     draws = datasets.skewed_t()
-    estimates = [density(draws, kernel=kernel) for kernel in _KERNEL_DASHES]
+    estimates = [density(draws, "nrd0", kernel=kernel) for kernel in _KERNEL_DASHES]
     title = "Three kernels with one standard deviation (bw) nearly agree"
     return _against_truth(figure.subplots(), title, estimates, np.linspace(-10, 4, 1401))
 
 
-def skewed_t_by_hand(figure: Figure) -> list[Table]:
+def skewed_t_by_hand(figure: Figure) -> list[TextTable]:
     draws = datasets.skewed_t()
     estimates = [density(draws, h=0.8, kernel=kernel, method="exact") for kernel in _KERNEL_DASHES]
     title = "Three kernels with one scale (h) smooth by different amounts"
     return _against_truth(figure.subplots(), title, estimates, _BY_HAND)
 
 
-def _against_truth(ax: Axes, title: str, estimates: list[Density], x: FloatArray) -> list[Table]:
+def _against_truth(
+    ax: Axes, title: str, estimates: list[Density], x: FloatArray
+) -> list[TextTable]:
     draws, rows = datasets.skewed_t(), []
-    histogram(draws).plot(ax, xlim=(x[0], x[-1]))
-    TRUTH.plot(ax, color=plot.INK, linewidth=1.2, label=f"True density: {TRUTH.label}")
-    plot.marks(ax, draws.values, TRUTH.pdf(draws.values), f"The {len(draws)} draws")
-    for kde, color in zip(estimates, plot.COLORS, strict=False):
-        plot.line(ax, x, kde.pdf(x), kde.label, color=color, linestyle=_KERNEL_DASHES[kde.kernel])
+    histogram(draws, breaks="sturges").plot(ax, xlim=(x[0], x[-1]))
+    TRUTH.plot(ax, color=INK, linewidth=1.2, label=f"True density: {TRUTH.label}")
+    label, heights = f"The {len(draws)} draws", TRUTH.pdf(draws.values)
+    marks: list[Mark] = [Points(draws.values, heights, label=label, style={"color": INK})]
+    for kde, color in zip(estimates, COLORS, strict=False):
+        style = {"color": color, "linestyle": _KERNEL_DASHES[kde.kernel]}
+        marks.append(Line(x, kde.pdf(x), label=kde.label, style=style))
         gap = np.abs(kde.pdf(_BY_HAND) - estimates[0].pdf(_BY_HAND)).max()
         rows.append([kde.kernel, f"{kde.bw:.4f}", f"{kde.h:.4f}", f"{gap:.4f}"])
-    ax.set_title(title)
+    draw(Chart(marks), ax).set_title(title)
     ax.legend(loc="upper left", frameon=False, fontsize="small")
-    return [Table(title, ["Kernel", "bw", "h", "Largest gap to the Gaussian"], rows)]
+    return [TextTable(title, ["Kernel", "bw", "h", "Largest gap to the Gaussian"], rows)]
 
 
 STEPS = {

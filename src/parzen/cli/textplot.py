@@ -8,13 +8,84 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from parzen.cli.terminal import can_show, printable
+from parzen._utils.text import printable
+from parzen.cli.terminal import can_show
+from parzen.plot.chart import LOG_DEPTH, Bars, Beyond, Chart, Contours, Line, Shape, Tiles
+from parzen.plot.views import Window
+from parzen.report.scales import Scale, linear, scale_of
 
 if TYPE_CHECKING:
     from parzen._utils.typedefs import FloatArray
     from parzen.distribution.contract import Distribution
+    from parzen.plot.pictured import Describe
 
-_LOG_DEPTH = 1e-5
+_MAP_ROWS = 20
+
+
+def as_text(describe: Describe) -> str:
+    """Draw a chart's curves and bars each in rows of its own, or its surface as a shaded map."""
+    chart = describe(Window(coarse=True))
+    first = chart.marks[0]
+    lines = _map(chart, first) if isinstance(first, Contours | Tiles) else _profiles(chart)
+    left_out = [printable(mark.text) for mark in chart.marks if isinstance(mark, Beyond)]
+    return "\n".join([*map(str.rstrip, lines), *(f"Not shown: {text}" for text in left_out)])
+
+
+def _profiles(chart: Chart) -> list[str]:
+    curves = [mark for mark in chart.marks if isinstance(mark, Line | Bars) and mark.label]
+    labels = [printable(curve.label)[:20] + " " if len(curves) > 1 else "" for curve in curves]
+    margin, scale = max(map(len, labels)), scale_of(chart.x, [curve.x for curve in curves])
+    width = _width(margin)
+    heights = np.array([_column_means(curve, scale, width) for curve in curves])
+    heights /= heights.max() or 1
+    if chart.y.log:
+        heights = 1 - np.log(np.maximum(heights, LOG_DEPTH)) / np.log(LOG_DEPTH)
+    signs = " ▁▂▃▄▅▆▇█" if can_show("▁") else " __..ooo#"
+    rows, lines = max(8 // len(labels), 2), []
+    for label, eighths in zip(labels, np.rint(8 * rows * heights).astype(int), strict=True):
+        for row in reversed(range(rows)):
+            bars = "".join(signs[k] for k in (eighths - 8 * row).clip(0, 8))
+            lines.append(("" if row else label).ljust(margin) + bars)
+    return lines + _ruler(scale, margin, width)
+
+
+def _column_means(curve: Shape, scale: Scale, width: int) -> FloatArray:
+    """Each column gets the area above it, so that no narrow peak is stepped over."""
+    x, y = scale.share(curve.x), np.nan_to_num(curve.y - curve.base)
+    areas = np.diff(x) * (y if isinstance(curve, Bars) else y[:-1] / 2 + y[1:] / 2)
+    return np.diff(np.interp(np.linspace(0, 1, width + 1), x, np.r_[0, areas.cumsum()]))
+
+
+def _map(chart: Chart, mark: Contours | Tiles) -> list[str]:
+    if isinstance(mark, Tiles):
+        across, up = (linear("", edges[0], edges[-1]) for edges in (mark.x, mark.y))
+    else:
+        across, up = linear("", *chart.x.span), linear("", *chart.y.span)
+    labels = [f"{up.high:.3g} ", *[""] * (_MAP_ROWS - 2), f"{up.low:.3g} "]
+    margin = max(map(len, labels))
+    x, y = np.linspace(0, 1, _width(margin) + 1), np.linspace(0, 1, _MAP_ROWS + 1)
+    if isinstance(mark, Tiles):
+        columns = across.share(mark.x[1:-1]).searchsorted(x[:-1] + x[1] / 2)
+        cells = mark.values[np.ix_(columns, up.share(mark.y[1:-1]).searchsorted(y[:-1] + y[1] / 2))]
+    else:
+        points = mark.mesh.reshape(-1, 2)
+        places = across.share(points[:, 0]), up.share(points[:, 1])
+        cells = np.histogram2d(*places, (x, y), weights=mark.values.ravel())[0]
+    shades = np.rint(9 * np.sqrt(cells / (cells.max() or 1))).astype(int).T[::-1]
+    rows = ("".join(" .:-=+*#%@"[k] for k in row) for row in shades)
+    lines = [label.rjust(margin) + row for label, row in zip(labels, rows, strict=True)]
+    return lines + _ruler(across, margin, x.size - 1)
+
+
+def _ruler(scale: Scale, margin: int, width: int) -> list[str]:
+    line, corner = "─┬" if can_show("┬") else "-+"
+    rule, texts = [line] * width, ""
+    for percent, text in scale.ticks:
+        place = min(int(percent / 100 * width), width - 1)
+        start = max(min(place - len(text) // 2, width - len(text)), 0)
+        if start > len(texts) or not texts:
+            rule[place], texts = corner, texts.ljust(start) + text.replace("−", "-")
+    return [" " * margin + "".join(rule), " " * margin + texts]
 
 
 def densities(
@@ -32,7 +103,7 @@ def densities(
     masses *= np.array(areas or [1.0])[:, None]
     heights = masses / (masses.max() or 1)
     if log:
-        heights = 1 - np.log(np.maximum(heights, _LOG_DEPTH)) / np.log(_LOG_DEPTH)
+        heights = 1 - np.log(np.maximum(heights, LOG_DEPTH)) / np.log(LOG_DEPTH)
     signs = " ▁▂▃▄▅▆▇█" if can_show("▁") else " __..ooo#"
     rows, lines = max(8 // len(labels), 2), []
     for label, eighths in zip(labels, np.rint(8 * rows * heights).astype(int), strict=True):
@@ -61,13 +132,4 @@ def _width(margin: int) -> int:
 
 
 def _axis(view: tuple[float, float], width: int) -> list[str]:
-    from parzen.report.chart import linear
-
-    line, corner = "─┬" if can_show("┬") else "-+"
-    rule, texts = [line] * width, ""
-    for percent, text in linear("", *view).ticks:
-        place = min(int(percent / 100 * width), width - 1)
-        start = max(min(place - len(text) // 2, width - len(text)), 0)
-        if start > len(texts) or not texts:
-            rule[place], texts = corner, texts.ljust(start) + text.replace("−", "-")
-    return ["".join(rule), texts]
+    return _ruler(linear("", *view), 0, width)

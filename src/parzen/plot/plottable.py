@@ -4,23 +4,33 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from parzen import plot
-from parzen._utils import checks
+from parzen._utils.text import TextTable, figure
+from parzen.plot import views
+from parzen.plot.chart import Axis, Chart, Line, Mark, Span, Style
+from parzen.plot.pictured import Pictured, card
+from parzen.plot.views import BLANK, Window
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from parzen._utils.typedefs import FloatArray
 
-# Tail shares that may end the default view, outermost first.
-_VIEW_TAILS = np.array([1e-6, 1e-4, 1e-3, 0.005, 0.02, 0.05, 0.1, 0.25])
+
+class PlotOptions(Style, total=False):
+    """The keywords that every distribution's `plot` takes."""
+
+    xlim: Span | None
+    log: bool
+    label: str | None
 
 
-class Plottable(ABC):
+class Plottable(Pictured, ABC):
+    """The pictures of a `Distribution`, and what they ask of it."""
+
     name: str | None = None
 
     @abstractmethod
@@ -36,20 +46,34 @@ class Plottable(ABC):
     def var(self) -> float: ...
 
     @abstractmethod
-    def support(self) -> tuple[float, float]: ...
+    def support(self) -> Span: ...
 
     @property
     @abstractmethod
     def label(self) -> str: ...
 
+    def _observed(self) -> tuple[FloatArray, FloatArray] | None:
+        """The data's positions in order, and the observations at each. A formula has none."""
+        return None
+
+    def _curve(self, low: float, high: float) -> tuple[FloatArray, FloatArray]:
+        """Points from `low` to `high` whose straight joins show the density's true shape."""
+        # Even steps cover the tails, quantiles a narrow peak, and close pairs a jump at a bound.
+        peak = self._ppf(np.linspace(0.002, 0.998, 251))
+        ends = [end for end in self.support() if math.isfinite(end)]
+        jumps = [np.nextafter(ends, -math.inf), np.nextafter(ends, math.inf)]
+        x = np.unique(np.concatenate([np.linspace(low, high, 601), peak, *jumps]))
+        x = x[(x >= low) & (x <= high)]
+        return x, self._pdf(x)
+
     def plot(
         self,
         ax: Axes | None = None,
         *,
-        xlim: tuple[float, float] | None = None,
+        xlim: Span | None = None,
         log: bool = False,
         label: str | None = None,
-        **style: Any,
+        **style: Unpack[Style],
     ) -> Axes:
         """Draw the density, over whatever the Axes already shows.
 
@@ -71,55 +95,52 @@ class Plottable(ABC):
         -------
         Axes
         """
-        xlim = None if xlim is None else checks.interval(xlim, "xlim")
-        ax = plot.axes(ax)
-        needed = xlim or (self._overlay_view() if ax.has_data() else self._view())
-        with plot.view(ax, needed, xlim) as (low, high):
-            x, y = self._curve(low, high)
-            plot.line(ax, x, y, self.label if label is None else label, self.name, **style)
-        return plot.finish(ax, log=log)
+        return self._plot(ax, xlim=xlim, log=log, label=label, **style)
 
-    def _view(self) -> tuple[float, float]:
-        """The default x range: everything, unless that would squeeze the bulk into a spike."""
-        lows, highs = np.split(self._ppf(np.concatenate([_VIEW_TAILS, 1 - _VIEW_TAILS])), 2)
-        iqr = highs[-1] - lows[-1]
+    def _chart(
+        self,
+        window: Window = BLANK,
+        *,
+        xlim: Span | None = None,
+        log: bool = False,
+        label: str | None = None,
+        **options: Any,
+    ) -> Chart:
+        needed = self._overlay_view() if window.shown else self._view()
+        needed = self._centre() if window.coarse and not log else needed
+        x = window.axis(self.name or "Value", needed, xlim)
+        marks = self._marks(x, self.label if label is None else label, **options)
+        return Chart(marks, x, Axis(self._heights(**options), log=log, from_zero=True), self.label)
 
-        def end(bound: float, quantiles: FloatArray) -> float:
-            """The upper end, given the support's and the quantiles from the outside in."""
-            for extreme in (bound, quantiles[0]):
-                if extreme - quantiles[-1] <= 30 * iqr:
-                    return float(extreme)
-            return float(quantiles[quantiles - quantiles[-1] <= 10 * iqr][0] + iqr)
+    def _marks(self, axis: Axis, label: str, **style: Any) -> list[Mark]:
+        """What is drawn along `axis`, with the curve first."""
+        return [Line(*self._curve(*axis.span), label=label, style=style)]
 
-        low, high = self.support()
-        return -end(-low, -lows), end(high, highs)
+    def _heights(self, **options: Any) -> str:
+        """The title of the y axis."""
+        return "Density"
 
-    def _overlay_view(self) -> tuple[float, float]:
-        """The x range that an existing plot is widened to hold."""
+    def _view(self) -> Span:
+        return views.whole(self)
+
+    def _centre(self) -> Span:
+        return views.centre(self)
+
+    def _overlay_view(self) -> Span:
         return self._view()
-
-    def _curve(self, low: float, high: float) -> tuple[FloatArray, FloatArray]:
-        """Points from `low` to `high` whose straight joins show the density's true shape."""
-        # Even steps cover the tails, quantiles a narrow peak, and close pairs a jump at a bound.
-        peak = self._ppf(np.linspace(0.002, 0.998, 251))
-        ends = [end for end in self.support() if math.isfinite(end)]
-        jumps = [np.nextafter(ends, -math.inf), np.nextafter(ends, math.inf)]
-        x = np.unique(np.concatenate([np.linspace(low, high, 601), peak, *jumps]))
-        x = x[(x >= low) & (x <= high)]
-        return x, self._pdf(x)
 
     def _facts(self) -> dict[str, str]:
         """What a notebook lists beside the picture."""
         lower, median, upper = self._ppf(np.array([0.05, 0.5, 0.95]))
         return {
-            "mean": f"{self.mean():.4g}",
-            "sd": f"{math.sqrt(self.var()):.4g}",
-            "median": f"{median:.4g}",
-            "central 90 %": f"{lower:.4g} to {upper:.4g}",
+            "mean": figure(self.mean()),
+            "sd": figure(math.sqrt(self.var())),
+            "median": figure(median),
+            "central 90 %": f"{figure(lower)} to {figure(upper)}",
         }
 
     def _repr_html_(self) -> str:
-        picture = plot.thumbnail(self.plot, self.label)
-        table = plot.html_table(self.label, (), self._facts().items())
-        layout = "display:flex;flex-wrap:wrap;align-items:center;gap:1em"
-        return f'<div style="{layout}">{picture}{table}</div>'
+        sizes = {key: getattr(self, key, None) for key in ("n", "bw", "step")}
+        given = sizes | getattr(self, "params", {})
+        facts = {key: figure(value) for key, value in given.items() if value is not None}
+        return card(self._chart(), TextTable(self.label, (), [*(facts | self._facts()).items()]))

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from parzen import __version__
-from parzen.analysis.compare.tables import percent
-from parzen.analysis.groups.result import central_view
+from parzen._utils.text import percent
+from parzen.analysis.compare.pictures import ComparisonPictures as Charts
 from parzen.data.series import _spell
-from parzen.report import chart, figures
+from parzen.plot.timeline import over_time
+from parzen.report import figures
+from parzen.report.svg import SIZE, Drawing
 
 if TYPE_CHECKING:
     from parzen.analysis.compare.result import Comparison
@@ -50,8 +52,8 @@ def render(
     if (missing := np.isnan(series.values)).any():
         series = series[~missing]
     kde = comparison.kde
-    centre, tails = xlim or central_view([kde]), central_view([kde], tails=True)
-    smoothing, curves = figures.smoothing(sample, kde, centre, progress)
+    models = Charts._chart(comparison, xlim=xlim)
+    smoothing, curves = figures.smoothing(sample, kde, models.x, progress)
     fit, *risk = comparison.tables()
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -68,19 +70,19 @@ def render(
         facts=_facts(sample, comparison),
         verdict=_verdict(comparison),
         reading_notes=list(notes),
-        over_time=figures.over_time(series),
+        over_time=Drawing(over_time(series.dates, series.values, series.name, label="")),
         smoothing=smoothing,
         curves=curves,
         kernel=kde.kernel,
         step=figures.ADJUSTMENTS.index(1),
-        models=figures.models(comparison, centre),
-        log_models=figures.models(comparison, tails, log=True),
-        lower_tail=figures.lower_tail(comparison, tails[0]),
-        quantiles=figures.quantiles(comparison),
+        models=Drawing(models),
+        log_models=Drawing(Charts._chart(comparison, log=True)),
+        lower_tail=Drawing(Charts._tail_chart(comparison)),
+        quantiles=comparison.models and Drawing(Charts._qq_chart(comparison)),
         fit=fit,
         risk=risk,
         notes=comparison.notes(),
-        size=chart.SIZE,
+        size=SIZE,
         version=__version__,
     )
     return page.encode(errors="replace")

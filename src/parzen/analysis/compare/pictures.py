@@ -1,78 +1,146 @@
-"""A comparison's plots. Each model has the same colour and dashes in all of them."""
+"""A comparison's charts. Each model has the same colour and dashes in all of them."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from parzen import plot
 from parzen._utils import checks
+from parzen._utils.text import as_html
+from parzen.plot.chart import COLORS, GREY, INK, Axis, Chart, Line, Mark, Points, Rule, Span
+from parzen.plot.pictured import Pictured, show
+from parzen.plot.views import BLANK, Window
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from parzen._utils.typedefs import Tail
     from parzen.analysis.compare.result import Comparison
 
 _STYLES: dict[str, dict[str, Any]] = {
-    "kde": {"color": plot.INK, "linewidth": 1.3, "zorder": 2.5},
-    "normal": {"color": plot.COLORS[1], "linestyle": (0, (5, 2))},
-    "robust-normal": {"color": plot.COLORS[2], "linestyle": (0, (5, 1.5, 1, 1.5))},
-    "t": {"color": plot.COLORS[0]},
-    "skew-t": {"color": plot.COLORS[3], "linestyle": (0, (1.5, 1.5))},
+    "kde": {"color": INK, "linewidth": 1.3, "zorder": 2.5},
+    "normal": {"color": COLORS[1], "linestyle": (0, (5, 2))},
+    "robust-normal": {"color": COLORS[2], "linestyle": (0, (5, 1.5, 1, 1.5))},
+    "t": {"color": COLORS[0]},
+    "skew-t": {"color": COLORS[3], "linestyle": (0, (1.5, 1.5))},
 }
+_DOTS = {"markersize": 4, "markeredgewidth": 0}
 
 
-def densities(
-    comparison: Comparison, ax: Axes | None, xlim: tuple[float, float] | None, log: bool
-) -> Axes:
-    kde = comparison.kde
-    xlim = None if xlim is None else checks.interval(xlim, "xlim")
-    ax = plot.axes(ax)
-    low, high = kde._view()
-    if not log:  # On a linear scale the tails are flat, and the models differ in the centre.
-        inner, outer = kde.ppf([0.01, 0.99])
-        low, high = max(low, inner - (outer - inner) / 4), min(high, outer + (outer - inner) / 4)
-    with plot.view(ax, xlim or (low, high), xlim) as (low, high):
-        for entry in comparison.entries:
-            if entry.distribution:
-                x, y = entry.distribution._curve(low, high)
-                plot.line(ax, x, y, entry.title, comparison.name, **_STYLES[entry.name])
-    return plot.finish(ax, log=log)
+class ComparisonPictures(Pictured):
+    def plot(self, ax: Axes | None = None, xlim: Span | None = None, log: bool = False) -> Axes:
+        """Draw the estimates and each model's density.
 
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw. The default is the current Axes.
+        xlim : (float, float), optional
+            The range to show. The default is the centre, where the curves differ most.
+        log : bool
+            Put the densities on a log scale, and show the tails too.
 
-def quantiles(comparison: Comparison, ax: Axes | None) -> Axes:
-    ax = plot.axes(ax)
-    values, positions = comparison._outline
-    for name, model in comparison.models.items():
-        color, size = _STYLES[name]["color"], 2.5 if name == "skew-t" else 4
-        ax.plot(model.ppf(positions), values, "o", color=color, ms=size, mew=0, label=name)
-    middle, upper = comparison.kde.ppf([0.5, 0.75])
-    ax.update_datalim([(middle, middle), (upper, upper)])
-    ax.axline((middle, middle), slope=1, color=plot.INK, lw=0.8, zorder=1, label="perfect fit")
-    subject = f" of {comparison.name}" if comparison.name else ""
-    return plot.finish(ax, "Model quantile", f"Sample quantile{subject}")
+        Returns
+        -------
+        Axes
+        """
+        return self._plot(ax, xlim=xlim, log=log)
 
+    def plot_qq(self, ax: Axes | None = None) -> Axes:
+        """Draw the sample's quantiles against each model's. A good model follows the diagonal.
 
-def tail(comparison: Comparison, ax: Axes | None, side: str) -> Axes:
-    lower = checks.choice(side, "side", ("lower", "upper")) == "lower"
-    ax = plot.axes(ax)
-    values, positions = comparison._outline
-    shares = positions if lower else 1 - positions
-    shown = shares <= max(0.5, shares.min())
-    middle, (low, high) = comparison.kde.ppf(0.5), comparison.kde._view()
-    # However heavy the tail, the view reaches every tabulated level.
-    low = min([low, *(-risk.value_at_risk for risk in comparison.historical)])
-    with plot.view(ax, (low, middle) if lower else (middle, high)) as (low, high):
-        ax.plot(values[shown], shares[shown], "o", color="#8A8A8A", ms=4, mew=0, label="sample")
-        x = np.linspace(low, high, 500)
-        for entry in comparison.entries:
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw. The default is the current Axes.
+
+        Returns
+        -------
+        Axes
+        """
+        return show(lambda window: self._qq_chart(), ax)
+
+    def plot_tail(self, ax: Axes | None = None, side: Tail | None = None) -> Axes:
+        """Draw the probability of a more extreme value, on a log scale.
+
+        A model whose line falls below the sample's dots makes extremes too rare.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw. The default is the current Axes.
+        side : {"lower", "upper"}, optional
+            The default is the tail that was compared.
+
+        Returns
+        -------
+        Axes
+        """
+        return show(lambda window: self._tail_chart(window, side=side), ax)
+
+    def _chart(
+        self, window: Window = BLANK, *, xlim: Span | None = None, log: bool = False
+    ) -> Chart:
+        result = cast("Comparison", self)
+        needed = result.kde._view() if log else result.kde._centre()
+        x = window.axis(result.name or "Value", needed, xlim)
+        marks = [
+            Line(*entry.distribution._curve(*x.span), label=entry.title, style=_STYLES[entry.name])
+            for entry in result.entries
+            if entry.distribution
+        ]
+        about = "The KDE and each model" + " on a log scale" * log
+        return Chart(marks, x, Axis("Density", log=log, from_zero=True), about)
+
+    def _qq_chart(self) -> Chart:
+        result = cast("Comparison", self)
+        values, positions = result._outline
+        marks: list[Mark] = []
+        for name, model in result.models.items():
+            style = _DOTS | {"color": _STYLES[name]["color"]}
+            style |= {"markersize": 2.5} if name == "skew-t" else {}
+            marks.append(Points(model.ppf(positions), values, label=name, style=style))
+        ends, guide = values[[0, -1]], {"color": INK, "linewidth": 0.8, "zorder": 1}
+        marks.append(Line(ends, ends, label="perfect fit", style=guide))
+        y = Axis("Sample quantile" + (f" of {result.name}" if result.name else ""))
+        about = "The sample's quantiles against each model's"
+        return Chart(marks, Axis("Model quantile"), y, about, (7, 6))
+
+    def _tail_chart(self, window: Window = BLANK, *, side: Tail | None = None) -> Chart:
+        result = cast("Comparison", self)
+        lower = checks.choice(side or "lower", "side", ("lower", "upper")) == "lower"
+        values, positions = result._outline
+        shares = positions if lower else 1 - positions
+        middle, (low, high) = result.kde.ppf(0.5), result.kde._view()
+        # However heavy the tail, the view reaches every tabulated level.
+        low = min([low, *(-risk.value_at_risk for risk in result.historical)])
+        x = window.axis(result.name or "Value", (low, middle) if lower else (middle, high))
+        shown, at = shares <= max(0.5, shares.min()), np.linspace(*x.span, 500)
+        style = _DOTS | {"color": GREY}
+        marks: list[Mark] = [Points(values[shown], shares[shown], label="sample", style=style)]
+        for entry in result.entries:
             if model := entry.distribution:
-                y = model.cdf(x) if lower else model.sf(x)
-                ax.plot(x, y, label=entry.title, **_STYLES[entry.name])
-    ax.set_yscale("log")
-    ax.set_ylim(shares.min(where=(values >= low) & (values <= high), initial=1) / 30, 1)
-    for risk in comparison.historical if lower else ():
-        ax.axhline(1 - risk.level, color="#BBBBBB", linewidth=0.6, zorder=0)
-    word = "lower" if lower else "higher"
-    return plot.finish(ax, comparison.name or "Value", f"Probability of a {word} value")
+                chances = model.cdf(at) if lower else model.sf(at)
+                marks.append(Line(at, chances, label=entry.title, style=_STYLES[entry.name]))
+        marks += [Rule(y=1 - risk.level) for risk in result.historical if lower]
+        floor = shares.min(where=(values >= at[0]) & (values <= at[-1]), initial=1) / 30
+        title = f"Probability of a {'lower' if lower else 'higher'} value"
+        y = Axis(title, (floor, 1), fixed=True, log=True)
+        return Chart(marks, x, y, "The tail of the sample and of each model")
+
+    def _repr_html_(self) -> str:
+        result = cast("Comparison", self)
+        return as_html(result.tables(), result.notes())
+
+
+def densities(result: Any, ax: Axes | None, xlim: Span | None, log: bool) -> Axes:
+    return show(lambda w: ComparisonPictures._chart(result, w, xlim=xlim, log=log), ax)
+
+
+def quantiles(result: Any, ax: Axes | None) -> Axes:
+    return show(lambda w: ComparisonPictures._qq_chart(result), ax)
+
+
+def tail(result: Any, ax: Axes | None, side: Any) -> Axes:
+    return show(lambda w: ComparisonPictures._tail_chart(result, w, side=side), ax)

@@ -1,23 +1,22 @@
-"""A chart as SVG paths and tick positions, which the page lays out at any width.
-
-The paths stretch with the page while the labels stay HTML text, so a phone can read them.
-"""
+"""Where values fall along a chart's axis, and its ticks."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+from parzen.plot.chart import LOG_DEPTH, Axis
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
     from parzen._utils.typedefs import FloatArray
-    from parzen.data.series import DateArray
 
-SIZE = 4000  # The side of the square that the paths are drawn in.
+    DateArray = NDArray[np.datetime64]
+
 _DATE_STEPS = {
     "s": (1, 5, 15, 30),
     "m": (1, 5, 15, 30),
@@ -29,7 +28,7 @@ _DATE_STEPS = {
 
 
 @dataclass(frozen=True)
-class Axis:
+class Scale:
     """A range, its title, and its ticks' texts by value."""
 
     title: str
@@ -40,7 +39,8 @@ class Axis:
 
     def share(self, values: ArrayLike) -> FloatArray:
         """How far along the axis each value lies, from 0 to 1 within the range."""
-        x, low, high = np.asarray(values, dtype=np.float64), self.low, self.high
+        x, low, high = np.asarray(values), self.low, self.high
+        x = seconds(x) if x.dtype.kind == "M" else x
         if self.log:
             x, low, high = np.log(np.maximum(x, 1e-308)), math.log(low), math.log(high)
         with np.errstate(over="ignore"):
@@ -52,22 +52,37 @@ class Axis:
         return [(round(100 * float(self.share(at)), 2), text) for at, text in self.labels.items()]
 
 
-def linear(title: str, low: float, high: float, margin: float = 0) -> Axis:
+def scale_of(axis: Axis, drawn: list[NDArray[Any]]) -> Scale:
+    """The scale for `axis`, along which the marks have these values."""
+    values = np.concatenate(drawn)
+    if values.dtype.kind == "M":
+        return calendar(np.sort(values))
+    if axis.limits:
+        return (logarithmic if axis.log else linear)(axis.title, *axis.limits)
+    low, high = np.nanmin(values), np.nanmax(values)
+    if axis.log:
+        return logarithmic(axis.title, (high or 1) * LOG_DEPTH, 2 * high or 1)
+    if axis.from_zero:
+        return linear(axis.title, 0, 1.05 * high or 1)
+    return linear(axis.title, low, high, 0.04)
+
+
+def linear(title: str, low: float, high: float, margin: float = 0) -> Scale:
     room = margin * (high - low) if high > low else abs(low) / 10 or 1
     low, high = low - room, high + room
     power = 10.0 ** math.floor(math.log10((high - low) / 6))
     step = next(k * power for k in (1, 2, 5, 10, 20) if (high - low) / (k * power) < 7)
     ticks = (k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1))
-    return Axis(title, low, high, {at: _text(at) for at in ticks})
+    return Scale(title, low, high, {at: _text(at) for at in ticks})
 
 
-def logarithmic(title: str, low: float, high: float) -> Axis:
+def logarithmic(title: str, low: float, high: float) -> Scale:
     powers = range(math.floor(math.log10(high)), math.ceil(math.log10(low)) - 1, -1)
     ticks = (10.0**power for power in powers[:: 1 + len(powers) // 8])
-    return Axis(title, low, high, {at: _text(at) for at in ticks}, log=True)
+    return Scale(title, low, high, {at: _text(at) for at in ticks}, log=True)
 
 
-def calendar(dates: DateArray) -> Axis:
+def calendar(dates: DateArray) -> Scale:
     """An axis in `seconds`, with ticks on round dates or times."""
     first, last = dates[0], dates[-1]
     for unit, steps in _DATE_STEPS.items():
@@ -82,7 +97,7 @@ def calendar(dates: DateArray) -> Axis:
         day, _, time = str(tick.astype("M8[m]") if unit == "h" else tick).partition("T")
         labels[at] = time or (day[5:] if unit == "D" else day)
     title = "Date" if unit in "YM" else f"From {first.astype('M8[D]')}"
-    return Axis(title, low, high, {at: text for at, text in labels.items() if at >= low})
+    return Scale(title, low, high, {at: text for at, text in labels.items() if at >= low})
 
 
 def seconds(dates: DateArray) -> FloatArray:
@@ -92,43 +107,3 @@ def seconds(dates: DateArray) -> FloatArray:
 
 def _text(value: float) -> str:
     return f"{value:.13g}".replace("e+", "e").replace("e-0", "e-").replace("-", "−")
-
-
-class Layer(NamedTuple):
-    kind: str  # line, dots or bars.
-    style: str  # A class in the style sheet.
-    label: str
-    path: str
-
-
-@dataclass
-class Chart:
-    """Two axes, and what is drawn between them."""
-
-    description: str
-    x: Axis
-    y: Axis
-    layers: list[Layer] = field(default_factory=list)
-
-    def heights(self, y: ArrayLike) -> NDArray[Any]:
-        return np.rint(SIZE * (1 - self.y.share(y))).astype(int)
-
-    def places(self, x: ArrayLike) -> NDArray[Any]:
-        return np.rint(SIZE * self.x.share(x)).astype(int)
-
-    def line(self, x: ArrayLike, y: ArrayLike, style: str, label: str = "") -> None:
-        self.layers.append(Layer("line", style, label, "M" + " ".join(self._points(x, y))))
-
-    def dots(self, x: ArrayLike, y: ArrayLike, style: str, label: str = "") -> None:
-        path = "".join(f"M{point}h.1" for point in dict.fromkeys(self._points(x, y)))
-        self.layers.append(Layer("dots", style, label, path))
-
-    def bars(self, edges: FloatArray, heights: FloatArray, label: str) -> None:
-        sides, tops = self.places(edges), self.heights(heights)
-        bars = zip(sides, tops, sides[1:], strict=False)
-        path = "".join(f"M{left},{SIZE}V{top}H{right}V{SIZE}" for left, top, right in bars)
-        self.layers.append(Layer("bars", "sample", label, path))
-
-    def _points(self, x: ArrayLike, y: ArrayLike) -> list[str]:
-        pairs = zip(self.places(x).tolist(), self.heights(y).tolist(), strict=True)
-        return [f"{across},{down}" for across, down in pairs]

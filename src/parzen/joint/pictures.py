@@ -1,0 +1,171 @@
+"""How estimates of two columns show themselves."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
+
+import numpy as np
+
+from parzen._utils import checks
+from parzen._utils.errors import InputError, Option
+from parzen._utils.text import TextTable, figure
+from parzen.plot.chart import Axis, Chart, Contours, Margin, Mark, Span, Style, Tiles
+from parzen.plot.pictured import Pictured, card
+from parzen.plot.views import BLANK, Window, padded
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.colors import Colormap, Normalize
+    from matplotlib.typing import ColorType, LineStyleType
+    from numpy.typing import ArrayLike
+
+    from parzen.joint.density import JointDensity
+    from parzen.joint.histogram import Histogram2D
+
+LEVELS = 0.5, 0.8, 0.95
+
+
+class ContourStyle(Style, total=False):
+    linewidths: float | Sequence[float]
+    linestyles: LineStyleType | Sequence[LineStyleType]
+
+
+class TileStyle(TypedDict, total=False):
+    cmap: str | Colormap
+    norm: str | Normalize
+    vmin: float
+    vmax: float
+    alpha: float
+    edgecolors: ColorType
+    linewidth: float
+    rasterized: bool
+
+
+class JointPictures(Pictured):
+    def plot(
+        self,
+        ax: Axes | None = None,
+        *,
+        levels: ArrayLike = LEVELS,
+        marginals: bool = True,
+        fill: bool = True,
+        xlim: Span | None = None,
+        ylim: Span | None = None,
+        label: str | None = None,
+        **style: Unpack[ContourStyle],
+    ) -> Axes:
+        """Draw contours of two columns, over whatever the Axes already shows.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw. The default is the current Axes.
+        levels : array_like
+            The probability that each contour encloses.
+        marginals : bool
+            Draw each column's own density along the top and the right.
+        fill : bool
+            Shade the contours.
+        xlim, ylim : (float, float), optional
+            The ranges to show. The default holds the contours, except around distant outliers.
+        label : str, optional
+            A name for this estimate in the legend. An empty one leaves the entry out.
+        **style
+            `color`, `linestyle` and `linewidth`, or what Matplotlib's `contour` takes.
+
+        Returns
+        -------
+        Axes
+        """
+        options = {"levels": levels, "marginals": marginals, "fill": fill, "label": label}
+        return self._plot(ax, xlim=xlim, ylim=ylim, **options, **style)
+
+    def _chart(
+        self,
+        window: Window = BLANK,
+        *,
+        levels: ArrayLike = LEVELS,
+        marginals: bool = True,
+        fill: bool = True,
+        xlim: Span | None = None,
+        ylim: Span | None = None,
+        label: str | None = None,
+        **style: Any,
+    ) -> Chart:
+        kde = cast("JointDensity", self)
+        kde._need_two("plot")
+        masses = np.unique(checks.real_array(levels, "levels"))[::-1]
+        if not (masses.size and masses[-1] > 0 and masses[0] < 1):
+            advice = " must list probabilities between 0 and 1, such as [0.5, 0.95]."
+            raise InputError(Option("levels", bare=True), advice)
+        given = {"xlim": xlim, "ylim": ylim}
+        limits = [None if span is None else checks.interval(span, k) for k, span in given.items()]
+        heights, firsts = np.unique(kde.levels(masses), return_index=True)
+        mesh, corners = kde._mesh(heights[0], limits)
+        listed = ", ".join(f"{100 * mass:g}" for mass in masses[firsts][::-1]) + " %"
+        text = listed if label is None else label and f"{label}: {listed}"
+        contours = Contours(mesh, kde.pdf(mesh), heights, fill, label=text, style=style)
+        marks: list[Mark] = [contours]
+        x, y = (
+            Axis(title, span or padded(tuple(ends)), fixed=bool(span))
+            for title, span, ends in zip(_titles(kde.names), limits, corners.T, strict=True)
+        )
+        for i, axis in enumerate((x, y) if marginals else ()):
+            marks.append(Margin(i, *kde.marginal(i)._curve(*axis.span)).in_color_of(contours))
+        return Chart(marks, x, y, kde.label, (8, 7))
+
+    def _repr_html_(self) -> str:
+        kde = cast("JointDensity", self)
+        first = kde if kde.d == 2 else kde.marginal([0, 1])
+        figures = map(figure, kde.mean()), map(figure, kde.bw)
+        rows = list(zip(_titles(kde.names), *figures, strict=True))
+        table = TextTable(f"Joint Gaussian KDE, n = {kde.n:,}", ("", "mean", "bw"), rows)
+        return card(first._chart(marginals=False), table)
+
+
+class TilePictures(Pictured):
+    def plot(
+        self,
+        ax: Axes | None = None,
+        *,
+        log: bool = False,
+        colorbar: bool = True,
+        **style: Unpack[TileStyle],
+    ) -> Axes:
+        """Colour the bins by density.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw. The default is the current Axes.
+        log : bool
+            Put the colours on a log scale, which shows the rare bins.
+        colorbar : bool
+            Show the scale of colours.
+        **style
+            For Matplotlib's `pcolormesh`, such as `cmap`.
+
+        Returns
+        -------
+        Axes
+        """
+        return self._plot(ax, log=log, colorbar=colorbar, **style)
+
+    def _chart(
+        self, window: Window = BLANK, *, log: bool = False, colorbar: bool = True, **style: Any
+    ) -> Chart:
+        bins = cast("Histogram2D", self)
+        x, y = map(Axis, _titles(bins.names))
+        tiles = Tiles(*bins.edges, bins.density, log, colorbar, style=style)
+        return Chart([tiles], x, y, repr(bins), (8, 6.5))
+
+    def _repr_html_(self) -> str:
+        bins = cast("Histogram2D", self)
+        title = "Histogram of {} × {} bins".format(*bins.counts.shape)
+        rows = [("n", figure(bins.n)), ("outside", figure(bins.outside))]
+        return card(self._chart(), TextTable(title, (), rows))
+
+
+def _titles(names: Sequence[str | None]) -> list[str]:
+    return [name or f"Column {i}" for i, name in enumerate(names)]

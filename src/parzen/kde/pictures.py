@@ -1,0 +1,33 @@
+"""What only a kernel density estimate can show."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, cast
+
+from parzen._utils.errors import InputError, Option
+from parzen.distribution.pictures import EstimatePictures
+from parzen.kde.sums import MAX_KEPT_ROWS, KernelSum, scaled
+from parzen.plot.chart import INK, Line, Mark, Rug
+
+if TYPE_CHECKING:
+    from parzen._utils.typedefs import FloatArray
+    from parzen.kde.density import Density
+
+
+class DensityPictures(EstimatePictures):
+    def _kernels(self, x: FloatArray) -> list[Mark]:
+        kde = cast("Density", self)
+        total = kde._smoother
+        if not isinstance(total, KernelSum) or total.few_rows is None or kde.adaptive:
+            raise InputError(
+                Option("kernels", True),
+                f" draws each of up to {MAX_KEPT_ROWS} values, and needs an estimate without "
+                "bounds, transform or adaptive.",
+            )
+        values, weights = total.few_rows
+        shares = (1 if weights is None else weights) / total.summary.weight
+        bumps = shares * total.kernel.pdf(scaled(values, x[:, None], total.h)) / total.h
+        style = {"linewidth": 0.9, "linestyle": "--", "alpha": 0.7}
+        label = "Each value's scaled kernel"
+        lines = [Line(x, y, label=label, style=style) for y in bumps.T]
+        return [*lines, Rug(values, label="Values", style={"color": INK})]

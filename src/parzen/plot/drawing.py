@@ -1,0 +1,133 @@
+"""Draw a chart with Matplotlib, whose global settings are left alone.
+
+Importing this module loads Matplotlib, which is slow: do so only to draw.
+"""
+
+from __future__ import annotations
+
+import io
+import math
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import dates, ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from parzen.plot import artists
+from parzen.plot.artists import literal
+from parzen.plot.chart import COLORS, LOG_DEPTH, Axis, Chart
+from parzen.plot.views import BLANK, Window
+
+_MOST_ROW_NAMES = 40
+_MOST_ENTRIES = 24
+
+
+def current(ax: Axes | None) -> Axes | None:
+    """`ax`, or else pyplot's current Axes if a figure is open."""
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        return plt.gca() if plt.get_fignums() else None
+    if not isinstance(ax, Axes):
+        raise TypeError(f"ax must be one Matplotlib Axes, not {ax!r:.60}.")
+    return ax
+
+
+def window(ax: Axes | None) -> Window:
+    """What `ax` shows already."""
+    if ax is None or (ax.get_autoscalex_on() and not np.isfinite(ax.dataLim.intervalx).all()):
+        return BLANK
+    low, high = sorted(map(float, ax.get_xlim()))
+    return Window((low, high), not ax.get_autoscalex_on())
+
+
+def draw(chart: Chart, ax: Axes | None = None) -> Axes:
+    """Draw over whatever `ax` shows, or else the current Axes, and return that Axes."""
+    if (ax := current(ax)) is None:
+        import matplotlib.pyplot as plt
+
+        ax = plt.figure(layout="constrained").gca()
+    _apply_theme(ax)
+    held, color = ax.dataLim.frozen(), None
+    for mark in chart.marks:
+        if np.asarray(x := getattr(mark, "x", None)).dtype.kind == "M":
+            ax.xaxis.update_units(x)  # type: ignore[no-untyped-call]
+        used = artists.add(ax, mark, color)
+        color = color if "color" in mark.style else used
+    _set_axis(ax, "x", chart.x, held.intervalx)
+    _set_axis(ax, "y", chart.y, held.intervaly)
+    ax.autoscale_view()
+    peak = ax.dataLim.y1
+    if chart.y.from_zero and ax.get_yscale() == "log" and ax.get_autoscaley_on() and peak > 0:
+        ax.set_ylim(max(ax.dataLim.minposy / 2, peak * LOG_DEPTH), 2 * peak, auto=True)
+    _legend(ax)
+    return ax
+
+
+def picture(describe: Callable[[Window], Chart], kind: str) -> bytes:
+    """The contents of a "png", "svg" or "pdf" file. pyplot never sees the figure."""
+    chart = describe(BLANK)
+    figure, file = Figure(figsize=chart.size, layout="constrained"), io.BytesIO()
+    draw(chart, figure.subplots())
+    figure.savefig(file, format=kind, dpi=150)
+    return file.getvalue()
+
+
+def _apply_theme(ax: Axes) -> None:
+    """Give an empty Axes parzen's look, unless the user has chosen a theme."""
+    cycle = "axes.prop_cycle"
+    if not ax.has_data() and mpl.rcParams[cycle] == mpl.rcParamsDefault.get(cycle):
+        ax.set_prop_cycle(color=COLORS)
+        for side in {"top", "right"} & set(ax.spines):
+            ax.spines[side].set_visible(False)
+
+
+def _set_axis(ax: Axes, name: str, axis: Axis, held: Any) -> None:
+    """Apply `axis` to the x or y axis, whose data spanned `held` before the new marks."""
+    drawn = getattr(ax, f"{name}axis")
+    # Autoscaling adds no margin beyond an artist's sticky edges.
+    sticky = getattr([*ax.patches, *ax.collections, *ax.lines][-1].sticky_edges, name)
+    if axis.title and drawn.get_label_text() in ("", "Value"):
+        drawn.set_label_text(literal(axis.title))
+    if axis.log and drawn.get_scale() != "log":
+        ax.set(**{f"{name}scale": "log"})
+    if axis.limits:
+        low, high = axis.limits
+        setattr(ax.dataLim, f"interval{name}", (min(low, held[0]), max(high, held[1])))
+        sticky += axis.limits
+        if axis.fixed:
+            ax.set(**{f"{name}lim": axis.limits})
+    if axis.from_zero:
+        ax.update_datalim([(0, 0)], updatex=name == "x", updatey=name == "y")
+        sticky.append(0)
+    if axis.rows:
+        rows = list(axis.rows)[:: math.ceil(len(axis.rows) / _MOST_ROW_NAMES)]
+        drawn.set_ticks(rows, [literal(axis.rows[row]) for row in rows])
+        drawn.set_tick_params(length=0)
+        ax.spines["left"].set_visible(False)
+    elif isinstance(drawn.get_major_locator(), dates.AutoDateLocator):
+        locator = dates.AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
+        drawn.set_major_locator(locator)
+        drawn.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+    elif axis.log and name == "x":
+        _plain_log_ticks(ax)
+
+
+def _plain_log_ticks(ax: Axes) -> None:
+    """Plain numbers at 1, 2 and 5, on an x axis that spans few powers of ten."""
+    if 0 < ax.dataLim.x1 < 500 * ax.dataLim.x0:
+        ax.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+        ax.xaxis.set_major_formatter("{x:,g}")
+        ax.xaxis.set_minor_formatter(ticker.NullFormatter())
+
+
+def _legend(ax: Axes) -> None:
+    """List each label once, and of very many an even selection."""
+    handles, labels = ax.get_legend_handles_labels()
+    if entries := dict(zip(labels, handles, strict=True)):
+        labels = list(entries)[:: math.ceil(len(entries) / _MOST_ENTRIES)]
+        looks: dict[str, Any] = {"edgecolor": "none", "framealpha": 0.85, "fontsize": "small"}
+        ax.legend([entries[k] for k in labels], labels, ncols=1 + (len(labels) > 12), **looks)
