@@ -1,0 +1,236 @@
+"""Why values repeat: they were rounded to a step, or they pile up, as at zero or at a cap."""
+
+import math
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parzen._engine import budget
+from parzen._engine.cells import MOMENTS, two_points
+from parzen._engine.jit import compiled, frozen
+from parzen._engine.sorting import sort
+from parzen._utils.typedefs import FloatArray
+from parzen.sample.base import Sample
+from parzen.sample.rows import Rows
+
+_FEW_ROWS, _MANY_ROWS = 128, 4096  # Sizes of subsamples.
+_SLACK = 0.01  # How far, in steps, a rounded value may lie from its multiple.
+_UNROUNDED = 0.2  # The share of rows that may lie anywhere.
+_FINEST = 1e-4  # Of the gaps between values. A finer step has no effect on any estimate.
+_LEAST_PILE = 0.002  # As a share of the rows.
+_MOST_PILES = 5
+
+
+class Rounding(NamedTuple):
+    """At least four values in five are `origin + k * step` for some whole k."""
+
+    step: float
+    origin: float  # 0 if the values are multiples of the step, and else one of the values.
+
+
+class Repeats(NamedTuple):
+    """The distinct values of a sample or a subsample, in order, and the rows that hold each."""
+
+    values: FloatArray
+    rows: FloatArray
+    error: float  # How far a sketch may have moved a value.
+
+
+def rounding(sample: Sample) -> Rounding | None:
+    """The largest step to which nearly all values are rounded, or None for continuous data.
+
+    It reads a subsample, and does not check that the values are finite.
+    """
+    values, rows, error = repeats(sample, _MANY_ROWS if sample.counted else _FEW_ROWS)
+    if values.size < _FEW_ROWS // 4 and not sample.counted:  # The common values hide the others.
+        values, rows, error = repeats(sample, _MANY_ROWS)
+    step, anchor, length, misfit = _largest_step(values, rows)
+    if not step:
+        return None
+    precision = 2.0**-23 if sample.dtype == np.float32 else 2.0**-52
+    noise = 2 * misfit + error + min(precision * (abs(anchor) + length), _SLACK * step)
+    short = _shortest(step, (noise / length + 1e-11) * step)
+    step = short if short == float(f"{short:.5e}") else step  # Such as 0.1, but not 1/3.
+    return Rounding(step, 0.0 if abs(math.remainder(anchor, step)) < _SLACK * step else anchor)
+
+
+def piles(sample: Sample) -> dict[float, float]:
+    """The values that repeat far more than their neighbours, each with its share of the weight.
+
+    Many such values, like the round numbers in reported incomes, are uneven rounding and no piles.
+    """
+    values, rows, error = repeats(sample, _MANY_ROWS)
+    if not (found := _standing_out(rows).nonzero()[0]).size:
+        return {}
+    if found.size > _MOST_PILES:
+        found = found[rows[found] > 4 * np.sort(rows[found])[-_MOST_PILES - 1]]
+    if values.size < 5 and rounding(sample):  # Too few to tell what the neighbours explain.
+        return {}
+    total = sample.summary
+    if isinstance(sample, Rows):
+        places = values[found].tolist()
+        blocks = sample.map_blocks(lambda x, w: [_weight_at(at, x, w) for at in places])
+        return dict(zip(places, (np.sum(blocks, axis=0) / total.weight).tolist(), strict=True))
+    weights = _cell_points(sample)[1][found] / total.weight
+    ends = total.low, total.high
+    return {
+        next((end for end in ends if abs(end - value) <= error), _shortest(value, error)): weight
+        for value, weight in zip(values[found].tolist(), weights.tolist(), strict=True)
+    }
+
+
+def repeats(sample: Sample, size: int) -> Repeats:
+    """Count the distinct values among about `size` rows, or among all that a sketch tells apart."""
+    if not isinstance(sample, Rows):
+        values, _, rows, error = _cell_points(sample)
+        return Repeats(values, rows, error)
+    if sample.size <= 3 * size:
+        values, counts = sample.ordered
+    elif sample.counted and sample.weights is not None:
+        # A row with a large count must not be missed. Each of the others stands for many.
+        heavy = (sample.weights > sample.weights.sum() / size).nonzero()[0]
+        where = np.union1d(heavy, (_scattered(size) * sample.size).astype(np.intp))
+        counts = sample.weights[where] * np.where(np.isin(where, heavy), size / sample.size, 1)
+        values, counts = sort(sample.read(where)[0], counts)
+    else:
+        where = (_scattered(size) * sample.size).astype(np.intp)
+        values, counts = sort(sample.read(where)[0], None)
+    return Repeats(*_runs(values, counts if sample.counted else None), 0.0)
+
+
+@cache
+def _scattered(count: int) -> FloatArray:
+    """Places in [0, 1), at least a third of 1/count apart, and at no fixed period."""
+    return np.sort(np.arange(count) * (math.sqrt(5) - 1) / 2 % 1)
+
+
+def _cell_points(sample: Sample) -> tuple[FloatArray, FloatArray, FloatArray, float]:
+    """Values that stand for a sketch's cells, their weights and rows, and the values' error."""
+    cells = sample.cells(budget.FINEST, math.inf)
+    values, weights = two_points(cells)
+    rows = weights
+    if not sample.counted and cells.moments.shape[1] > MOMENTS:  # Kish's effective number.
+        rows = weights * (cells.moments[:, 0] / cells.moments[:, MOMENTS].clip(1e-300))[:, None]
+    places = frozen(values.ravel())
+    distinct, totals = _runs(places, frozen(weights.ravel()))
+    return distinct, totals, _runs(places, frozen(rows.ravel()))[1], cells.width * _SLACK
+
+
+def _weight_at(value: float, values: FloatArray, weights: FloatArray | None) -> float:
+    return float(
+        np.count_nonzero(values == value) if weights is None else weights @ (values == value)
+    )
+
+
+def _shortest(value: float, error: float) -> float:
+    """The number with the fewest digits within `error` of `value`."""
+    if abs(value) <= error:
+        return 0.0
+    shorter = (float(f"{value:.{digits}e}") for digits in range(17))
+    return next(short for short in shorter if abs(short - value) <= error)
+
+
+@compiled
+def _runs(values: FloatArray, counts: FloatArray | None) -> tuple[FloatArray, FloatArray]:
+    """Each of the sorted values once, with the sum of its counts."""
+    distinct, totals, last = np.empty(values.size), np.zeros(values.size), -1
+    for i in range(values.size):
+        last += i == 0 or values[i] != values[i - 1]
+        distinct[last] = values[i]
+        totals[last] += 1.0 if counts is None else counts[i]
+    return distinct[: last + 1], totals[: last + 1]
+
+
+@compiled
+def _standing_out(rows: FloatArray) -> NDArray[np.bool_]:
+    """Whether each count is three times what its neighbours suggest, and not by chance."""
+    found, total, last = np.zeros(rows.size, np.bool_), 0.0, rows.size - 1
+    for count in rows:
+        total += count
+    for i in range(rows.size):
+        if rows[i] < max(6, _LEAST_PILE * total):
+            continue
+        near = wide = 1.0
+        for j in range(max(i - 8, 0), min(i + 8, last) + 1):
+            if j != i:
+                near, wide = max(near, rows[j] * (abs(j - i) <= 2)), max(wide, rows[j])
+        if last > 1 and (i == 0 or i == last):  # A steep rise to the end may simply go on.
+            inward = 1 if i == 0 else -1
+            near = max(near, rows[i + inward] ** 2 / max(rows[i + 2 * inward], 1))
+        found[i] = rows[i] >= 3 * near + 3 * math.sqrt(wide)
+    return found
+
+
+@compiled
+def _largest_step(values: FloatArray, rows: FloatArray) -> tuple[float, float, float, float]:
+    """Try the common divisor of the gaps in a few places, and keep the largest that fits all over.
+
+    Returns the step or 0, a value that fits it, the range of those that do, and their misfit.
+    """
+    best, size = (0.0, 0.0, 0.0, 0.0), values.size
+    total = repeated = first = second = 0.0
+    for count in rows:
+        total, repeated = total + count, repeated + count * (count > 1.5)
+        first, second = max(first, count), max(second, min(first, count))
+    # Any two values fit some step, so the two commonest are no evidence.
+    rest = total - first - second
+    # Where most rows repeat, the lone values may be the unrounded ones.
+    least = 1.5 if repeated - first - second > rest / 2 else 0.0
+    noise = 1e-7 * (values[3 * size // 4] - values[(size - 1) // 4])
+    for place in range(min(size - 1, 12)):
+        start = place * (size - 1) // min(size - 1, 12)
+        while start < size - 1 and rows[start] < least:
+            start += 1
+        step, last, gaps = 0.0, values[start], 0
+        for i in range(start + 1, size):
+            if rows[i] >= least and values[i] - last > noise:
+                step = _divisor(values[i] - last, step) if gaps else values[i] - last
+                last, gaps = values[i], gaps + 1
+                if gaps == 3 or not step:
+                    break
+        if step > 1.1 * best[0]:
+            fit = _follow(values, rows, start, step, least, max(_UNROUNDED * rest - 2, 0.0))
+            if fit[0] and total > 2:
+                best = fit
+    return best
+
+
+@compiled
+def _divisor(a: float, b: float) -> float:
+    """Euclid's greatest common divisor, allowing for noise; or 0 if there is none."""
+    least = _FINEST * a
+    while b > least:
+        a, b = b, abs(a - np.rint(a / b) * b)
+        if b < _SLACK * a:
+            return a
+    return 0.0
+
+
+@compiled
+def _follow(
+    values: FloatArray, rows: FloatArray, start: int, step: float, least: float, spare: float
+) -> tuple[float, float, float, float]:
+    """Walk both ways from `start`, and give up once `spare` rows have missed the step.
+
+    Each value with at least `least` rows that fits the step makes it more precise.
+    """
+    length = steps = misfit = 0.0
+    chance = 1.0  # That continuous values would fit as closely.
+    for direction in (1, -1):
+        last = values[start]
+        for i in range(start + direction, values.size if direction > 0 else -1, direction):
+            gap = abs(values[i] - last)
+            count = np.rint(gap / step)
+            miss = abs(gap - count * step)
+            if not miss < _SLACK * step:
+                spare -= rows[i]
+                if spare < 0:
+                    return 0.0, 0.0, 0.0, 0.0
+            elif rows[i] >= least and 0 < count < 1 / _FINEST**2:
+                chance *= miss / step if steps else 1.0
+                length, steps, misfit = length + gap, steps + count, max(misfit, miss)
+                step, last = length / steps, values[i]
+    sure = chance * steps**2 < 1e-5 or values.size == 2
+    return step if sure and steps else 0.0, values[start], length, misfit
