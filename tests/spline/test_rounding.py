@@ -6,7 +6,7 @@ import pytest
 
 import parzen as pz
 from parzen.sample import as_sample
-from parzen.sample.rounding import piles, rounding
+from parzen.sample.rounding import has_ties, piles, rounding
 
 
 def counted(x):
@@ -66,7 +66,7 @@ def test_continuous_values_have_no_step_and_no_pile(n):
     rng = np.random.default_rng(n)
     for _ in range(100):
         sample = as_sample(rng.standard_t(3, n))
-        assert (rounding(sample), piles(sample)) == (None, {})
+        assert (rounding(sample), piles(sample), has_ties(sample)) == (None, {}, False)
 
 
 @pytest.mark.parametrize("source", SOURCES)

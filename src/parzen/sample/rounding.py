@@ -11,7 +11,7 @@ from parzen._engine import budget
 from parzen._engine.cells import MOMENTS, two_points
 from parzen._engine.jit import compiled, frozen
 from parzen._engine.sorting import sort
-from parzen._utils.typedefs import FloatArray
+from parzen._utils.typedefs import Block, FloatArray
 from parzen.sample.base import Sample
 from parzen.sample.rows import Rows
 
@@ -81,23 +81,37 @@ def piles(sample: Sample) -> dict[float, float]:
     }
 
 
+def has_ties(sample: Sample) -> bool:
+    """False if repeats are so rare that no smooth estimate could show rounding or piles.
+
+    It needs no compiled loop, so continuous data never waits for those of `rounding` and `piles`.
+    """
+    if not isinstance(sample, Rows) or sample.counted:
+        return True
+    values = _subsample(sample, _FEW_ROWS)[0]
+    return bool(np.count_nonzero(values[1:] == values[:-1]))
+
+
 def repeats(sample: Sample, size: int) -> Repeats:
     """Count the distinct values among about `size` rows, or among all that a sketch tells apart."""
-    if not isinstance(sample, Rows):
-        values, _, rows, error = _cell_points(sample)
-        return Repeats(values, rows, error)
+    if isinstance(sample, Rows):
+        return Repeats(*_runs(*_subsample(sample, size)), 0.0)
+    values, _, rows, error = _cell_points(sample)
+    return Repeats(values, rows, error)
+
+
+def _subsample(sample: Rows, size: int) -> Block:
+    """About `size` values, sorted, with their counts if the sample has any."""
     if sample.size <= 3 * size:
-        values, counts = sample.ordered
-    elif sample.counted and sample.weights is not None:
-        # A row with a large count must not be missed. Each of the others stands for many.
-        heavy = (sample.weights > sample.weights.sum() / size).nonzero()[0]
-        where = np.union1d(heavy, (_scattered(size) * sample.size).astype(np.intp))
-        counts = sample.weights[where] * np.where(np.isin(where, heavy), size / sample.size, 1)
-        values, counts = sort(sample.read(where)[0], counts)
-    else:
-        where = (_scattered(size) * sample.size).astype(np.intp)
-        values, counts = sort(sample.read(where)[0], None)
-    return Repeats(*_runs(values, counts if sample.counted else None), 0.0)
+        return sample.ordered[0], sample.ordered[1] if sample.counted else None
+    where = (_scattered(size) * sample.size).astype(np.intp)
+    if not sample.counted or sample.weights is None:
+        return sort(sample.read(where)[0], None)
+    # A row with a large count must not be missed. Each of the others stands for many.
+    heavy = (sample.weights > sample.weights.sum() / size).nonzero()[0]
+    where = np.union1d(heavy, where)
+    counts = sample.weights[where] * np.where(np.isin(where, heavy), size / sample.size, 1)
+    return sort(sample.read(where)[0], counts)
 
 
 @cache
