@@ -9,6 +9,7 @@ from .data.series import Series as Series
 from .data.series import log_returns as log_returns
 from .data.series import simple_returns as simple_returns
 from .distribution.contract import Distribution as Distribution
+from .distribution.timed import Timed as Timed
 from .estimate.density import density as density
 from .histograms.histogram import histogram as histogram
 from .histograms.result import Histogram as Histogram

@@ -1,5 +1,7 @@
 """Type aliases shared by every layer."""
 
+import datetime
+from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -11,3 +13,9 @@ Block: TypeAlias = tuple[FloatArray, FloatArray | None]  # Values, and their wei
 NanPolicy: TypeAlias = Literal["raise", "omit"]
 Seed: TypeAlias = "int | np.random.Generator | None"
 Tail: TypeAlias = Literal["lower", "upper"]  # Where the bad values are.
+# Timestamps or durations, as far as a type checker can tell them from numbers.
+Times: TypeAlias = (
+    NDArray[np.datetime64]
+    | NDArray[np.timedelta64]
+    | Sequence[datetime.date | datetime.time | datetime.timedelta]
+)

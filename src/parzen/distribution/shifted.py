@@ -42,6 +42,10 @@ class Shifted(Distribution):
     def label(self) -> str:
         return self.standard.label
 
+    def _observed(self) -> tuple[FloatArray, FloatArray] | None:
+        seen = self.standard._observed()
+        return None if seen is None else (self.loc + self.scale * seen[0], seen[1])
+
     def _standardised(self, x: FloatArray) -> FloatArray:
         with np.errstate(over="ignore"):
             z = (x - self.loc) / self.scale
