@@ -1,4 +1,8 @@
-"""The promises that every distribution keeps. A new kind of distribution joins DISTRIBUTIONS."""
+"""The promises that every distribution keeps.
+
+A new kind of distribution joins DISTRIBUTIONS. A new estimator also joins ESTIMATORS, which are
+checked against the hard samples that they were given.
+"""
 
 import copy
 import functools
@@ -45,6 +49,8 @@ DISTRIBUTIONS = {
     "bounded compact KDE": lambda: pz.density(
         draws("random"), kernel="epanechnikov", bounds=(0, 1)
     ),
+    "bounded adaptive KDE": lambda: pz.density(draws("beta", 1, 3), adaptive=True, bounds=(0, 1)),
+    "KDE piled at its bound": lambda: pz.density(draws("normal").clip(0), bounds=(0, None)),
     "log KDE": lambda: pz.density(draws("lognormal", 0, 0.5), transform="log"),
     "logit KDE": lambda: pz.density(draws("beta", 2, 5), transform="logit"),
     "adaptive KDE": lambda: pz.density(draws("standard_t", 3), adaptive=True),
@@ -53,6 +59,41 @@ DISTRIBUTIONS = {
     ),
 }
 
+# Each takes values and their weights or None. The values are from 0 to 1 if its name starts with
+# "bounded", and strictly between those if it starts with "log".
+ESTIMATORS = {
+    "KDE": lambda x, w: pz.density(x, weights=w),
+    "compact KDE": lambda x, w: pz.density(x, weights=w, kernel="epanechnikov"),
+    "adaptive KDE": lambda x, w: pz.density(x, weights=w, adaptive=True),
+    "bounded KDE": lambda x, w: pz.density(x, weights=w, bounds=(0, 1)),
+    "bounded KDE, nrd0": lambda x, w: pz.density(x, "nrd0", weights=w, bounds=(0, 1)),
+    "bounded compact KDE": lambda x, w: pz.density(x, weights=w, bounds=(0, 1), kernel="biweight"),
+    "log KDE": lambda x, w: pz.density(x, weights=w, transform="log"),
+    "log adaptive KDE": lambda x, w: pz.density(x, weights=w, transform="log", adaptive=True),
+    "logit KDE": lambda x, w: pz.density(x, weights=w, transform="logit"),
+}
+
+
+def hard_samples(n=4000):
+    """Values, weights, and places where they are so sparse that smoothing moves little across."""
+    rng = np.random.default_rng(1)
+    upper, even = rng.uniform(0.6, 0.9, n // 2), rng.random(n)
+    return {
+        "piled at zero": (np.r_[np.zeros(n // 2), upper], None, [0.3]),
+        "piled at both ends": (rng.normal(0.5, 0.7, n).clip(0, 1), None, [0.3, 0.7]),
+        "piled inside": (np.r_[np.full(n // 2, 0.1), upper], None, [0.35]),
+        "U-shaped": (rng.beta(0.3, 0.3, n).clip(1e-9, 1 - 1e-9), None, [0.25, 0.35]),
+        "zero-inflated": (rng.beta(1, 8, n) * (even < 0.3), None, [0.1, 0.3]),
+        "widely spread": (rng.lognormal(-14, 3, n), None, [1e-5, 1e-3]),
+        "heavily weighted": (
+            rng.beta(2, 9, n) / 20 + (even < 0.4) * 0.9,
+            rng.lognormal(0, 1.5, n),
+            [0.3],
+        ),
+    }
+
+
+HARD = hard_samples()
 FUNCTIONS = ["pdf", "logpdf", "cdf", "sf", "ppf"]
 PROBABILITIES = np.concatenate([[1e-4, 1e-3], np.linspace(0.0101, 0.9899, 97), [0.999, 0.9999]])
 NODES, NODE_WEIGHTS = np.polynomial.legendre.leggauss(5)
@@ -61,6 +102,22 @@ NODES, NODE_WEIGHTS = np.polynomial.legendre.leggauss(5)
 @pytest.fixture(scope="module", params=DISTRIBUTIONS)
 def dist(request):
     return DISTRIBUTIONS[request.param]()
+
+
+@pytest.fixture(
+    scope="module",
+    params=[
+        (estimator, name)
+        for estimator in ESTIMATORS
+        for name, (x, _, _) in HARD.items()
+        if x.min() > 0 or not estimator.startswith("log")
+    ],
+    ids=": ".join,
+)
+def estimated(request):
+    estimator, name = request.param
+    x, weights, sparse = HARD[name]
+    return ESTIMATORS[estimator](x, weights), x, weights, sparse
 
 
 def landmarks(dist):
@@ -180,7 +237,7 @@ def test_moments_match_quadrature(dist):
     assert dist.var() == pytest.approx(var, rel=1e-4, abs=0)
 
 
-@pytest.mark.parametrize("level", [0.3, 0.95, 0.99])
+@pytest.mark.parametrize("level", [0.6, 0.95, 0.99])
 def test_risk_figures_match_quadrature(dist, level):
     _, x, mass = quadrature(dist)
     quantile = -dist.value_at_risk(level)
@@ -260,3 +317,31 @@ def test_notebooks_get_a_picture_and_a_table(dist):
     assert '<img src="data:image/png;base64,' in html
     assert "<table>" in html
     assert len(html) < 100_000
+
+
+def test_mass_stays_where_the_sample_has_it(estimated):
+    dist, x, weights, sparse = estimated
+    below = [np.average(x <= at, weights=weights) for at in sparse]
+    assert_allclose(dist.cdf(sparse), below, rtol=0, atol=0.015)
+
+
+def test_moments_are_near_the_samples(estimated):
+    dist, x, weights, _ = estimated
+    mean = np.average(x, weights=weights)
+    sd = np.average((x - mean) ** 2, weights=weights) ** 0.5
+    assert dist.mean() == pytest.approx(mean, abs=0.25 * sd)
+    assert 0.5 * sd < dist.var() ** 0.5 < 2 * sd
+
+
+@pytest.mark.parametrize("mass", [0.5, 0.9])
+def test_a_region_holds_its_mass(estimated, mass):
+    dist, *_ = estimated
+    low, high = dist.hdr(mass).T
+    held = (dist.cdf(high) - dist.cdf(np.nextafter(low, -np.inf))).sum()
+    assert mass - 1e-3 < held < mass + 1e-3 + sum(dist.atoms.values())
+
+
+def test_a_curve_has_all_the_area(estimated):
+    dist, *_ = estimated
+    x, y = dist.curve()
+    assert np.trapezoid(y, x) + sum(dist.atoms.values()) == pytest.approx(1, abs=1e-3)

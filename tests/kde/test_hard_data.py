@@ -5,43 +5,64 @@ import numpy as np
 import pytest
 import truth
 from numpy.testing import assert_allclose
-from scipy import integrate, special, stats
+from scipy import special, stats
 from truth import KERNELS
 
 import parzen as pz
 
+METHODS = ["fast", "exact"]
 FAITHFUL = np.loadtxt(truth.DATA / "old_faithful.txt")
-
-
-def jones_foster(x, y, bw, kernel, low, high):
-    """The estimate at one point before scaling to mass 1, with its moments by quadrature."""
-    h, reach = truth.half_width(kernel, bw), 12 if kernel == "gaussian" else 1
-    ends = max((low - y) / h, -reach), min((high - y) / h, reach)
-    a0, a1, a2 = (
-        integrate.quad(lambda u, k=k: u**k * truth.kernel_pdf(kernel, u), *ends, points=[0])[0]
-        for k in range(3)
-    )
-    u = (x - y) / h
-    flat = np.mean(truth.kernel_pdf(kernel, u)) / (h * a0)
-    linear = np.mean((a2 - a1 * u) * truth.kernel_pdf(kernel, u)) / (h * (a0 * a2 - a1**2))
-    return flat * np.exp(linear / flat - 1)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("bw", [0.03, 0.3, 30])
-@pytest.mark.parametrize("method", ["fast", "exact"])
-def test_bounded_is_jones_and_fosters_estimate_with_mass_one(kernel, bw, method):
+def test_a_bounded_estimate_has_mass_one_inside_and_matches_the_exact_method(kernel, bw):
     x = np.random.default_rng(1).beta(1, 1.5, 150)
-    kde = pz.density(x, bw, kernel=kernel, bounds=(0, 1), method=method)
+    kde, exact = (pz.density(x, bw, kernel=kernel, bounds=(0, 1), method=m) for m in METHODS)
     at = np.array([0, 0.013, 0.5, 0.97, 1])
-    ratios = kde(at) / [jones_foster(x, y, bw, kernel, 0, 1) for y in at]
-    assert_allclose(ratios, ratios[0], rtol=1e-6)
+    assert_allclose(kde(at), exact(at), rtol=1e-6)
     points, values = kde.grid(4001, range=(0, 1))
     assert np.trapezoid(values, points) == pytest.approx(
         1, abs=1e-3 if kernel == "rectangular" else 1e-5
     )
     assert kde([-1e-9, 1 + 1e-9]).tolist() == [0, 0]
     assert kde.cdf([-1, 0, 1, 2]).tolist() == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_bound_moves_no_mass_by_a_bandwidth(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.choice([0, 1, *rng.random(4)], rng.integers(1, 6))
+    bw, kernel = 10 ** rng.uniform(-1.7, 0.3), rng.choice(["gaussian", "epanechnikov"])
+    kde, at = pz.density(x, bw, kernel=kernel, bounds=(0, 1)), np.linspace(0, 1, 401)
+    images = (np.r_[x, -x] + 2 * np.arange(-12, 13)[:, None]).ravel()
+
+    def mirrored(y):
+        below = truth.cdf(images, np.r_[0, y.clip(0, 1)], bw, kernel) * images.size / x.size
+        return below[1:] - below[0]
+
+    assert np.diff(kde.cdf(at)).min() > -1e-12
+    assert (mirrored(at - 0.8 * bw) - 1e-7 < kde.cdf(at)).all()
+    assert (mirrored(at + 0.8 * bw) + 1e-7 > kde.cdf(at)).all()
+
+
+@pytest.mark.parametrize("bw", ["nrd0", None])
+def test_a_pile_at_the_bound_takes_no_mass_from_afar(bw):
+    x = np.r_[np.zeros(500), np.linspace(5, 10, 500)]
+    assert pz.density(x, bw, bounds=(0, None)).sf(2.5) == pytest.approx(0.5, abs=0.005)
+    x = np.random.default_rng(0).beta(0.3, 0.3, 5000)
+    inside = np.diff(pz.density(x, bw, bounds=(0, 1)).cdf([0.2, 0.8]))
+    assert inside == pytest.approx(np.mean((x > 0.2) & (x < 0.8)), abs=0.01)
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "epanechnikov", "rectangular"])
+@pytest.mark.parametrize("law", [stats.expon(), stats.beta(1, 2), stats.truncnorm(-1, 9)])
+def test_a_sloping_edge_is_followed(kernel, law):
+    x, (low, _) = law.ppf((np.arange(20_000) + 0.5) / 20_000), law.support()
+    bw = 0.1 * law.std()
+    at = low + bw * np.linspace(0, 6, 25)
+    kde = pz.density(x, bw, kernel=kernel, bounds=(low, None))
+    assert_allclose(kde(at), law.pdf(at), atol=0.01 * law.pdf(at).max())
 
 
 @pytest.mark.parametrize(("draw", "bounds"), [("uniform", (0, 1)), ("exponential", (0, None))])
@@ -91,6 +112,31 @@ def test_log_scale_moments_are_the_lognormal_mixtures(bw):
     assert_allclose([kde.mean(), kde.var()], [mean, square - mean**2], rtol=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("x", "options"),
+    [
+        ([12, 300, 4500, 8e4, 2e6], {"transform": "log"}),
+        ([1e-12, 1, 1e15], {"transform": "log", "bw": 9}),
+        ([1e-30, 1, 1e30], {"transform": "log", "bw": 0.1}),
+        ([12, 300, 4500, 8e4, 2e6], {"transform": "log", "kernel": "biweight"}),
+        ([1e-9, 1e-4, 0.3, 0.9999], {"transform": "logit", "bw": 4}),
+    ],
+)
+def test_curves_and_regions_over_many_orders_of_magnitude(x, options):
+    kde = pz.density(x, **options)
+    points, values = kde.curve()
+    assert np.trapezoid(values, points) == pytest.approx(1, abs=1e-3)
+    assert np.diff(kde.cdf(kde.hdr(0.9))).sum() == pytest.approx(0.9, abs=1e-4)
+
+
+def test_adaptive_kernels_on_the_log_scale_stay_narrow_enough_for_a_mean():
+    rng, options = np.random.default_rng(0), {"transform": "log", "adaptive": True}
+    assert pz.density(rng.exponential(size=100_000), **options).mean() == pytest.approx(1, abs=0.03)
+    x = rng.lognormal(0, 3, 100_000)
+    (low, high), *_ = pz.density(x, **options).hdr(0.9)
+    assert np.mean((low <= x) & (x <= high)) == pytest.approx(0.9, abs=0.01)
+
+
 def test_the_log_scale_suits_lognormal_data():
     law = stats.lognorm(2)
     x = law.rvs(10_000, random_state=5)
@@ -110,7 +156,7 @@ def test_bounds_combine_with_a_transform():
 
 def abramson(x, at, bw, weights):
     pilot = truth.pdf(x, x, bw, weights=weights)
-    sds = bw * np.sqrt(np.exp(np.average(np.log(pilot), weights=weights)) / pilot)
+    sds = bw * np.sqrt(np.exp(np.average(np.log(pilot), weights=weights)) / pilot).clip(max=30)
     return [
         np.average(function(at[:, None], x, sds), axis=1, weights=weights)
         for function in (stats.norm.pdf, stats.norm.cdf, stats.norm.logpdf)
@@ -200,3 +246,12 @@ def test_plot_draws_what_is_asked_for():
 def test_a_bound_that_no_kernel_reaches_changes_nothing(kernel, method):
     kde = pz.density([4.0, 6.0], 0.1, kernel=kernel, bounds=(0, None), method=method)
     assert (kde.cdf(5), kde.sf(6), kde.ppf(0.25)) == pytest.approx((0.5, 0.25, 4))
+
+
+def test_prominence_leaves_out_outliers_and_shoulders():
+    kde = pz.density([0, 2.2, 10, 30], 1, counts=[100, 90, 40, 1])
+    assert kde.modes().size == 4
+    assert_allclose(kde.modes(prominence=0.05), kde.modes()[[0, 2]])
+    assert_allclose(kde.modes(prominence=1), kde.modes()[:1])
+    with pytest.raises(ValueError, match="share of the highest peak"):
+        kde.modes(prominence=5)

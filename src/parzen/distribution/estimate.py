@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from parzen._utils import checks
+from parzen._utils.errors import InputError, Option
 from parzen._utils.lazy import cached_property
 from parzen.distribution import shape
 from parzen.distribution.contract import Distribution
+from parzen.distribution.pictures import EstimatePictures
 from parzen.distribution.quantiles import Inverse
 from parzen.distribution.smoother import Smoother, within
 
@@ -19,10 +21,12 @@ if TYPE_CHECKING:
 MAX_GRID_POINTS = 100_000_000
 
 
-class Estimate(Distribution):
+class Estimate(EstimatePictures, Distribution):
     """A density that was estimated with no family assumed."""
 
     _smoother: Smoother
+    period: float | None = None
+    """The length of the circle that the values lie on, or None on a line."""
 
     def __init__(self, smoother: Smoother, **attributes: object) -> None:
         vars(self).update(attributes, _smoother=smoother)
@@ -32,9 +36,17 @@ class Estimate(Distribution):
     ) -> tuple[FloatArray, FloatArray]:
         """The density at `n` even points, as `(points, values)`.
 
-        As in R, the points run from `cut` bandwidths below the data to as far above, unless
-        `range` gives the ends. The values are exact, but an even grid can step over a peak
-        when there are outliers. `curve` cannot.
+        The values are exact, but an even grid can step over a peak when there are outliers.
+        `curve` cannot.
+
+        Parameters
+        ----------
+        n : int
+            The number of points.
+        range : (float, float), optional
+            The first and the last point.
+        cut : float
+            Without `range`, the points run this many bandwidths past the data, as in R.
         """
         n = checks.whole(n, "n", 2, MAX_GRID_POINTS)
         if range is not None:
@@ -45,7 +57,7 @@ class Estimate(Distribution):
         points *= (high - low) / (n - 1)
         points += low
         points[-1] = high
-        return points, self._smoother.pdf(points)
+        return points, self._pdf(points)
 
     def curve(self) -> tuple[FloatArray, FloatArray]:
         """`(points, values)` placed so that straight lines between them show the true shape.
@@ -53,16 +65,36 @@ class Estimate(Distribution):
         The area under the lines is 1 ± 0.001 whatever the outliers, less any bump so far from
         zero that float64 cannot resolve it.
         """
-        return shape.outline(self._smoother, self._resolved_knots)
+        return shape.outline(self._pdf, self._resolved_knots)
 
-    def modes(self) -> FloatArray:
-        """The positions of all the peaks, highest first. A lone outlier makes a low one."""
-        return shape.modes(self._smoother, self._resolved_knots)
+    def modes(self, prominence: float = 0.0) -> FloatArray:
+        """The positions of the peaks, highest first.
+
+        Parameters
+        ----------
+        prominence : float
+            Keep only peaks that stand this far above the valley that parts them from a higher
+            one, as a share of the highest peak: 0.05, say. With 0, a lone outlier makes a peak.
+        """
+        if not 0 <= (prominence := checks.number(prominence, "prominence")) <= 1:
+            raise InputError(
+                Option("prominence", bare=True),
+                f" is a share of the highest peak, from 0 to 1, not {prominence:g}.",
+            )
+        return self._modes(prominence)
 
     def hdr(self, mass: float) -> FloatArray:
         """The highest-density region: the shortest set of intervals that holds `mass`.
 
-        Returns one row `(low, high)` for each interval, from left to right.
+        Parameters
+        ----------
+        mass : float
+            A probability, such as 0.9.
+
+        Returns
+        -------
+        ndarray
+            One row `(low, high)` for each interval, from left to right.
         """
         mass = checks.share(mass, "mass")
         return shape.highest_density(self._smoother, self._resolved_knots, mass)
@@ -98,11 +130,17 @@ class Estimate(Distribution):
     def _tail_mean(self, p: float) -> float:
         return self._inverse.tail_mean(p)
 
+    def _upper_tail_mean(self, p: float) -> float:
+        return self._inverse.upper_tail_mean(p)
+
+    def _modes(self, prominence: float) -> FloatArray:
+        return shape.modes(self._pdf, self._resolved_knots, prominence)
+
     def _curve(self, low: float, high: float) -> tuple[FloatArray, FloatArray]:
         # Closer than `curve` needs, because a log axis magnifies the faint parts.
         knots = self._resolved_knots[within(self._resolved_knots, low, high)]
         knots = shape.subdivide(knots, 4) if knots.size < 2000 else knots
-        return shape.outline(self._smoother, np.union1d(knots, np.linspace(low, high, 400)))
+        return shape.outline(self._pdf, np.union1d(knots, np.linspace(low, high, 400)))
 
     @cached_property
     def _inverse(self) -> Inverse:

@@ -34,6 +34,12 @@ class Inverse:
         edges = np.r_[self.knots[self.knots < quantile], quantile]
         return float(quantile - integrals(self.smoother.cdf, edges[:-1], edges[1:]).sum() / p)
 
+    def upper_tail_mean(self, p: float) -> float:
+        """The mean above the quantile q, which is q + (∫ sf from q on) / p."""
+        (quantile,) = self._solve(np.array([1 - p]))
+        edges = np.r_[quantile, self.knots[self.knots > quantile]]
+        return float(quantile + integrals(self.smoother.sf, edges[:-1], edges[1:]).sum() / p)
+
     def _solve(self, p: FloatArray, guess: FloatArray | None = None) -> FloatArray:
         """Newton's method between two knots, halving the bracket whenever a step leaves it."""
         above = self.levels.searchsorted(p).clip(1, self.knots.size - 1)

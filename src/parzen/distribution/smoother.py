@@ -88,10 +88,10 @@ def _legendre() -> tuple[FloatArray, FloatArray]:
     return (nodes + 1) / 2, weights / 2
 
 
-def islands(anchors: FloatArray, step: float, reach: float, end: float) -> FloatArray:
+def knots_near(anchors: FloatArray, step: float, reach: float, end: float) -> FloatArray:
     """Points at most `step` apart within `reach` of sorted anchors, and none in the gaps.
 
-    A last point at the distance `end`, where the kernel is exactly zero, closes each island.
+    A last point at the distance `end`, where the kernel is exactly zero, closes each stretch.
     """
     gaps = np.flatnonzero(np.diff(anchors) > 2 * reach)
     firsts, lasts = anchors[np.r_[0, gaps + 1]], anchors[np.r_[gaps, -1]]
@@ -102,11 +102,14 @@ def islands(anchors: FloatArray, step: float, reach: float, end: float) -> Float
             f"The bandwidth is so small that the estimate falls apart into about {span:,.0f} "
             f"bumps, above the limit of {MAX_BUMPS:,} for curves and quantiles. Use a larger one."
         )
-    island = np.repeat(np.arange(steps.size), steps + 1)
-    place = np.arange(island.size) - (np.cumsum(steps + 1) - steps - 1)[island]
-    points = firsts[island] + (place * (lengths / steps)[island] - reach)
+    stretch = np.repeat(np.arange(steps.size), steps + 1)
+    place = np.arange(stretch.size) - (np.cumsum(steps + 1) - steps - 1)[stretch]
+    points = firsts[stretch] + (place * (lengths / steps)[stretch] - reach)
     ends = np.nextafter(firsts - end, -math.inf), np.nextafter(lasts + end, math.inf)
     return np.unique(np.concatenate([points, *ends]))
+
+
+islands = knots_near
 
 
 def shares_below_and_above(weights: FloatArray) -> tuple[FloatArray, FloatArray]:

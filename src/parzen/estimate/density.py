@@ -1,50 +1,70 @@
-"""`density`: check the options, choose the bandwidth, and stack the layers they ask for."""
+"""`density`: the kernel estimate of one column or of several."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal, Never, Protocol, Unpack, overload
 
 import numpy as np
 
-from parzen._utils import checks
+from parzen._utils.errors import DATA, InputError, Option
 from parzen._utils.threads import takes_workers
-from parzen.kde.adaptive import Adaptive, ExactAdaptive
-from parzen.kde.bounded import MAX_WIDTHS, Bounded
-from parzen.kde.compact import CompactSum
-from parzen.kde.density import Density
-from parzen.kde.gaussian import GaussianSum
-from parzen.kde.kernels import GAUSSIAN, Kernel, kernel_named
-from parzen.kde.rules.registry import apply_rule, rule_name
-from parzen.kde.sums import ExactSum, KernelSum
-from parzen.kde.transformed import TRANSFORMS, Transform, Transformed
-from parzen.sample import Sample, as_sample
+from parzen.distribution.timed import Timed, takes_times
+from parzen.kde.layers import estimate
+from parzen.kde.recipe import make_recipe
+from parzen.kde.rules.registry import RULES
+from parzen.sample import as_sample
 
 if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray, NanPolicy
-    from parzen.kde.influence import KernelSmoother
+    from numpy.typing import ArrayLike
 
-    Bandwidth = float | str | Callable[[FloatArray], float] | None
+    from parzen._utils.typedefs import NanPolicy, Times
+    from parzen.joint.density import JointDensity
+    from parzen.kde.density import Density
+    from parzen.kde.recipe import Bandwidth, Bounds, DensityOptions, Recipe, TimeOptions
+    from parzen.sample import Sample
+    from parzen.sample.sketch.sketch import Sketch
+
+    class Frame(Protocol):
+        @property
+        def columns(self) -> Any: ...
+
+    Vector = Sequence[float] | np.ndarray[tuple[int], np.dtype[Any]]
+    Matrix = Sequence[Sequence[float]] | np.ndarray[tuple[int, int], np.dtype[Any]] | Frame
 
 
-@takes_workers
+@overload
+def density(x: Times, bw: object = None, **options: Unpack[TimeOptions]) -> Timed: ...
+@overload
+def density(x: Vector, bw: Bandwidth = None, **options: Unpack[DensityOptions]) -> Density: ...
+@overload
+def density(  # type: ignore[overload-overlap]
+    x: Matrix, bw: Bandwidth | ArrayLike = None, **options: Unpack[DensityOptions]
+) -> JointDensity: ...
+@overload
+def density(
+    x: ArrayLike | Sketch | Sample, bw: Bandwidth = None, **options: Unpack[DensityOptions]
+) -> Density: ...
+@takes_workers  # type: ignore[misc]  # `takes_times` turns times into the numbers taken here.
+@takes_times
 def density(
     x: Any,
-    bw: Bandwidth = None,
+    bw: Any = None,
     *,
     kernel: str = "gaussian",
-    adjust: float = 1,
+    adjust: float = 1.0,
     h: float | None = None,
-    weights: Any = None,
-    counts: Any = None,
-    bounds: tuple[float | None, float | None] | None = None,
+    weights: ArrayLike | None = None,
+    counts: ArrayLike | None = None,
+    bounds: Bounds | None = None,
+    period: float | None = None,
     transform: Literal["log", "logit"] | None = None,
     adaptive: bool = False,
     method: Literal["fast", "exact"] = "fast",
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
-) -> Density | Any:
+    **unknown: Never,
+) -> Density | JointDensity | Timed:
     """Estimate a sample's density with a kernel. The defaults are R's.
 
     Parameters
@@ -68,17 +88,21 @@ def density(
         Whole numbers, equal to repeating each row so often.
     bounds : (float or None, float or None), optional
         Keep all the mass in this interval, without bias at its ends.
+    period : float, optional
+        The values lie on a circle of this length, such as 360 degrees or 24 hours.
     transform : "log" or "logit", optional
         Smooth on this scale, where `bw` then applies, and answer on the original one.
     adaptive : bool
         Narrow the kernel where values are dense, and widen it where they are sparse. For the
-        Gaussian kernel without `bounds`.
+        Gaussian kernel.
     method : {"fast", "exact"}
         ``"exact"`` adds up the defining sum term by term. ``"fast"`` is within 1e-6 of its peak.
     nan_policy : {"raise", "omit"}
         What to do with missing values. Infinite ones are always refused.
     workers : int, optional
         Threads for large inputs; the default is one for each core. The result is the same.
+    **unknown
+        Always an error, which names the option to use if it is another tool's, like `bw_adjust`.
 
     Returns
     -------
@@ -91,81 +115,31 @@ def density(
     >>> round(kde.bw, 6), round(kde.value_at_risk(0.99), 4)
     (0.001468, 0.0252)
     """
-    form = kernel_named(kernel)
-    exact = checks.choice(method, "method", ("fast", "exact")) == "exact"
-    adjust = checks.positive(adjust, "adjust")
-    if bw is not None and h is not None:
-        raise ValueError("Give bw (the kernel's standard deviation) or h (its scale), not both.")
-    if _has_columns(x):
-        from parzen.joint.density import joint_density
-
-        given = {
-            "h": h,
-            "bounds": bounds,
-            "transform": transform,
-            "adaptive": adaptive or None,
-            "kernel": None if form is GAUSSIAN else kernel,
-        }
-        if refused := [name for name, value in given.items() if value is not None]:
-            raise ValueError(
-                f"x has several columns, and a joint density has no option {refused[0]}. "
-                "Leave it out, or pass one column."
-            )
-        options = {"weights": weights, "counts": counts, "nan_policy": nan_policy}
-        return joint_density(x, bw, adjust=adjust, exact=exact, **options)
-    if adaptive and (form is not GAUSSIAN or bounds is not None):
+    several = _has_columns(x)
+    if isinstance(bw, str) and bw not in RULES and bw in _column_names(x):
         raise ValueError(
-            "adaptive=True needs the Gaussian kernel and no bounds. "
-            'For positive data, combine it with transform="log".'
+            f"The second argument is the bandwidth. For one column, pass it: density(x[{bw!r}])."
         )
-    limits = _limits(bounds)
-    scale = (
-        None if transform is None else TRANSFORMS[checks.choice(transform, "transform", TRANSFORMS)]
-    )
-
-    original = sample = as_sample(x, weights, counts, nan_policy)
-    if scale:
-        sample = _on_scale(sample, scale)
-    if form is not GAUSSIAN:  # Sorting first makes the quartiles free.
-        sample.rows(f"The {form.name} kernel").ordered  # noqa: B018
-    if bounds is not None:
-        _check_within(original, *limits)
-
-    sd_per_h = math.sqrt(form.variance)
-    if h is None:
-        size, rule = _bandwidth(bw, sample)
-        size *= adjust
-        half_width = size / sd_per_h
-    else:
-        half_width, rule = checks.positive(h, "h") * adjust, None
-        size = half_width * sd_per_h
-    checks.bandwidth(size)
-
-    smoother: KernelSmoother
-    if adaptive:
-        rows = sample.rows("adaptive=True")
-        smoother = ExactAdaptive(rows, size) if exact else Adaptive(rows, size)
-    else:
-        low, high = scale.interval(*limits) if scale else limits
-        width = min(half_width, MAX_WIDTHS * (high - low))
-        smoother = plain = _kernel_sum(sample, form, width, exact)
-        if low > -math.inf or high < math.inf:
-            smoother = Bounded(plain, low, high)
-    return Density(
-        Transformed(smoother, scale) if scale else smoother,
-        bw=size,
-        h=half_width,
-        n=sample.n,
-        kernel=form.name,
-        rule=rule,
+    recipe = make_recipe(
+        None if several else bw,
+        kernel=kernel,
         adjust=adjust,
-        bounds=None if bounds is None else (_finite(limits[0]), _finite(limits[1])),
-        transform=scale.name if scale else None,
-        adaptive=bool(adaptive),
-        dropped=sample.dropped,
-        name=sample.name,
-        _given_as_h=h is not None,
+        h=h,
+        bounds=bounds,
+        period=period,
+        transform=transform,
+        adaptive=adaptive,
+        method=method,
+        **unknown,
     )
+    if not several:
+        return estimate(as_sample(x, weights, counts, nan_policy), recipe)
+
+    from parzen.joint.density import joint_density
+
+    _check_joint(x, bw, recipe)
+    options: dict[str, Any] = {"weights": weights, "counts": counts, "nan_policy": nan_policy}
+    return joint_density(x, bw, adjust=recipe.adjust, exact=recipe.exact, **options)
 
 
 def _has_columns(x: Any) -> bool:
@@ -175,66 +149,25 @@ def _has_columns(x: Any) -> bool:
     return len(shape) == 2 and shape[1] > 1
 
 
-def _bandwidth(bw: Bandwidth, sample: Sample) -> tuple[float, str | None]:
-    """The bandwidth, and the name of the rule that chose it."""
-    if bw is None or isinstance(bw, str):
-        rule = "nrd0" if bw is None else rule_name(bw)
-        return apply_rule(rule, sample), rule
-    if not callable(bw):
-        return checks.positive(bw, "bw"), None
-    rows = sample.rows("A function as bw")
-    values = checks.written_out(rows.values, rows.weights if rows.counted else None)
-    return checks.positive(bw(values), "The result of bw(x)"), None
+def _column_names(x: Any) -> list[Any]:
+    return list(getattr(x, "column_names", getattr(x, "columns", x if type(x) is dict else ())))
 
 
-def _kernel_sum(sample: Sample, kernel: Kernel, h: float, exact: bool) -> KernelSum:
-    if exact:
-        return ExactSum(sample.rows('method="exact"'), kernel, h)
-    if kernel is GAUSSIAN:
-        return GaussianSum(sample, h)
-    return CompactSum(sample.rows(f"The {kernel.name} kernel"), kernel, h)
-
-
-def _limits(bounds: Any) -> tuple[float, float]:
-    if bounds is None:
-        return -math.inf, math.inf
-    try:
-        low, high = bounds
-    except (TypeError, ValueError):
-        raise TypeError(f"bounds must be a pair such as (0, None), not {bounds!r:.60}.") from None
-    low = -math.inf if low is None else checks.number(low, "bounds")
-    high = math.inf if high is None else checks.number(high, "bounds")
-    if not low < high:
-        raise ValueError(f"bounds must have low < high, not ({low:g}, {high:g}).")
-    return low, high
-
-
-def _finite(bound: float) -> float | None:
-    return bound if math.isfinite(bound) else None
-
-
-def _check_within(sample: Sample, low: float, high: float) -> None:
-    least, most = sample.summary.low, sample.summary.high
-    if least < low or most > high:
-        fault = f"{least!r}, below the lower" if least < low else f"{most!r}, above the upper"
-        raise ValueError(
-            f"x has values outside bounds=({low:g}, {high:g}): one is {fault} bound. "
-            "Widen the bounds, or remove those values."
+def _check_joint(x: Any, bw: Any, recipe: Recipe) -> None:
+    refused = [option.name for option in recipe.beyond_plain]
+    refused += ["h"] * (recipe.h is not None) + ["bounds"] * (recipe.domain is not None)
+    if refused:
+        raise InputError(
+            DATA,
+            " has several columns, and a joint density has no option ",
+            Option(refused[0], bare=True),
+            ". Leave it out, or pass one column.",
         )
-
-
-def _on_scale(sample: Sample, scale: Transform) -> Sample:
-    rows = sample.rows(f'transform="{scale.name}"')
-    mapped = rows.mapped(scale)
-    try:
-        mapped.summary  # noqa: B018
-    except ValueError:
-        # Reading the original values reports any that were not finite to begin with.
-        low, high = scale.domain
-        outside = rows.values[(rows.values <= low) | (rows.values >= high)]
+    rows, columns = (len(x), np.size(x[0])) if isinstance(x, list | tuple) else x.shape
+    by_rule = bw is None or isinstance(bw, str)
+    if by_rule and isinstance(rows, int) and 0 < rows < columns and not _column_names(x):
         raise ValueError(
-            f'transform="{scale.name}" needs values strictly between {low:g} and {high:g}, but x '
-            f"has {outside.size:,} outside, such as {outside[0]:g}. Remove them or, for data that "
-            "reaches its limits, use bounds= instead."
-        ) from None
-    return mapped
+            f"x has shape ({rows}, {columns}), with fewer rows than columns. For draws of one "
+            "quantity, such as chains × draws, pool them: density(np.ravel(x)). For the joint "
+            f"density of {rows} quantities, transpose x, so that each row is an observation."
+        )

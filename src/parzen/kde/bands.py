@@ -17,9 +17,9 @@ from parzen.kde.influence import Influence
 
 
 def _terms(influence: Influence) -> Iterator[tuple[slice, slice, FloatArray]]:
-    """Blocks of atoms, the points they reach, and their heights over the largest possible."""
+    """Blocks of points, the places they reach, and their heights over the largest possible."""
     unit = _unit(influence)
-    for part in blocks(slice(0, influence.atoms.positions.size), 128):
+    for part in blocks(slice(0, influence.points.positions.size), 128):
         near, heights = influence.of(part)
         yield part, near, heights / unit[near]
 
@@ -31,7 +31,7 @@ def _unit(influence: Influence) -> FloatArray:
 
 def _mean_and_variance(influence: Influence) -> tuple[FloatArray, FloatArray]:
     """The estimate, Σ wᵢKᵢ, and its variance, Σ wᵢ²(Kᵢ − mean)²."""
-    _, shares, squares = influence.atoms
+    _, shares, squares = influence.points
     mean, first, second = np.zeros((3, influence.largest.size))
     for part, near, heights in _terms(influence):
         mean[near] += shares[part] @ heights
@@ -49,13 +49,13 @@ def simultaneous_tail(
 ) -> float:
     """The tail probability at each point that keeps all points covered together at `level`.
 
-    Each resample gives the atoms random normal weights (a multiplier bootstrap) and notes the
+    Each resample gives the points random normal weights (a multiplier bootstrap) and notes the
     largest standardised change in the estimate.
     """
     from scipy.special import ndtr
 
     mean, variance = _mean_and_variance(influence)
-    sizes = np.sqrt(influence.atoms.squares)
+    sizes = np.sqrt(influence.points.squares)
     changes, totals = np.zeros((resamples, mean.size)), np.zeros((resamples, 1))
     for part, near, heights in _terms(influence):
         noise = rng.standard_normal((resamples, len(heights))) * sizes[part]
@@ -75,7 +75,7 @@ def limits(
 
     unit, inside = _unit(influence), influence.largest > 0
     mean, variance = estimate / unit, _mean_and_variance(influence)[1]
-    one_more = influence.atoms.squares.sum()  # The weight of one observation.
+    one_more = influence.points.squares.sum()  # The weight of one observation.
     with np.errstate(all="ignore"):
         lower = variance / mean * gammaincinv(mean * mean / variance, tail)
         # The upper limit allows for an observation that might have fallen right here. Half of

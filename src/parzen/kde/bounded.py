@@ -1,139 +1,115 @@
 """A density that stays within bounds, with no bias where the true one is flat or sloping.
 
-Near a bound the kernel is cut off. With aₖ the moments of what is left of it, dividing the plain
-sum by a₀ gives f̄, which is right for a flat density. The linear boundary kernel gives f̂, which is
-right for a sloping one but can be negative. The estimate is f̄·exp(f̂/f̄ − 1), scaled to mass 1.
+Mirroring the kernels at a bound (Schuster 1985) keeps each value's mass by that value, but
+flattens a slope there. So the axis is warped near the bound, by just enough to restore the slope:
+with R the mirrored estimate and g the warp, the cdf is R's at g(y), and the density R(g(y))·g′(y).
+A warp cannot add or lose mass, and this one moves none by as much as a bandwidth.
 
-Jones, M. C. and Foster, P. J. (1996). A simple nonnegative boundary correction method for kernel
-density estimation. Statistica Sinica 6, 1005–1013.
+Schuster, E. F. (1985). Incorporating support constraints into nonparametric estimators of
+densities. Commun. Statist. Theory Methods 14(5), 1123–1136.
 """
 
 import math
+from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from parzen._engine.folds import NO_WARP, Warp
 from parzen._utils.lazy import cached_property
-from parzen._utils.typedefs import FloatArray, IntArray
-from parzen.distribution.smoother import integrals
-from parzen.kde.influence import Influence, KernelSmoother
-from parzen.kde.kernels import GAUSSIAN
-from parzen.kde.sums import KernelSum, scaled
+from parzen._utils.typedefs import FloatArray
+from parzen.kde.folded import Folded, Images, Plain
+from parzen.kde.kernels import Kernel
 
-# The estimate stops changing once the kernel is this many times as wide as the interval, and a
-# wider one would lose the slope to rounding.
-MAX_WIDTHS = 1e4
-_GAUSSIAN_MARGIN = 7  # In bandwidths. Further from a bound, the correction is under 1e-10.
+# In bandwidths. A mirror's bias at a distance d from it is close to (1 − d/_FADING)⁴ of its own.
+_FADING = 3.15
+_MARGIN = 12.0  # In bandwidths. From here on the estimate is the plain sum.
+_PILE = 0.5  # The fall that the Gaussian kernel makes by itself, from values right at the bound.
+_EMPTY = -1.2  # The log slope of the warp where the density rises from zero at the bound.
 
 
-class Bounded(KernelSmoother):
-    def __init__(self, plain: KernelSum, low: float, high: float) -> None:
-        self.plain, self.low, self.high = plain, low, high
-        # From `start` to `end` the plain sum needs no correction.
-        margin = plain.h * min(plain.kernel.radius, _GAUSSIAN_MARGIN)
-        self.start = min(low + margin, high)
-        self.end = max(high - margin, self.start)
-        self.middle_offset, middle_top = plain.cdf(np.array([self.start, self.end])).tolist()
+class Bounded(Folded):
+    mirrored = True
 
-        lower, upper = self._pieces(low, self.start), self._pieces(self.end, high)
-        self.edges, self.middle = np.concatenate([lower, upper]), lower.size - 1
-        starts, stops = (
-            np.concatenate([lower[:-1], upper[:-1]]),
-            np.concatenate([lower[1:], upper[1:]]),
-        )
-        masses = integrals(self._unscaled, starts, stops)
-        parts = (
-            [0.0],
-            masses[: self.middle],
-            [middle_top - self.middle_offset],
-            masses[self.middle :],
-        )
-        self.below = np.concatenate(parts).cumsum()  # The unscaled mass below each edge.
+    def __init__(self, plain: Plain, low: float, high: float) -> None:
+        super().__init__(plain, low, high)
+        self.bw = plain.bw
+        inward = min(self.bw, (high - low) / 2)
+        self.probes = np.array([low, low + inward, high, high - inward])
+        self.levels: list[float] = self.pdf(self.probes).tolist()  # Mirrored, and not yet warped.
+        self.warps = self._warp(*self.levels[:2]), self._warp(*self.levels[2:])
 
-    def pdf(self, y: FloatArray) -> FloatArray:
-        return self._unscaled(y) / float(self.below[-1])
-
-    def logpdf(self, y: FloatArray) -> FloatArray:
-        logs, (near, outside) = self.plain.logpdf(y), self._zones(y)
-        if near.size:
-            logs[near] += self._log_factor(y[near], np.exp(logs[near]))
-        logs[outside] = -math.inf
-        logs -= math.log(self.below[-1])
-        return logs
-
-    def cdf(self, y: FloatArray) -> FloatArray:
-        y = y.clip(self.low, self.high)
-        piece = (self.edges.searchsorted(y, side="right") - 1).clip(max=self.edges.size - 2)
-        within = self.plain.cdf(y) - self.middle_offset
-        near = piece != self.middle
-        within[near] = integrals(self._unscaled, self.edges[piece[near]], y[near])
-        below = np.minimum(self.below[piece] + np.maximum(within, 0), self.below[piece + 1])
-        return np.where(y == self.high, 1.0, below / self.below[-1])
-
-    def sf(self, y: FloatArray) -> FloatArray:
-        return 1 - self.cdf(y)
+    def _warp(self, at_bound: float, inside: float) -> Warp:
+        """The warp at one end, from the mirrored estimate there and a bandwidth further in."""
+        if not (at_bound > 0 and inside + at_bound < math.inf):
+            return NO_WARP
+        fall = -math.log(max(inside / at_bound, math.exp(-_PILE)))
+        # The cube leaves a gentle slope alone, and follows a pole or a zero more closely.
+        log_slope = min(_bias_per_fall(self.plain.kernel) * fall + 3 * fall**3, 1.5)
+        if log_slope < _EMPTY:  # The data keeps away from this bound, and there is less to mend.
+            log_slope = _EMPTY * math.exp(-((log_slope - _EMPTY) ** 2) / 8)
+        slope, length = math.exp(log_slope), self.high - self.low
+        # The steeper the warp, the shorter, so that a pile at the bound moves nothing far from it.
+        fading = min(_FADING * self.bw / max(slope, 1), 1.2 * length)
+        return slope - 1, fading, min(_MARGIN * self.bw * min(slope, 1 / slope), length)
 
     def extent(self, cut: float) -> tuple[float, float]:
-        return self._clip(*self.plain.extent(cut))
+        low, high = self.plain.extent(cut)
+        return max(low, self.low), min(high, self.high)
 
-    @property
+    @cached_property
     def support(self) -> tuple[float, float]:
-        return self._clip(*self.plain.support)
+        low, high = self._unwarped(np.clip(self.plain.support, self.low, self.high)).tolist()
+        return low, high
 
     @cached_property
     def knots(self) -> FloatArray:
-        knots = self.plain.knots
-        return np.unique(np.r_[knots, self.edges].clip(*self._clip(knots[0], knots[-1])))
+        knots = self._unwarped(self._folded_knots)
+        bends = [
+            end + inward * np.append(np.linspace(0, min(fading, margin), 7), margin)
+            for end, inward, (_, fading, margin) in zip(
+                (self.low, self.high), (1, -1), self.warps, strict=True
+            )
+        ]
+        return np.union1d(knots, np.clip(bends, knots[0], knots[-1]))
 
-    def influence(self, at: FloatArray) -> Influence:
-        plain, inside = self.plain.influence(at), (self.low <= at) & (at <= self.high)
-        _, level, lean = inside * np.array(self._linear_kernel(at.clip(self.low, self.high)))
+    def _unwarped(self, targets: FloatArray) -> FloatArray:
+        """The points that the warp takes to `targets`."""
+        (_, _, lower), (_, _, upper) = self.warps
+        points = targets.copy()
+        near = (self.low < targets) & (targets < self.high)
+        near &= (targets < self.low + lower) | (targets > self.high - upper)
+        wanted = y = targets[near]
+        for _ in range(12):  # Newton's method.
+            places, _, slopes = self._images(y, 0.0)
+            y = (y - (places - wanted) / slopes).clip(self.low, self.high)
+        points[near] = y
+        return points
 
-        def of(part: slice) -> tuple[slice, FloatArray]:
-            near, heights = plain.of(part)
-            u = scaled(plain.atoms.positions[part, None], at[near], self.plain.h)
-            return near, heights * (level[near] - lean[near] * np.where(heights > 0, u, 0))
+    def _linearised(self, at: FloatArray) -> Images:
+        """The warps vary with the sample too, through the probes."""
+        terms, heights, step = [super()._linearised(at)], self.pdf(at), 1e-4
+        for side in (0, 1):
+            if self.warps[side] == NO_WARP:
+                continue
+            ends = slice(2 * side, 2 * side + 2)
+            at_bound, inside = self.levels[ends]
+            nudged = self._warp(at_bound * (1 + step), inside)
+            warps = (self.warps[0], nudged) if side else (nudged, self.warps[1])
+            change = (self._heights(at.size, *self._images(at, self.reach, warps)) - heights) / step
+            moved = change.nonzero()[0]
+            places, probe, _ = self._images(self.probes[ends], self.reach, (NO_WARP, NO_WARP))
+            factors = np.outer(np.array([1 / at_bound, -1 / (inside or 1)])[probe], change[moved])
+            terms.append((places.repeat(moved.size), np.tile(moved, places.size), factors.ravel()))
+        places, owners, factors = map(np.concatenate, zip(*terms, strict=True))
+        return places, owners, factors
 
-        return Influence(plain.atoms, of, plain.largest * level)
 
-    def _clip(self, low: float, high: float) -> tuple[float, float]:
-        return max(low, self.low), min(high, self.high)
+@cache
+def _bias_per_fall(kernel: Kernel) -> float:
+    """On a slope, the mirrored estimate's bias at the bound over its fall in one bandwidth.
 
-    def _pieces(self, low: float, high: float) -> FloatArray:
-        """Cut a margin into pieces on which the estimate is smooth."""
-        if low == high:
-            return np.array([low])
-        count = 2 * _GAUSSIAN_MARGIN if self.plain.kernel is GAUSSIAN else 128
-        edges = low + (high - low) / count * np.arange(count + 1)
-        edges[-1] = high
-        return (
-            edges
-            if self.plain.kernel is GAUSSIAN
-            else np.union1d(edges, self.plain.kinks(low, high))
-        )
-
-    def _zones(self, y: FloatArray) -> tuple[IntArray, NDArray[np.bool_]]:
-        """Which points lie in a margin, and which beyond the bounds."""
-        outside = (y < self.low) | (y > self.high)
-        near = ((y <= self.start) | (y >= self.end)) & ~outside & np.isfinite(y)
-        return near.nonzero()[0], outside
-
-    def _linear_kernel(self, y: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
-        """a₀, and the two numbers that make the boundary kernel (level − lean·u)·K(u)."""
-        room = np.abs(scaled(np.array([[self.low], [self.high]]), y, self.plain.h))
-        (left0, right0), (left1, right1), (left2, right2) = self.plain.kernel.central_moments(room)
-        a0, a1, a2 = right0 + left0, right1 - left1, right2 + left2
-        determinant = a0 * a2 - a1 * a1
-        return a0, a2 / determinant, a1 / determinant
-
-    def _log_factor(self, y: FloatArray, heights: FloatArray) -> FloatArray:
-        """The logarithm of the unscaled estimate over the plain sum, whose `heights` are given."""
-        a0, level, lean = self._linear_kernel(y)
-        return a0 * (level - lean * self.plain.pull(y, heights)) - 1 - np.log(a0)
-
-    def _unscaled(self, y: FloatArray) -> FloatArray:
-        heights, (near, outside) = self.plain.pdf(y), self._zones(y)
-        if near.size:
-            heights[near] *= np.exp(self._log_factor(y[near], heights[near]))
-        heights[outside] = 0
-        return heights
+    With U drawn from the kernel and s its standard deviation, that is E|U| / (E|U + s| − E|U|).
+    """
+    u = np.linspace(-1, 1, 2001) * min(kernel.radius, 8)
+    centred, shifted = (np.abs(u + s) @ kernel.pdf(u) for s in (0, math.sqrt(kernel.variance)))
+    return float(centred / (shifted - centred))

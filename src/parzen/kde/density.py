@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from parzen._utils import checks
 from parzen._utils.lazy import cached_property
+from parzen.distribution.circle import OnCircle
 from parzen.distribution.contract import elementwise
 from parzen.distribution.estimate import Estimate
-from parzen.kde import bands, overlays
+from parzen.kde import bands
+from parzen.kde.pictures import DensityPictures
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from numpy.typing import ArrayLike
 
     from parzen._utils.typedefs import FloatArray, IntArray, Seed
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 MAX_BAND_VALUES = 50_000_000  # Resamples × points, for a simultaneous band.
 
 
-class Density(Estimate):
+class Density(DensityPictures, Estimate):
     """A kernel density estimate. `parzen.density` makes one.
 
     Attributes
@@ -38,7 +39,9 @@ class Density(Estimate):
         The rule that chose the bandwidth, if one did.
     dropped : int
         The number of missing values left out.
-    bounds, transform, adaptive
+    bounds : (float or None, float or None) or None
+        The bounds in force, whether given or natural.
+    period, transform, adaptive
         As given to `parzen.density`.
     """
 
@@ -99,44 +102,12 @@ class Density(Estimate):
         lower, upper = bands.limits(influence, self._smoother.pdf(points), tail)
         return lower[places].reshape(array.shape)[()], upper[places].reshape(array.shape)[()]
 
-    def plot(
-        self,
-        ax: Axes | None = None,
-        *,
-        band: bool | float | Literal["pointwise", "simultaneous"] = False,
-        hdr: float | None = None,
-        modes: bool = False,
-        kernels: bool = False,
-        **options: Any,
-    ) -> Axes:
-        """Draw the density, over whatever the Axes already shows, and return the Axes.
-
-        Parameters
-        ----------
-        ax : Axes, optional
-        band : bool, float, "pointwise" or "simultaneous"
-            Add a 95 % confidence band, or a pointwise one at the level given.
-        hdr : float, optional
-            Shade the highest-density region that holds this mass.
-        modes : bool
-            Mark the peaks.
-        kernels : bool
-            Draw each value's scaled kernel under their sum, for up to 200 values.
-        **options
-            `xlim`, `log`, `label` and line properties, as for `Distribution.plot`.
-        """
-        layers = overlays.chosen(self, self._smoother, band, hdr, modes, kernels)
-        ax = super().plot(ax, **options)
-        curve = ax.lines[-1]
-        for draw in layers:
-            overlays.draw_within_view(ax, curve, draw)
-        return ax
-
     @property
     def label(self) -> str:
         kinds = [
             self.adaptive and "adaptive",
-            self.bounds and "bounded",
+            self.bounds and _bounds_in_words(*self.bounds),
+            self.period and f"period {self.period:g}",
             self.transform and f"{self.transform} scale",
         ]
         size = f"h = {self.h:.3g}" if self._given_as_h else f"bw = {self.bw:.3g}"
@@ -145,12 +116,10 @@ class Density(Estimate):
         return ", ".join([f"{self.kernel.capitalize()} KDE", *filter(None, kinds), size])  # type: ignore[list-item]
 
     def __repr__(self) -> str:
-        extras = {key: getattr(self, key) for key in ("rule", "bounds", "transform", "adaptive")}
+        keys = "rule", "bounds", "period", "transform", "adaptive"
+        extras = {key: getattr(self, key) for key in keys}
         rest = "".join(f", {key}={value!r}" for key, value in extras.items() if value)
         return f"Density(n={self.n}, kernel={self.kernel!r}, bw={self.bw:.6g}{rest})"
-
-    def _facts(self) -> dict[str, str]:
-        return {"n": f"{self.n:,}", "bw": f"{self.bw:.4g}"} | super()._facts()
 
     @cached_property
     def _resolved_knots(self) -> FloatArray:
@@ -164,9 +133,25 @@ class Density(Estimate):
             )
         return knots
 
+    def _observed(self) -> tuple[FloatArray, FloatArray]:
+        """Positions that stand for the data, in order, and the number of observations at each."""
+        positions, shares = self._smoother.observed()
+        return positions, shares * self.n
+
     def _influence(self, at: FloatArray) -> tuple[Influence, FloatArray, IntArray]:
         """The influence at the distinct points in order; those points; each one's place there."""
         if not np.isfinite(at).all():
             raise ValueError("at must hold finite points, but has NaN or infinity.")
         points, places = np.unique(at, return_inverse=True)
         return self._smoother.influence(points), points, places
+
+
+class CircularDensity(OnCircle, Density):
+    """A kernel density estimate on a circle."""
+
+    def _influence(self, at: FloatArray) -> tuple[Influence, FloatArray, IntArray]:
+        return super()._influence(self._wrapped(at))
+
+
+def _bounds_in_words(low: float | None, high: float | None) -> str:
+    return "bounded at " + " and ".join(f"{end:g}" for end in (low, high) if end is not None)

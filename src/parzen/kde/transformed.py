@@ -6,13 +6,38 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from parzen._utils.errors import DATA, InputError, Option
 from parzen._utils.lazy import cached_property
 from parzen._utils.typedefs import FloatArray
 from parzen.kde.influence import Influence, KernelSmoother
+from parzen.sample import Sample
+
+_LOG_RANGE = -700.0, 709.0  # Of the floats at which a density can be finite.
+
+
+class Scale:
+    """The data's own scale. A `Transform` is another."""
+
+    widest_kernel = math.inf  # The most to which an adaptive kernel may grow.
+
+    def admit(self, sample: Sample) -> Sample:
+        """The sample on this scale."""
+        return sample
+
+    def interval(self, low: float, high: float) -> tuple[float, float]:
+        """The part of an interval that this scale covers, on this scale."""
+        return low, high
+
+    def restore(self, smoother: KernelSmoother) -> KernelSmoother:
+        """An estimate on this scale, as one on the data's own."""
+        return smoother
+
+
+UNCHANGED = Scale()
 
 
 @dataclass(frozen=True)
-class Transform:
+class Transform(Scale):
     """An increasing map from an open interval onto the real line."""
 
     name: str
@@ -21,13 +46,38 @@ class Transform:
     inverse: Callable[[FloatArray], FloatArray]
     stretch: Callable[[FloatArray], FloatArray]  # 1 / the slope of `forward`, at original values.
 
+    # A kernel of width s on the log scale multiplies its value's mean by exp(s²/2).
+    widest_kernel = 0.6
+
+    def admit(self, sample: Sample) -> Sample:
+        rows = sample.rows(f'transform="{self.name}"')
+        mapped = rows.mapped(self)
+        try:
+            _ = mapped.summary
+        except ValueError:
+            # Reading the original values reports any that were not finite to begin with.
+            low, high = self.domain
+            outside = rows.values[(rows.values <= low) | (rows.values >= high)]
+            raise InputError(
+                Option("transform", self.name),
+                f" needs values strictly between {low:g} and {high:g}, but ",
+                DATA,
+                f" has {outside.size:,} outside, such as {outside[0]:g}. Remove them or, for data "
+                "that reaches its limits, use ",
+                Option("bounds"),
+                " instead.",
+            ) from None
+        return mapped
+
+    def restore(self, smoother: KernelSmoother) -> KernelSmoother:
+        return Transformed(smoother, self)
+
     def __call__(self, y: FloatArray) -> FloatArray:
         """Map values forward: NaN outside the domain, and infinite at its ends."""
         with np.errstate(all="ignore"):
             return self.forward(y)
 
     def interval(self, low: float, high: float) -> tuple[float, float]:
-        """The image of an interval's part within the domain."""
         low, high = self(np.clip([low, high], *self.domain)).tolist()
         return low, high
 
@@ -82,7 +132,9 @@ class Transformed(KernelSmoother):
 
     @cached_property
     def knots(self) -> FloatArray:
-        return np.unique(self.transform.undo(self.inner.knots).clip(max=np.finfo(float).max))
+        # The scale bends too, so no two knots may be far apart on it, even where little mass is.
+        knots = self.inner.knots.clip(*_LOG_RANGE)
+        return np.unique(self.transform.undo(np.append(knots, np.arange(knots[0], knots[-1], 0.5))))
 
     @cached_property
     def moments(self) -> tuple[float, float]:
@@ -96,7 +148,11 @@ class Transformed(KernelSmoother):
             near, heights = inner.of(part)
             return near, heights / stretch[near]
 
-        return Influence(inner.atoms, of, inside * inner.largest / stretch)
+        return Influence(inner.points, of, inside * inner.largest / stretch)
+
+    def observed(self) -> tuple[FloatArray, FloatArray]:
+        positions, shares = self.inner.observed()
+        return self.transform.undo(positions), shares
 
     def _forward(self, y: FloatArray) -> FloatArray:
         return self.transform(y.clip(*self.transform.domain))

@@ -1,120 +1,73 @@
 """Rules that choose a bandwidth, always as the kernel's standard deviation."""
 
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
-
-from numpy.typing import ArrayLike
+from typing import Literal, NamedTuple, TypeAlias, cast
 
 from parzen._utils import checks
-from parzen._utils.threads import takes_workers
-from parzen._utils.typedefs import NanPolicy
-from parzen.kde.rules.thumb import nrd, nrd0
-from parzen.sample import Sample, as_sample
+from parzen._utils.errors import DATA, InputError, Option
+from parzen.sample import Sample
+
+RuleName: TypeAlias = Literal[
+    "auto", "nrd0", "silverman", "nrd", "scott", "sj", "sj-dpi", "ucv", "bcv", "isj"
+]
 
 
-def _deferred(module: str, name: str) -> Callable[[Sample], float]:
-    """A rule that loads on first use, so that the default pays nothing for the others."""
-    return lambda sample: float(getattr(import_module(f"{__package__}.{module}"), name)(sample))
+class Rule(NamedTuple):
+    """A function of a `Sample` in this package. It loads on first use, as some load slowly."""
+
+    module: str
+    function: str
+    alias: str | None = None
+    needs_quartiles: bool = True
 
 
-RULES: dict[str, Callable[[Sample], float]] = {
-    "nrd0": nrd0,
-    "nrd": nrd,
-    "sj": _deferred("plugin", "sj"),
-    "sj-dpi": _deferred("plugin", "sj_dpi"),
-    "ucv": _deferred("crossval", "ucv"),
-    "bcv": _deferred("crossval", "bcv"),
-    "isj": _deferred("plugin", "isj"),
-    "auto": _deferred("auto", "auto"),
+RULES = {
+    "nrd0": Rule("thumb", "nrd0", alias="silverman"),
+    "nrd": Rule("thumb", "nrd", alias="scott"),
+    "sj": Rule("plugin", "sj"),
+    "sj-dpi": Rule("plugin", "sj_dpi"),
+    "ucv": Rule("crossval", "ucv"),
+    "bcv": Rule("crossval", "bcv"),
+    "isj": Rule("plugin", "isj", needs_quartiles=False),
+    "auto": Rule("auto", "auto"),
 }
-_ALIASES = {"silverman": "nrd0", "scott": "nrd"}
+_NAMES = {name: name for name in RULES} | {r.alias: name for name, r in RULES.items() if r.alias}
 
 
 def rule_name(rule: object) -> str:
     """The name under which `RULES` lists a rule."""
-    name = checks.choice(rule, "bandwidth rule", RULES | _ALIASES)
-    return _ALIASES.get(name, name)
+    return _NAMES[checks.choice(rule, "bandwidth rule", _NAMES)]
 
 
 def apply_rule(name: str, sample: Sample) -> float:
-    """Run one of `RULES` on a sample that has some spread."""
-    if name != "isj":  # Asked for first, the quartiles share the pass that finds the sd.
-        sample.iqr  # noqa: B018
-    if not sample.sd > 0:
-        what = "x has a single value" if sample.n == 1 else "The values of x are all equal"
-        raise ValueError(
-            f"{what}, so there is no spread to choose a bandwidth from. "
-            "Give the bandwidth yourself, as bw= or h=."
+    """Run one of `RULES`."""
+    check_spread(sample, RULES[name].needs_quartiles)
+    return _loaded(name)(sample)
+
+
+def check_spread(sample: Sample, with_quartiles: bool = True) -> None:
+    """Refuse a sample from which no rule can choose."""
+    # Asked for first, the quartiles share the pass that finds the sd.
+    iqr = sample.iqr if with_quartiles else 0.0
+    if not (sample.sd > 0 and iqr >= 0):
+        what = (DATA, " has a single value") if sample.n == 1 else ("The values are all equal",)
+        raise InputError(
+            *what,
+            ", so there is no spread to choose a bandwidth from. Give the bandwidth yourself, as ",
+            Option("bw"),
+            " or ",
+            Option("h"),
+            ".",
         )
-    return RULES[name](sample)
 
 
-@takes_workers
-def bandwidth(
-    x: ArrayLike,
-    rule: str = "nrd0",
-    *,
-    weights: ArrayLike | None = None,
-    counts: ArrayLike | None = None,
-    nan_policy: NanPolicy = "raise",
-    workers: int | None = None,
-) -> float:
-    """Choose a bandwidth from the data.
+@cache
+def _loaded(name: str) -> Callable[[Sample], float]:
+    module = import_module(f"{__package__}.{RULES[name].module}")
+    return cast("Callable[[Sample], float]", getattr(module, RULES[name].function))
 
-    The result is the kernel's standard deviation, so it suits every kernel. It scales with the
-    data's units, and far outliers do not disturb it.
 
-    Parameters
-    ----------
-    x : array_like of shape (n,)
-        Real values, not all equal.
-    rule : str, default "nrd0"
-        In any letter case:
-
-        - ``"auto"``: the most accurate over many shapes, and safe on tied or rounded values.
-          It always has an answer.
-        - ``"nrd0"`` or ``"silverman"``: 0.9 min(sd, IQR/1.34) n^(−1/5), R's default.
-          It oversmooths a density with several peaks.
-        - ``"nrd"`` or ``"scott"``: the same with 1.06, which is best for a normal density.
-        - ``"sj"``, ``"sj-dpi"``: Sheather and Jones's solve-the-equation and direct plug-in
-          rules, with R's constants.
-        - ``"ucv"``, ``"bcv"``: unbiased and biased cross-validation (Scott and Terrell).
-        - ``"isj"``: the improved Sheather–Jones rule (Botev and others).
-    weights : array_like of shape (n,), optional
-        Relative weights. Rules then use Kish's effective sample size.
-    counts : array_like of shape (n,), optional
-        Whole repeat counts, which give the same result as repeating the rows.
-    nan_policy : {"raise", "omit"}, default "raise"
-        Whether to refuse missing values or leave them out.
-    workers : int, optional
-        The most threads to use; by default, all cores. The result does not depend on it.
-
-    Returns
-    -------
-    float
-        The bandwidth, in the units of `x`.
-
-    Raises
-    ------
-    ValueError
-        If the values have no spread, or if ``"ucv"``, ``"bcv"`` or ``"isj"`` has no solution for
-        them. The end of a search is never returned in place of an optimum.
-
-    References
-    ----------
-    - Silverman, B. W. (1986). Density Estimation for Statistics and Data Analysis.
-    - Sheather, S. J. and Jones, M. C. (1991). A reliable data-based bandwidth selection
-      method for kernel density estimation. J. R. Statist. Soc. B 53(3), 683-690.
-    - Scott, D. W. and Terrell, G. R. (1987). Biased and unbiased cross-validation in density
-      estimation. J. Amer. Statist. Assoc. 82(400), 1131-1146.
-    - Botev, Z. I., Grotowski, J. F. and Kroese, D. P. (2010). Kernel density estimation via
-      diffusion. Ann. Statist. 38(5), 2916-2957.
-
-    Examples
-    --------
-    >>> import parzen as pz
-    >>> returns = pz.log_returns(pz.datasets.sp500())
-    >>> round(pz.bandwidth(returns, "sj"), 6)
-    0.001536
-    """
-    return apply_rule(rule_name(rule), as_sample(x, weights, counts, nan_policy))
+def bandwidth(x, rule=None, **options):  # type: ignore[no-untyped-def]
+    return import_module("parzen.estimate.bandwidth").bandwidth(x, rule, **options)

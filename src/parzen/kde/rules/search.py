@@ -1,6 +1,5 @@
 """Find where a function of the bandwidth rises through zero, with no fixed interval."""
 
-import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -15,7 +14,6 @@ DEEP = 1 / 32  # This far below the unit, detail that has stopped fading is nois
 _HIGHEST = 64  # In units. By then the bulk of the sample is one bump.
 _LOWEST = 2.0**-40
 _FEW_CELLS = 256
-_TOLERANCE = 1e-8  # On the last step, whose result is far closer than that.
 
 
 class Rise(NamedTuple):
@@ -93,16 +91,7 @@ def climb(function: Function, h: float, value: float, step: float, limit: float)
 
 
 def root(function: Function, rise: Rise) -> float:
-    """Close in on a root by false position, as modified by Anderson and Björck (1973)."""
-    kept, at_kept, last, at_last = rise
-    while at_last:
-        h = last - at_last * (last - kept) / (at_last - at_kept)
-        if math.isclose(h, last, rel_tol=_TOLERANCE):
-            return h
-        value = function(h)
-        if (value < 0) != (at_last < 0):
-            kept, at_kept = last, at_last
-        else:
-            at_kept *= shrink if (shrink := 1 - value / at_last) > 0 else 0.5
-        last, at_last = h, value
-    return last
+    """Close in on a bracketed root."""
+    from scipy.optimize import brentq
+
+    return float(brentq(function, rise.low, rise.high, xtol=1e-10 * rise.low))

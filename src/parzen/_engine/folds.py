@@ -1,0 +1,55 @@
+"""The images of points in an interval whose ends are mirrors, or are joined into a circle.
+
+Near a mirror a point is first moved a little, by a warp of the axis that is described in
+`kde/bounded.py`. Each end's warp is three numbers: its slope at the end less 1, the distance
+over which that slope dies away, and the distance at which points are back in place.
+"""
+
+from parzen._engine.jit import compiled
+from parzen._utils.typedefs import FloatArray, IntArray
+
+Warp = tuple[float, float, float]
+NO_WARP: Warp = (0.0, 0.0, 0.0)
+
+
+@compiled
+def images(
+    y: FloatArray,
+    low: float,
+    high: float,
+    warps: tuple[Warp, Warp],
+    mirrored: bool,
+    reach: float,
+    places: FloatArray,
+    owners: IntArray,
+    factors: FloatArray,
+) -> int:
+    """List the warped points, then their images within `reach` of the interval, and count all.
+
+    `owners` says which point each belongs to. `factors` are the derivatives of the places by the
+    points, so they are negative in a mirror, and zero for a point outside the interval.
+    """
+    count = y.size
+    for i in range(y.size):
+        point = low if y[i] < low else high if y[i] > high else y[i]
+        place, slope = point, 1.0 if point == y[i] else 0.0
+        for side in range(2 if slope else 0):
+            excess, fading, margin = warps[side]
+            distance = high - point if side else point - low
+            if distance < margin:
+                v, t = max(1 - distance / fading, 0.0), distance / margin
+                shift, taper = excess * fading / 5 * (1 - v**5), 1 - t * t * (3 - 2 * t)
+                place += -shift * taper if side else shift * taper
+                slope += excess * v**4 * taper - shift * 6 * t * (1 - t) / margin
+        places[i], owners[i], factors[i] = place, i, slope
+        for side in range(2 if slope else 0):
+            near, far = (high - place, place - low) if side else (place - low, high - place)
+            if not mirrored:
+                near = far
+            offset, factor = 0.0, slope
+            while offset + near < reach:
+                factor = -factor if mirrored else factor
+                places[count] = high + (offset + near) if side else low - (offset + near)
+                owners[count], factors[count] = i, factor
+                count, offset, near, far = count + 1, offset + (high - low), far, near
+    return count
