@@ -10,6 +10,7 @@ from .data.series import log_returns as log_returns
 from .data.series import simple_returns as simple_returns
 from .distribution.contract import Distribution as Distribution
 from .distribution.timed import Timed as Timed
+from .estimate.bandwidth import bandwidth as bandwidth
 from .estimate.density import density as density
 from .histograms.histogram import histogram as histogram
 from .histograms.result import Histogram as Histogram
@@ -17,7 +18,6 @@ from .joint.density import JointDensity as JointDensity
 from .joint.histogram import Histogram2D as Histogram2D
 from .joint.histogram import histogram2d as histogram2d
 from .kde.density import Density as Density
-from .kde.rules.registry import bandwidth as bandwidth
 from .models.bells import Normal as Normal
 from .models.bells import SkewT as SkewT
 from .models.bells import StudentT as StudentT
