@@ -12,8 +12,8 @@ from scipy import optimize, stats
 import parzen as pz
 from parzen._engine.jit import frozen
 from parzen._engine.likelihood import Point, surface
-from parzen.analysis.compare.compare import MODELS
 
+MODELS = ("normal", "robust-normal", "t", "skew-t")
 REFERENCE = json.loads((truth.DATA / "reference.json").read_text())
 SAMPLES = {
     "sp500": lambda: np.asarray(pz.log_returns(pz.datasets.sp500())),

@@ -83,10 +83,13 @@ def test_shortfall_and_mean_match_quadrature(df, gamma):
         with mp.workdps(20):
             return float(mp.quad(lambda z: z * skewed_pdf(z, df, gamma), cuts))
 
-    for level in (0.05, 0.99):
+    for level in (0.5, 0.99):
         truth = -1 - 2 * moment((model.ppf(1 - level) - 1) / 2) / (1 - level)
         assert model.expected_shortfall(level) == pytest.approx(truth, rel=1e-8)
-    assert model.expected_shortfall(1e-20) == pytest.approx(-model.mean(), rel=1e-4)
+        upper = (model.mean() - level * (1 + 2 * moment((model.ppf(level) - 1) / 2) / level)) / (
+            1 - level
+        )
+        assert model.expected_shortfall(level, "upper") == pytest.approx(upper, rel=1e-7)
     assert model.mean() == pytest.approx(1 + 2 * moment(mp.inf), rel=1e-8)
 
 

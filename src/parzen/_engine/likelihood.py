@@ -1,4 +1,4 @@
-"""Likelihoods of large samples: a few points that stand for many, and the skewed t's derivatives."""
+"""Quick likelihoods: a few points that stand for many, and the skewed t's derivatives."""
 
 import math
 from typing import NamedTuple

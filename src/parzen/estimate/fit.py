@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, overload
 
 from parzen._utils.errors import InputError, Option
 from parzen._utils.threads import takes_workers
+from parzen.distribution.timed import takes_times
 from parzen.models.fitting import family_of, fit_family
 from parzen.sample import as_sample
 
@@ -13,7 +14,8 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from scipy.stats import rv_continuous
 
-    from parzen._utils.typedefs import NanPolicy, Tail
+    from parzen._utils.typedefs import NanPolicy, Tail, Times
+    from parzen.distribution.timed import Timed
     from parzen.models.bells import Normal, SkewT, StudentT
     from parzen.models.model import Model
     from parzen.models.pareto import ParetoTail
@@ -30,6 +32,8 @@ class _Common(TypedDict, total=False):
     workers: int | None
 
 
+@overload
+def fit(x: Times, family: str | rv_continuous, **common: Unpack[_Common]) -> Timed: ...
 @overload
 def fit(
     x: Values, family: Literal["normal", "robust-normal"], **common: Unpack[_Common]
@@ -52,8 +56,9 @@ def fit(x: Values, family: str | rv_continuous, **common: Unpack[_Common]) -> Mo
 @overload
 def fit(x: Values, *, model: str, **common: Unpack[_Common]) -> Model: ...
 @takes_workers
+@takes_times
 def fit(
-    x: Values,
+    x: Values | Times,
     family: str | rv_continuous | None = None,
     *,
     threshold: float | None = None,
@@ -63,7 +68,7 @@ def fit(
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
     model: str | None = None,
-) -> Model:
+) -> Model | Timed:
     """Fit a distribution to a sample.
 
     Parameters

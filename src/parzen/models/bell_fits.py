@@ -52,7 +52,7 @@ def student_t(sample: Sample, _: Family) -> StudentT:
 
 
 def skewed_t(sample: Sample, _: Family) -> SkewT:
-    """The likelihood can have several peaks, so climb from the t and from each that a scan finds."""
+    """The likelihood can have several peaks, so climb from the t and from those of a scan."""
     rough, whole = _likelihoods(sample)
     even = _even_top(sample, rough, whole)
     peaks = []
@@ -99,7 +99,7 @@ def _scan(sample: Sample, origin: float, spread: float) -> list[Point]:
     """The highest peaks of the likelihood along the mode, found roughly for a few values of df."""
     values, weights = condense(*sample.rows("").ordered, 32)
     shares = np.full(values.size, 1 / values.size) if weights is None else weights / weights.sum()
-    x = ((values - origin) / spread).clip(-1e50, 1e50)
+    x = (values - origin).clip(-1e50 * spread, 1e50 * spread) / spread
     modes = np.unique(np.r_[x[:3], x[3:-3:2], x[-3:]])
     offsets = x - modes[:, None]
     squares, lower = offsets**2, offsets < 0

@@ -145,18 +145,6 @@ class Bell(Model):
         """The whole real line."""
         return -math.inf, math.inf
 
-    def _span(self, tail: float) -> tuple[float, float]:
-        """The range between two tails of this share, cut short where they are very heavy."""
-        ends = self._unstandard(self._standard_ppf(np.array([tail, 1 - tail])).clip(-10, 10))
-        return float(ends[0]), float(ends[1])
-
-    def _view(self) -> tuple[float, float]:
-        return self._span(2e-4)
-
-    def _overlay_view(self) -> tuple[float, float]:
-        # A formula's tails go on for ever, so the data that is already drawn sets the view.
-        return self._span(0.05)
-
 
 def _side_masses(gamma: float) -> tuple[float, float]:
     """The probabilities below and above the mode."""

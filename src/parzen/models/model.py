@@ -92,6 +92,3 @@ class Model(Distribution):
         if math.isfinite(self._standard_form(**self._shapes).var()):
             return None
         return "its variance is infinite"
-
-    def _facts(self) -> dict[str, str]:
-        return {name: f"{value:.4g}" for name, value in self.params.items()} | super()._facts()

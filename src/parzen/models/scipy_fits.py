@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 _CLOSED_FORMS = stats.norm, stats.expon, stats.laplace, stats.uniform
 # Shapes to start from. A family with more shapes than one tries the first few for each.
-_TRIALS = 1.5, 0.5, 5.0, -0.3, 20.0, -3.0, 0.15, 0.9, 2.7, -0.1, 0.03, 100.0, 1000.0
+_TRIALS = 1.5, 0.5, 5.0, -0.3, 20.0, -3.0, 0.15, 0.9, 2.7, -0.1, 0.03
+_GRID = np.linspace(-7, 7, 97)
 _QUARTILES = np.array([0.25, 0.5, 0.75])
 
 
@@ -60,9 +61,7 @@ def _logarithms(sample: Sample, family: Family) -> Rows:
             f'The values lie over 10,000 standard deviations from 0, where "{family.name}" '
             'cannot be told from the normal. Fit "normal", or subtract a constant.'
         )
-    logs = sample.rows(f'Fitting "{family.name}"').mapped(np.log)
-    logs.extremes  # noqa: B018
-    return logs
+    return sample.rows(f'Fitting "{family.name}"').mapped(np.log)
 
 
 def maximum_likelihood(sample: Sample, family: Family) -> ScipyModel:
@@ -77,28 +76,48 @@ def maximum_likelihood(sample: Sample, family: Family) -> ScipyModel:
         likelihood = _Likelihood(dist, points := condense(*rows.ordered, 48), family)
         peak = max(climb(likelihood, start) for start in likelihood.starts())
         while points[0].size < rows.size:
-            likelihood.use(points := condense(*rows.ordered, 3 * points[0].size))
+            likelihood.use(points := condense(*rows.ordered, 2 * points[0].size))
             peak = climb(likelihood, peak.at, peak.basis)
-            if peak.gain * sample.effective_n < 1e-3:
+            if peak.gain * sample.effective_n < (1e-3 if rows.size < 10_000 else 1e-5):
                 break
-        shapes, loc, scale = likelihood.parameters(peak.at[None])
-    if not math.isfinite(peak.height):
-        raise likelihood.failure()
-    place = likelihood.origin + likelihood.unit * loc.item() if family.covers == "any" else None
-    return _model(family, [shape.item() for shape in shapes], likelihood.unit * scale.item(), place)
+        if not math.isfinite(peak.height):
+            raise likelihood.failure()
+        model = likelihood.model(peak.at)
+        if peak.smooth or family.covers != "any" or rows.weighted or rows.size > 20_000:
+            return model
+        return _higher(model, rows.values, family)
+
+
+def _higher(model: ScipyModel, values: FloatArray, family: Family) -> ScipyModel:
+    """With no smooth peak to find, SciPy's own search may stop at a higher point than ours."""
+    try:
+        *shapes, loc, scale = model.family.fit(values)
+    except (ValueError, RuntimeError):
+        return model
+    rival = _model(family, shapes, scale, loc)
+    ours, theirs = (np.nan_to_num(m.logpdf(values).sum(), posinf=-math.inf) for m in (model, rival))
+    return rival if theirs > ours else model
 
 
 class _Likelihood:
     """A family's mean log-likelihood, at many rows of unbounded coordinates at once.
 
     The coordinates are the shapes (or the logarithms of those that must be positive), and then
-    the place and the log scale. Where the support has a fixed end, the log of the gap between it
+    the place and the log scale. Where the support has an end, the log of the gap between it
     and the outermost value takes the place of one of these, so no step can leave a value outside.
     """
 
     def __init__(self, dist: Any, points: Block, family: Family) -> None:
-        self.dist, self.name, self.located = dist, family.name, family.covers == "any"
-        self.ends = [self.located and math.isfinite(end) for end in (dist.a, dist.b)]
+        self.dist, self.family, self.located = dist, family, family.covers == "any"
+        count = dist.numargs
+        tried = _TRIALS[: {1: 11, 2: 6, 3: 4}.get(count, 3)]
+        shapes = np.array([*itertools.product(tried, repeat=count)]).T
+        self.trials = shapes[:, np.full(shapes.shape[1], dist._argcheck(*shapes), bool)]
+        self.logged = np.array([values.min() > 0 for values in self.trials], bool)
+        ends = dist._get_support(*self.trials)
+        self.ends = [self.located and bool(np.isfinite(end).all()) for end in ends]
+        self.margins = [1 if end else 1 + 1e-10 for end in self.ends]
+
         values, weights = points
         below = np.arange(0.5, values.size) if weights is None else weights.cumsum() - weights / 2
         quartiles = np.interp(_QUARTILES * (below[0] + below[-1]), below, values)
@@ -111,25 +130,16 @@ class _Likelihood:
         self.least_gaps = np.spacing(np.maximum(np.abs([low, high]), 1e-16 * self.unit)) / self.unit
         self.use(points)
 
-        count = dist.numargs
-        tried = _TRIALS[: {1: 13, 2: 6, 3: 4}.get(count, 3)]
-        shapes = np.array([*itertools.product(tried, repeat=count)]).T
-        self.trials = shapes[:, self._allowed(shapes)] if count else shapes
-        self.logged = (self.trials > 0).all(axis=1)
-
     def use(self, points: Block) -> None:
         values, weights = points
         self.values = (values - self.origin) / self.unit
         weights = np.ones(values.size) if weights is None else weights
         self.shares = weights / weights.sum()
 
-    def _allowed(self, shapes: Any) -> Any:
-        return self.dist._argcheck(*shapes) & np.isfinite(shapes).all(axis=0)
-
     def parameters(self, at: FloatArray) -> tuple[list[FloatArray], FloatArray, FloatArray]:
         """The shapes, loc and scale, each as a column, in the units of `values`."""
         columns = at.T[:, :, None]
-        shapes = [np.exp(c) if log else c for c, log in zip(columns, self.logged, strict=False)]
+        shapes = [np.exp(columns[i]) if log else columns[i] for i, log in enumerate(self.logged)]
         scale = np.exp(columns[-1])
         if not any(self.ends):
             return shapes, columns[-2] if self.located else 0 * scale, scale
@@ -141,11 +151,18 @@ class _Likelihood:
         gap = gap + 1e-15 * abs(ends[side]) * scale
         return shapes, (gap if side else -gap) - ends[side] * scale, scale
 
+    def model(self, at: FloatArray) -> ScipyModel:
+        shapes, loc, scale = self.parameters(at[None])
+        place = self.origin + self.unit * loc.item() if self.located else None
+        return _model(self.family, np.ravel(shapes), self.unit * scale.item(), place)
+
     def __call__(self, at: FloatArray) -> FloatArray:
         shapes, loc, scale = self.parameters(at)
         z = (self.values - loc) / scale
         low, high = self.dist._get_support(*shapes)
-        possible = ((z[:, :1] >= low) & (z[:, -1:] <= high) & self._allowed(shapes))[:, 0]
+        # An end that is not a coordinate keeps a margin, for the rounding of the final model.
+        inside = (z[:, :1] * self.margins[0] >= low) & (z[:, -1:] * self.margins[1] <= high)
+        possible = np.logical_and(inside, self.dist._argcheck(*shapes))[:, 0]
         heights = np.full(len(at), -math.inf)
         if possible.any():
             # The hook that every distribution defines. `logpdf` adds checks that cost far more.
@@ -155,7 +172,7 @@ class _Likelihood:
 
     def starts(self) -> FloatArray:
         """The most promising of the trial shapes, each placed by the quartiles."""
-        lower, middle, upper = self.dist._ppf(_QUARTILES[:, None], *self.trials)
+        lower, middle, upper = _rough_quartiles(self.dist, self.trials)
         scale = 1 / (upper - lower)
         if not self.located and self.quartiles[1]:
             scale = self.quartiles[1] / middle
@@ -170,8 +187,23 @@ class _Likelihood:
             shapes = np.where(self.logged[:, None], np.log(self.trials), self.trials)
             rows.append(np.vstack([shapes, *place[not self.located :]]).T)
             if np.isfinite(heights := self(rows[-1])).any():
-                return rows[-1][np.argsort(-heights)[:1]]
+                return rows[-1][np.argsort(-heights)[: max(len(self.trials), 1)]]
         raise self.failure()
 
     def failure(self) -> ValueError:
-        return ValueError(f'No member of "{self.name}" was found that could give these values.')
+        return ValueError(
+            f'No member of "{self.family.name}" was found that could give these values.'
+        )
+
+
+def _rough_quartiles(dist: Any, trials: FloatArray) -> FloatArray:
+    """The quartiles for each column of shapes, from the density: SciPy's own can take seconds."""
+    shapes = trials[:, :, None]
+    low, high = (np.broadcast_to(end, (trials.shape[1], 1)) for end in dist._get_support(*shapes))
+    growing = np.exp(_GRID)
+    z = np.where(np.isfinite(high), high - 1 / growing, np.sinh(_GRID))
+    z = np.where(np.isfinite(low), low + growing / (1 + growing / (high - low)), z)
+    masses = np.exp(dist._logpdf((z[:, 1:] + z[:, :-1]) / 2, *shapes)) * np.diff(z)
+    below = np.where(masses < math.inf, masses, 0).cumsum(axis=1)
+    pairs = zip(below, z[:, 1:], strict=True)
+    return np.array([np.interp(_QUARTILES * sums[-1], sums, ends) for sums, ends in pairs]).T

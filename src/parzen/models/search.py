@@ -26,6 +26,7 @@ class Peak:
 
     height: float
     gain: float  # Over the start.
+    smooth: bool  # False at a kink, at an edge, or on a ridge that rises for ever.
     at: FloatArray = field(compare=False)
     basis: FloatArray = field(compare=False)  # Columns along which the curvature is about −1.
 
@@ -39,37 +40,42 @@ def climb(heights: Heights, at: FloatArray, basis: FloatArray | None = None) -> 
     offsets, solver = _stencil(at.size)
     around = heights(at + offsets @ basis.T)
     first = height = around[0]
-    for _ in range(100):
+    smooth = True
+    for _ in range(40):
         if not np.isfinite(around).all():
             break
         derivatives = solver @ (around - height)
         curvatures, axes = np.linalg.eigh(derivatives[at.size :].reshape(at.size, -1))
         axes, slopes = basis @ axes, derivatives[: at.size] @ axes
-        units = np.minimum(abs(curvatures) ** -0.5, 30 / np.sqrt((axes * axes).sum(axis=0)))
-        basis, slopes = axes * units, slopes * units
-        step, promise = basis @ slopes, slopes @ slopes / 2
-        if promise < 1e-13:
-            return Peak(height, height - first, at + step, basis)
+        # Along a flat axis, neither the differences nor the step may reach too far.
+        lengths, bends = np.sqrt((axes * axes).sum(axis=0)), abs(curvatures) + 1e-12
+        basis = axes * np.minimum(bends**-0.5, 30 / lengths)
+        moves = slopes / np.maximum(bends, abs(slopes) * lengths / 3)
+        step, promise = axes @ moves, slopes @ moves / 2
+        if promise < 1e-12 or (promise < 1e-8 and step @ step < 1e-4):
+            return Peak(height + promise, height + promise - first, smooth, at + step, basis)
         around = heights(at + step + offsets @ basis.T)
         if not 0.8 < (around[0] - height) / promise < 1.2:
-            line = at + _LENGTHS * step / max(1, abs(step).max() / 3)
-            if (along := heights(line)).max() <= height + 1e-13:
+            along = heights(at + _LENGTHS * step)
+            if along.max() <= height + 1e-13:
+                if promise < 1e-10:  # Only rounding stands in the way.
+                    return Peak(height, height - first, smooth, at, basis)
                 break
-            step = line[along.argmax()] - at
+            length = _LENGTHS.item(along.argmax())
+            step = length * step
+            smooth &= length >= 1 or not 1e-9 < promise < 1e-4  # So short a step overshoots a kink.
             around = heights(at + step + offsets @ basis.T)
-        elif promise < 1e-9:
-            return Peak(around[0], around[0] - first, at + step, basis)
         at, height = at + step, around[0]
+    else:
+        return Peak(height, height - first, False, at, basis)
     if not math.isfinite(height):
-        return Peak(height, 0.0, at, basis)
+        return Peak(height, 0.0, False, at, basis)
     simplex = at + 0.05 * np.eye(at.size + 1, at.size, -1)
-    found = optimize.minimize(
-        lambda point: -heights(point[None])[0],
-        at,
-        method="Nelder-Mead",
-        options={"initial_simplex": simplex, "xatol": math.inf, "fatol": 1e-11},
+    options = {"initial_simplex": simplex, "xatol": math.inf, "fatol": 1e-11, "maxfev": 400}
+    found = optimize.minimize(  # type: ignore[call-overload]
+        lambda point: -heights(point[None]).item(), at, method="Nelder-Mead", options=options
     )
-    return Peak(-found.fun, -found.fun - first, found.x, basis)
+    return Peak(-float(found.fun), -float(found.fun) - first, False, found.x, basis)
 
 
 @cache
