@@ -8,12 +8,11 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
-from scipy import signal, stats
+from scipy import stats
 
 import parzen as pz
-from parzen.analysis.compare.bootstrap import Bootstrap
 from parzen.analysis.compare.history import History
-from parzen.sample import Rows, as_sample
+from parzen.sample import as_sample
 
 R = np.array([-0.031, -0.012, -0.004, 0.0, 0.002, 0.005, 0.009, 0.021])
 
@@ -26,11 +25,6 @@ def returns():
 @pytest.fixture(scope="module")
 def study(returns):
     return pz.compare(returns)
-
-
-def bootstrap(x, **options):
-    rows = as_sample(x, **options)
-    return Bootstrap(rows, History(rows), np.random.default_rng(0))
 
 
 def risk_by_definition(x, weights, level):
@@ -93,7 +87,7 @@ def test_counts_equal_repeated_rows():
         (counted.n, counted.block_length) == (repeated.n, repeated.block_length) == (sum(counts), 1)
     )
     assert counted.tables()[0] == repeated.tables()[0]
-    assert counted.tables()[1].rows[3:] == repeated.tables()[1].rows[3:]
+    assert counted.tables()[1] == repeated.tables()[1]
     for one, other in zip(counted.historical, repeated.historical, strict=True):
         assert one.expected_shortfall == pytest.approx(other.expected_shortfall)
         assert_allclose(one.expected_shortfall_interval, other.expected_shortfall_interval, 0.05)
@@ -102,7 +96,7 @@ def test_counts_equal_repeated_rows():
 def test_weights_are_relative(returns, study):
     x = np.asarray(returns)
     padded = pz.compare([*x, -9, math.nan], weights=[2] * x.size + [0, 2], nan_policy="omit")
-    assert padded.tables()[1] == study.tables()[1]
+    assert padded.historical == study.historical
     assert "Missing values left out: 1." in padded.notes()
     weights = 0.999 ** np.arange(x.size)
     recent = pz.compare(x, weights=weights)
@@ -113,69 +107,22 @@ def test_weights_are_relative(returns, study):
     )
 
 
-@pytest.mark.parametrize("level", [0.02, 0.9, 0.99])
-@pytest.mark.parametrize("kind", ["plain", "tied", "weighted", "trending", "outlier"])
-def test_each_resample_has_the_risk_of_its_rows(kind, level):
-    rng = np.random.default_rng(3)
-    x = rng.standard_t(3, 1000)
-    x = {"tied": x.round(), "trending": x + np.arange(1000), "outlier": np.append(x, 1e300)}.get(
-        kind, x
-    )
-    weights = rng.random(x.size) if kind == "weighted" else np.ones(x.size)
-    resamples = bootstrap(x, weights=weights)
-    found = np.transpose(resamples.risks(level))
-    lengths = np.diff(resamples._starts, append=x.size)
-    for counts, pair in zip(resamples._counts[::10], found[::10], strict=True):
-        truth = risk_by_definition(x, weights * np.repeat(counts, lengths), level)
-        assert_allclose(pair, truth, rtol=1e-9, atol=1e-9)
-
-
-def test_intervals_cover_the_truth_when_losses_come_in_runs():
-    rng, covered = np.random.default_rng(0), []
-    for _ in range(100):
-        x = signal.lfilter([0.6], [1, -0.8], rng.normal(size=2100))[100:]  # Standard normal.
-        intervals = bootstrap(x).intervals(0.95)
-        pairs = zip(intervals, (1.644854, 2.062713), strict=True)
-        covered.append([low <= truth <= high for (low, high), truth in pairs])
-    assert np.mean(covered, axis=0).min() >= 0.85  # Resampling single rows covers under 0.75.
-
-
-def test_intervals_are_reproducible_and_need_a_tail(returns, study):
-    assert pz.compare(returns, []).historical == study.historical
-    assert pz.compare(returns, [], rng=1).historical != study.historical
-    short = pz.compare(np.asarray(returns)[:100])
-    assert [risk.value_at_risk_interval is None for risk in short.historical] == [False, True]
-    assert "at 99 % rest on fewer than 3" in " ".join(short.notes())
-
-
 def test_a_model_that_cannot_be_fitted_is_listed():
     result = pz.compare([*R, *[0] * 12])
     assert (list(result.models), result.best) == (["normal"], "normal")
     assert "65 % of the sample" in result.to_dict()["models"]["t"]["error"]
-    assert str(result).count("not fitted") == 6
-
-
-def test_input_without_rows_keeps_what_it_can(returns, study):
-    class Summarised(Rows):
-        def rows(self, purpose):
-            raise ValueError(f"{purpose} needs the values themselves.")
-
-    result = pz.compare(Summarised(np.asarray(returns)))
-    assert (list(result.models), result.best) == (["normal", "robust-normal"], None)
-    assert result.historical[0].value_at_risk == pytest.approx(-np.quantile(returns, 0.05))
-    assert result.entries[1].risk[1].value_at_risk == study.entries[1].risk[1].value_at_risk
-    assert result.entries[1].aic is result.historical[0].expected_shortfall is None
-    assert "needs the values themselves" in " ".join(result.notes())
-    assert len(result.plot_tail(Figure().add_subplot()).get_legend().get_texts()) == 4
+    assert str(result).count("not fitted") == 5
 
 
 @pytest.mark.parametrize("unit", [1e-150, 1e-5, 1, 1e9, 1e150])
 def test_text_fits_a_terminal_in_any_units(returns, unit):
-    result = pz.compare(np.asarray(returns) * unit, levels=[0.9, 0.95, 0.975])
+    result = pz.compare(np.asarray(returns) * unit, levels=[0.9, 0.95, 0.975], tail="lower")
     assert max(map(len, str(result).splitlines())) <= (80 if unit == 1 else 100)
     _, first, second = result.tables()
     assert second.header[1] == "VaR 97.5 %"
-    assert float(first.rows[0][4]) == pytest.approx(result.historical[1].value_at_risk, rel=0.005)
+    assert float(first.rows[0][4].replace(",", "")) == pytest.approx(
+        result.historical[1].value_at_risk, rel=0.005
+    )
 
 
 def test_infinite_figures_survive_json():

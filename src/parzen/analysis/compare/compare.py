@@ -1,109 +1,162 @@
-"""A KDE beside fitted models: which fits best, and what each says about the risk."""
+"""Estimates beside fitted models: which model is best, whether it fits, and the tail of each."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
 from parzen._utils import checks
+from parzen._utils.errors import DATA, InputError, Option
 from parzen._utils.threads import takes_workers
-from parzen.analysis.compare.bootstrap import Bootstrap
+from parzen.analysis.compare import limits
+from parzen.analysis.compare.adequacy import judge
+from parzen.analysis.compare.description import describe
 from parzen.analysis.compare.history import History
-from parzen.analysis.compare.records import Entry, Risk
+from parzen.analysis.compare.records import Adequacy, Entry
 from parzen.analysis.compare.result import Comparison
+from parzen.analysis.compare.risk import Exposure
 from parzen.estimate.density import density
+from parzen.models.families import FAMILIES, Family
 from parzen.models.fitting import family_of, fit_family
+from parzen.models.model import Model
 from parzen.sample import Sample, as_sample
+from parzen.sample.rounding import has_ties, rounding
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
+    from scipy.stats import rv_continuous
 
-    from parzen._utils.typedefs import FloatArray, NanPolicy, Seed
+    from parzen._utils.typedefs import NanPolicy, Seed, Tail
+    from parzen.data.series import ReturnKind
     from parzen.distribution.contract import Distribution
-
-MODELS = ("normal", "robust-normal", "t", "skew-t")
+    from parzen.estimate.fit import Values
+    from parzen.kde.recipe import Bandwidth, SmoothingOptions
 
 
 @takes_workers
 def compare(
-    x: ArrayLike | Sample,
-    models: str | Iterable[str] = MODELS,
+    x: Values,
+    models: str | rv_continuous | Iterable[str | rv_continuous] | None = None,
     *,
     levels: float | Iterable[float] = (0.95, 0.99),
+    tail: Tail | None = None,
+    returns: ReturnKind | None = None,
+    value: float | None = None,
     rng: Seed = 0,
     weights: ArrayLike | None = None,
     counts: ArrayLike | None = None,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
-    **density_options: Any,
+    bw: Bandwidth = None,
+    **density_options: Unpack[SmoothingOptions],
 ) -> Comparison:
-    """Compare a KDE and fitted models with a sample, and tabulate their risk figures.
+    """Fit models to a sample, say whether the best one fits, and tabulate the tail of each.
 
     Parameters
     ----------
-    x : array-like
-        The values, such as returns, in time order. Losses are the low values.
-    models : str or list of str
-        Some of "normal", "robust-normal", "t" and "skew-t"; by default all. One that cannot be
-        fitted is listed with the reason.
+    x : array_like, Series, Sketch or Dask array
+        The values, in time order if they have one.
+    models : str, scipy.stats distribution or a list of them, optional
+        Families, as for `fit`. The default is the normal, the robust normal, the t and the skewed
+        t, and for positive values the lognormal, gamma, Weibull and exponential too. One that
+        cannot be fitted is listed with the reason.
     levels : float or list of float
-        The levels of the value at risk and the expected shortfall.
+        The levels of the tail's figures, from 0.5 to below 1.
+    tail : {"lower", "upper"}, optional
+        Where the bad values are. Name one to have its figures called losses, VaR and ES, as they
+        are for returns. The default is the upper if no value is negative, and else the lower.
+    returns : {"log", "simple"}, optional
+        Says that `x` holds returns, and of which kind. The results of `log_returns` and
+        `simple_returns` say so themselves.
+    value : float, optional
+        The worth of a position with these returns, for figures in money. Returns of no stated
+        kind are taken to be simple.
     rng : int or Generator
-        Seeds the bootstrap of the historical figures.
-    weights, counts, nan_policy, workers
-        As in `density`. Weights and counts apply to every figure.
+        Seeds the test's bootstrap.
+    weights, counts : array_like, optional
+        As in `density`. They apply to every figure.
+    nan_policy : {"raise", "omit"}
+        What to do with missing values.
+    workers : int, optional
+        Threads for large inputs; the default is one for each core. The result is the same.
+    bw : float, str or callable, optional
+        The KDE's bandwidth, as in `density`.
     **density_options
-        Passed to `density`, such as `bw` and `kernel`.
+        Passed to `density`, such as `kernel` and `bounds`.
 
     Returns
     -------
     Comparison
+
+    Examples
+    --------
+    >>> import parzen as pz
+    >>> result = pz.compare(pz.log_returns(pz.datasets.sp500()))
+    >>> result.best, round(result.historical[1].value_at_risk, 4)
+    ('t', 0.0248)
     """
-    names = dict.fromkeys(checks.choice(name, "model", MODELS) for name in _several(models))
-    shares = tuple(dict.fromkeys(checks.share(level, "level") for level in _several(levels)))
+    shares = tuple(dict.fromkeys(map(checks.level, _several(levels))))
+    if not shares:
+        raise InputError(Option("levels", bare=True), " is empty. Give one, such as 0.99.")
+    chosen = None if models is None else [*map(family_of, _several(models))]
     generator = np.random.default_rng(rng)
     sample = as_sample(x, weights, counts, nan_policy)
-    kde = density(sample, **density_options)
-    try:
-        rows = sample.rows("A comparison")
-    except ValueError:
-        history, block_length = None, None
-        historical, outline = _without_rows(sample, shares)
-    else:
-        history = History(rows)
-        bootstrap = Bootstrap(rows, history, generator)
-        historical = tuple(_historical(history, bootstrap, level) for level in shares)
-        block_length, outline = bootstrap.block_length, history.outline()
+    exposure = _exposure(sample, tail, returns or getattr(x, "kind", None), value)
+    history, lowest = exposure.history, sample.extremes[0]
+    kde = density(sample, bw, **density_options)
 
-    def entry(name: str, dist: Distribution, parameters: dict[str, float]) -> Entry:
-        likelihood = aic = None
-        # A KDE's likelihood on its own data grows without limit as the bandwidth shrinks.
-        if history and dist is not kde:
-            likelihood = history.log_likelihood(dist)
-            aic = 2 * len(parameters) - 2 * likelihood
-        distance = history.distance(dist) if history else None
-        risk = tuple(_modelled(dist, history, past) for past in historical)
-        return Entry(name, dist, tuple(parameters.items()), likelihood, aic, distance, risk)
+    def entry(name: str, slot: int | None, dist: Distribution, params: dict[str, float]) -> Entry:
+        risk = tuple(exposure.modelled(dist, level) for level in shares)
+        likelihood = aic = caution = None
+        # An estimate's likelihood on its own data says more of its freedom than of its fit.
+        if isinstance(dist, Model):
+            caution = dist._caution() or exposure.overreach(risk)
+            if name != "gpd":
+                likelihood = history.total * history.mean_of(dist.logpdf)
+                aic = 2 * len(params) - 2 * likelihood
+        figures = likelihood, aic, history.distance(dist), risk
+        return Entry(name, slot, dist, tuple(params.items()), *figures, caution=caution)
 
-    entries = [entry("kde", kde, {"bw": kde.bw})]
-    for name in names:
+    entries = [entry("kde", None, kde, {"bw": kde.bw})]
+    if chosen is None:
+        chosen = [f for f in FAMILIES.values() if f.covers != "tail" and f.admits(lowest)]
+    for name, (slot, family) in _slots(chosen).items():
+        options = {"tail": exposure.tail} if family.covers == "tail" else {}
         try:
-            model = fit_family(sample, family_of(name))
+            model = fit_family(sample, family, **options)
         except ValueError as error:
-            entries.append(Entry(name, error=str(error)))
+            entries.append(Entry(name, slot, error=str(error)))
         else:
-            entries.append(entry(name, model, model.parameters))
+            entries.append(entry(name, slot, model, model.params))
+
+    estimate = kde
+    steps = rounding(sample) if has_ties(sample) else None
+    summary = describe(x, history, estimate, steps.step if steps else None)
+    best = min((e for e in entries if e.aic is not None), key=lambda e: e.aic or 0, default=None)
+    adequacy = Adequacy(None, "untested")
+    if best and isinstance(best.distribution, Model):
+        adequacy = judge(best.name, best.distribution, history, summary, steps, generator)
+    drift = limits.drift(history)
+    named_returns = lowest < 0 and "return" in (sample.name or "").lower()
     return Comparison(
-        kde,
-        tuple(entries),
-        historical,
-        sample.name,
-        sample.n,
-        sample.dropped,
-        block_length,
-        outline,
+        kde=kde,
+        yardstick=Entry("fit"),
+        entries=tuple(entries),
+        historical=tuple(exposure.historical(level, drift) for level in shares),
+        summary=summary,
+        adequacy=adequacy,
+        tail=exposure.tail,
+        losses=bool(tail or exposure.returns or named_returns),
+        returns=exposure.returns,
+        value=exposure.value,
+        name=sample.name,
+        n=sample.n,
+        dropped=sample.dropped,
+        block_length=drift and drift.length,
+        outline=history.outline(),
+        _effective_n=history.total,
     )
 
 
@@ -111,26 +164,30 @@ def _several(value: object) -> Iterable[object]:
     return value if np.iterable(value) and not isinstance(value, str) else [value]
 
 
-def _historical(history: History, bootstrap: Bootstrap, level: float) -> Risk:
-    var, es = history.risk(level)
-    expected = (1 - level) * history.total
-    return Risk(level, var, es, history.beyond(var), expected, *bootstrap.intervals(level))
+def _exposure(sample: Sample, tail: object, returns: object, value: object) -> Exposure:
+    low = sample.extremes[0]
+    worth = None if value is None else checks.positive(value, "value")
+    kind: ReturnKind | None = None
+    if returns is not None or worth:
+        log = checks.choice(returns or "simple", "returns", ("log", "simple")) == "log"
+        kind = "log" if log else "simple"
+    if worth and returns is None and low >= 0:
+        raise InputError(
+            Option("value"), " needs returns, but no value of ", DATA, " is negative. "
+            "If they are prices, take their returns first."
+        )  # fmt: skip
+    default: Tail = "upper" if low >= 0 and not kind else "lower"
+    return Exposure(History(sample), default if tail is None else checks.tail(tail), kind, worth)
 
 
-def _modelled(dist: Distribution, history: History | None, past: Risk) -> Risk:
-    var, es = dist.value_at_risk(past.level), dist.expected_shortfall(past.level)
-    return Risk(past.level, var, es, history.beyond(var) if history else None, past.expected_beyond)
-
-
-def _without_rows(
-    sample: Sample, levels: tuple[float, ...]
-) -> tuple[tuple[Risk, ...], tuple[FloatArray, FloatArray]]:
-    """The historical figures and the outline, as far as quantiles alone can give them."""
-    n = sample.effective_n
-    historical = tuple(
-        Risk(level, -sample.quantiles(1 - level)[0], None, None, (1 - level) * n)
-        for level in levels
-    )
-    tail = np.geomspace(1 / (n + 1), 0.5, 60)
-    positions = np.append(tail, 1 - tail[-2::-1])
-    return historical, (np.array(sample.quantiles(*positions)), positions)
+def _slots(families: Iterable[Family]) -> dict[str, tuple[int, Family]]:
+    """Each family once, by a name of its own, with its place among the colours."""
+    unique = [*dict.fromkeys(families)]
+    order = [*dict.fromkeys([*FAMILIES.values(), *unique])]
+    taken, slots = {"kde", "fit"} | {f.name for f in unique if f in FAMILIES.values()}, {}
+    for family in unique:
+        name = family.name
+        while family not in FAMILIES.values() and (name in taken or name in slots):
+            name = f"scipy.{name}"
+        slots[name] = order.index(family), family
+    return slots

@@ -2,54 +2,89 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from parzen._engine import budget
+from parzen._engine.cells import two_points
+from parzen._engine.jit import frozen
+from parzen._engine.likelihood import condense
+from parzen.sample import Rows
+
 if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray
+    from parzen._utils.typedefs import FloatArray, Tail
     from parzen.distribution.contract import Distribution
-    from parzen.sample import Rows
+    from parzen.sample import Sample
 
 # 1 − 0.95 is a shade over 0.05 in float64, which must not draw one more value into the tail.
-ROUNDING = 1 - 1e-11
+_ROUNDING = 1 - 1e-11
 
 
 class History:
-    """Sorted values, whose weights add up to the effective number of observations."""
+    """Sorted values, whose weights add up to the effective number of observations.
 
-    def __init__(self, rows: Rows) -> None:
-        self.values, weights = rows.ordered
-        self.total = rows.effective_n
+    A sketch gives two points for each cell. They are its values, if the cell has at most two.
+    """
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample, self.total = sample, sample.effective_n
+        if isinstance(sample, Rows):
+            self.values, weights = sample.ordered
+        else:
+            values, masses = two_points(sample.cells(budget.FINEST, math.inf))
+            self.values = frozen(values[masses > 0].clip(*sample.extremes))
+            weights = masses[masses > 0]
         size = self.values.size
-        self.weights = (
-            np.broadcast_to(1.0, size)
-            if weights is None
-            else weights * (self.total / rows.summary.weight)
-        )
         # below[i] is the weight before row i.
-        self.below = np.zeros(size + 1)
-        np.cumsum(self.weights, out=self.below[1:])
+        if weights is None:
+            self.weights, self.below = np.broadcast_to(1.0, size), np.arange(size + 1.0)
+        else:
+            weights = self.weights = frozen(weights * (self.total / weights.sum()))
+            self.below = np.concatenate([[0], weights.cumsum()])
+        self._points = condense(self.values, weights, 4000)
 
-    def boundary(self, share: float) -> int:
-        """The row at which the lowest `share` of the weight is complete."""
-        return int(self.below.searchsorted(share * self.below[-1] * ROUNDING)) - 1
+    def worst(self, share: float, tail: Tail) -> tuple[FloatArray, FloatArray]:
+        """The losses that make up the worst `share`, largest first, and their shares of it.
 
-    def risk(self, level: float) -> tuple[float, float]:
-        """VaR, and ES with the boundary value counted in part (Acerbi and Tasche 2002)."""
-        last = self.boundary(1 - level)
-        quantile = self.values[last]
-        shares = self.weights[:last] / ((1 - level) * self.total)
-        excess = ((quantile - self.values[:last]) * shares).sum()
-        return float(0 - quantile), float(excess - quantile)
+        The last is the VaR, and counts only in part (Acerbi and Tasche 2002).
+        """
+        wanted, top = share * self.total, self.below[-1]
+        if tail == "lower":
+            count = self.below.searchsorted(wanted * _ROUNDING)
+            losses, weights = 0 - self.values[:count], self.weights[:count]
+        else:
+            first = self.below.searchsorted(top - wanted * _ROUNDING + 1e-15 * top, "right") - 1
+            first = min(max(first, 0), self.values.size - 1)
+            losses, weights = self.values[first:][::-1], self.weights[first:][::-1]
+        shares = weights / wanted
+        shares[-1] = 1 - shares[:-1].sum()
+        return losses, shares
 
-    def beyond(self, loss: float) -> float:
+    def risk(self, level: float, tail: Tail) -> tuple[float, float]:
+        """The VaR and the ES."""
+        losses, shares = self.worst(1 - level, tail)
+        var, sample = float(losses[-1]), self.sample
+        es = var + float((losses - var) @ shares)
+        if not isinstance(sample, Rows) and sample.weighting != "weights":
+            # The same observation, by its rank: Dask then looks it up, where a cell only bounds it.
+            rank = (math.ceil((1 - level) * self.total * _ROUNDING) - 1) / max(self.total - 1, 1)
+            var = -sample.quantiles(rank)[0] if tail == "lower" else sample.quantiles(1 - rank)[0]
+        return var, max(es, var)
+
+    def beyond(self, loss: float, tail: Tail) -> float:
         """The number of observations that lost more than `loss`."""
-        return float(self.below[self.values.searchsorted(-loss)])
+        if tail == "lower":
+            return float(self.below[self.values.searchsorted(-loss)])
+        return float(self.below[-1] - self.below[self.values.searchsorted(loss, "right")])
 
-    def log_likelihood(self, model: Distribution) -> float:
+    def mean_of(self, function: Callable[[FloatArray], FloatArray]) -> float:
+        """The mean of a smooth function of the values."""
+        values, weights = self._points
         with np.errstate(over="ignore"):
-            return float((model.logpdf(self.values) * self.weights).sum())
+            return float(np.average(function(values), weights=weights))
 
     def distance(self, model: Distribution) -> float:
         """The Kolmogorov–Smirnov distance, exactly, from the cdf at a small share of the rows."""

@@ -2,50 +2,80 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
-from parzen import plot
-from parzen.analysis.compare import pictures, tables
+import numpy as np
+
+from parzen._utils.text import TextTable, as_text, for_json
+from parzen.analysis.compare import tables, words
+from parzen.analysis.compare.pictures import ComparisonPictures
 from parzen.models.model import Model
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from parzen._utils.typedefs import FloatArray
-    from parzen.analysis.compare.records import Entry, Risk, Table
+    from parzen._utils.typedefs import FloatArray, Tail
+    from parzen.analysis.compare.records import Adequacy, Description, Entry, Risk
+    from parzen.data.series import ReturnKind
     from parzen.kde.density import Density
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Comparison:
-    """A KDE and fitted models side by side, with their risk figures. Print it, or plot it.
+class Comparison(ComparisonPictures):
+    """Estimates and fitted models side by side, with a verdict. Print it, or plot it.
 
     Attributes
     ----------
     kde : Density
         The kernel density estimate.
+    yardstick : Entry
+        The figures of ``fit(x)``, which assumes no family.
     entries : tuple of Entry
         The figures of the KDE and then of each model, fitted or not.
     historical : tuple of Risk
         The sample's own figures at each level.
+    summary : Description
+        The sample's moments, quartiles, peaks and extremes, with their dates.
+    adequacy : Adequacy
+        The test of the best model: its `outcome`, `statistic`, `p_value`, and `where` it fails.
+    tail : {"lower", "upper"}
+        The tail that the figures describe.
+    losses : bool
+        Whether they are spoken of as losses, VaR and ES.
+    returns : {"log", "simple"} or None
+        The kind of returns, if the values are known to be returns.
+    value : float or None
+        The worth of the position, for figures in money.
     name : str or None
         What the values measure.
     n, dropped : int
         The number of observations, and of missing values that were left out.
     block_length : int or None
-        The rows in each block of the bootstrap, or None if the input has no rows.
+        The rows in each stretch from which the limits learn how the scale drifts. It is 1 for rows
+        in no order of time, and None for a sketch.
+    outline : (ndarray, ndarray)
+        Sorted values and their plotting positions: of a large sample, enough to look like all.
     """
 
     kde: Density
+    yardstick: Entry
     entries: tuple[Entry, ...]
     historical: tuple[Risk, ...]
+    summary: Description
+    adequacy: Adequacy
+    tail: Tail
+    losses: bool
+    returns: ReturnKind | None
+    value: float | None
     name: str | None
     n: int
     dropped: int
     block_length: int | None
-    _outline: tuple[FloatArray, FloatArray]
+    outline: tuple[FloatArray, FloatArray]
+    _effective_n: float
+
+    @property
+    def _outline(self) -> tuple[FloatArray, FloatArray]:
+        return self.outline
 
     @property
     def models(self) -> dict[str, Model]:
@@ -53,86 +83,103 @@ class Comparison:
         return {e.name: e.distribution for e in self.entries if isinstance(e.distribution, Model)}
 
     @property
-    def best(self) -> str | None:
-        """The name of the model with the lowest AIC, or None if no model has one."""
-        scores = {entry.name: entry.aic for entry in self.entries if entry.aic is not None}
-        return min(scores, key=scores.__getitem__, default=None)
+    def curves(self) -> tuple[Entry, ...]:
+        """Every entry that has a distribution: the KDE, ``fit(x)``, and the fitted models."""
+        kde, *models = self.entries
+        return tuple(entry for entry in (kde, self.yardstick, *models) if entry.distribution)
 
-    def tables(self) -> list[Table]:
-        """The fit table and then the risk table (one for every two levels), as plain text."""
+    @property
+    def best(self) -> str | None:
+        """The name of the model with the lowest AIC, if any has one. It may still fit badly."""
+        return self.adequacy.model
+
+    @property
+    def verdict(self) -> str:
+        """One sentence: the best model is adequate, or fails somewhere, or none of them fits."""
+        return words.verdict(self)
+
+    @property
+    def risk_headline(self) -> str:
+        """The sample's tail at the highest level, and what the best model and the normal say."""
+        return words.risk_headline(self)
+
+    def headlines(self) -> list[str]:
+        """Three sentences to quote: the shape, the verdict, and the extremes."""
+        return [words.shape(self), self.verdict, words.extremes(self)]
+
+    def facts(self) -> dict[str, str]:
+        """The `summary`, as labels and text."""
+        return words.facts(self)
+
+    def tables(self) -> list[TextTable]:
+        """The fit table and then the tail's (one for every two levels), as plain text."""
         return tables.tables(self)
 
     def notes(self) -> list[str]:
-        """The sentences that go under the tables."""
-        return tables.notes(self)
+        """The sentences that go under the tables, after the `headlines`."""
+        return [*self.headlines(), *words.notes(self)]
+
+    def marks(self) -> list[tuple[str, float]]:
+        """The sample's quantile and tail mean at the highest level, each with its label."""
+        risk = max(self.historical, key=lambda risk: risk.level)
+        labels = words.figure_names(self, risk.level)
+        return [*zip(labels, (risk.quantile, risk.tail_mean), strict=True)]
+
+    def envelope(self) -> tuple[FloatArray, FloatArray, FloatArray] | None:
+        """The best model's quantiles, and 95 % limits for the sample's at each, if it were true.
+
+        The limits hold point by point, and take the parameters as known.
+        """
+        from scipy.special import betaincinv
+
+        if self.best is None:
+            return None
+        n, positions = self._effective_n, self.outline[1]
+        reach = np.log(positions[[0, -1]] / (1 - positions[[0, -1]]))
+        shares = 1 / (1 + np.exp(-np.linspace(reach[0], reach[1], 80)))
+        # The share of a distribution that lies below the kth of n values has a beta distribution.
+        ends = betaincinv(n * shares + 0.5, n * (1 - shares) + 0.5, [[0.025], [0.975]])
+        x, low, high = self.models[self.best].ppf(np.vstack([shares, ends.clip(1e-300, 1 - 1e-16)]))
+        return x, low, high
 
     def to_dict(self) -> dict[str, Any]:
-        """Every figure, ready for JSON.
+        """Every figure and sentence, ready for JSON.
 
         A figure that does not exist is None. An infinite one is the text "Infinity" or
         "-Infinity", which Python's `float` and JavaScript's `Number` both read.
         """
-        kde, *models = (
-            {
-                "parameters": dict(entry.parameters),
-                "log_likelihood": entry.log_likelihood,
-                "aic": entry.aic,
-                "ks_distance": entry.ks_distance,
-                "risk": [asdict(risk) for risk in entry.risk],
-                "error": entry.error,
+        kde, *models = self.entries
+        kept = "name", "n", "dropped", "best", "block_length", "tail", "losses", "returns", "value"
+        piles = [{"value": value, "share": share} for value, share in self.summary.piles.items()]
+        result: dict[str, Any] = for_json(
+            {key: getattr(self, key) for key in (*kept, "verdict")}
+            | {
+                "headlines": self.headlines(),
+                "adequacy": asdict(self.adequacy),
+                "summary": asdict(self.summary) | {"piles": piles},
+                "historical": [*map(asdict, self.historical)],
+                "kde": _as_dict(kde),
+                "fit": _as_dict(self.yardstick),
+                "models": {entry.name: _as_dict(entry) for entry in models},
             }
-            for entry in self.entries
         )
-        figures = {
-            "name": self.name,
-            "n": self.n,
-            "dropped": self.dropped,
-            "best": self.best,
-            "block_length": self.block_length,
-            "historical": [asdict(risk) for risk in self.historical],
-            "kde": kde,
-            "models": dict(zip((entry.name for entry in self.entries[1:]), models, strict=True)),
-        }
-        return {key: _for_json(value) for key, value in figures.items()}
+        return result
 
-    def plot(
-        self, ax: Axes | None = None, xlim: tuple[float, float] | None = None, log: bool = False
-    ) -> Axes:
-        """Draw the KDE and each model's density, and return the Axes.
-
-        The default view is the centre. `log=True` shows the tails too, on a log scale.
-        """
-        return pictures.densities(self, ax, xlim, log)
-
-    def plot_qq(self, ax: Axes | None = None) -> Axes:
-        """Draw the sample's quantiles against each model's, and return the Axes.
-
-        A good model's points follow the diagonal. Points under it at the left are losses
-        larger than the model expects.
-        """
-        return pictures.quantiles(self, ax)
-
-    def plot_tail(self, ax: Axes | None = None, side: Literal["lower", "upper"] = "lower") -> Axes:
-        """Draw the probability of a more extreme value on a log scale, and return the Axes.
-
-        A model whose line falls below the sample's dots understates the risk. In the lower
-        tail, each line crosses a thin horizontal rule at its VaR.
-        """
-        return pictures.tail(self, ax, side)
+    def to_rows(self) -> list[dict[str, object]]:
+        """A record for each model and level, all with the same keys, ready for CSV or a frame."""
+        return tables.rows(self)
 
     def __repr__(self) -> str:
-        return tables.as_text(self)
-
-    def _repr_html_(self) -> str:
-        shown = "".join(plot.html_table(*table) for table in self.tables())
-        return f"<div>{shown}<p>{'<br>'.join(map(plot.html_text, self.notes()))}</p></div>"
+        return as_text(self.tables(), self.notes())
 
 
-def _for_json(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: _for_json(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_for_json(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return {math.inf: "Infinity", -math.inf: "-Infinity"}.get(value)
-    return value
+def _as_dict(entry: Entry) -> dict[str, object]:
+    model = entry.distribution
+    return {
+        "parameters": dict(entry.parameters),
+        "standard_errors": model.standard_errors if isinstance(model, Model) else {},
+        **{key: getattr(entry, key) for key in ("log_likelihood", "aic", "ks_distance")},
+        "risk": [*map(asdict, entry.risk)],
+        "error": entry.error,
+        "caution": entry.caution,
+    }

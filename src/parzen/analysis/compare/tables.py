@@ -1,129 +1,138 @@
-"""A comparison's figures as text."""
+"""A comparison's figures in rows and columns."""
 
 from __future__ import annotations
 
-import math
-import textwrap
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from parzen.analysis.compare.bootstrap import CONFIDENCE, FEWEST_IN_TAIL
-from parzen.analysis.compare.records import Risk, Table
+from parzen._utils.text import TextTable, aligned, figure, percent
+from parzen.analysis.compare import words
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
+    from parzen.analysis.compare.records import Entry, Risk
     from parzen.analysis.compare.result import Comparison
 
-_WIDTH = 80
-_PARAMETERS = ("df", "gamma", "loc", "scale")
+_PLACE = "loc", "scale"
+_SCORES = "log_likelihood", "aic", "ks_distance"
+_RISK = "level", "value_at_risk", "expected_shortfall", "beyond", "expected_beyond"
+_LIMITS = [f"{name}_{end}" for name in _RISK[1:3] for end in ("lower", "upper")]
 
 
-def percent(share: float) -> str:
-    return f"{100 * share:.10g} %"
+def tables(result: Comparison) -> list[TextTable]:
+    summary = result.summary
+    unit = summary.upper_quartile - summary.lower_quartile or summary.sd or 1
+    pairs = [slice(first, first + 2) for first in range(0, len(result.historical), 2)]
+    found = [_fit_table(result, unit), *(_tail_table(result, pair, unit) for pair in pairs)]
+    return found + [_money_table(result, pair) for pair in pairs if result.value]
 
 
-def _figure(value: float | None, unit: float) -> str:
-    """Round to four significant digits of `unit`, so that a column's points line up."""
-    if value is None:
-        return ""
-    decimals = max(3 - math.floor(math.log10(unit)), 0)
-    if decimals > 8 or abs(value) >= 1e12:
-        return f"{value:.4g}"
-    return f"{value:z.{decimals}f}"
-
-
-def _count(value: float | None) -> str:
-    return "" if value is None else f"{value:,.1f}".removesuffix(".0")
+def _count(value: float) -> str:
+    return f"{value:,.1f}".removesuffix(".0")
 
 
 def _total(value: float | None) -> str:
-    return "" if value is None else format(value, ".1f" if abs(value) < 1e10 else ".3g")
+    if value is None or not abs(value) < 1e5:
+        return figure(value)
+    return f"{value:.1f}" if abs(value) < 1e4 else f"{value:,.1f}"
 
 
-def tables(comparison: Comparison) -> list[Table]:
-    lower, upper = comparison.kde.ppf([0.25, 0.75])
-    unit = float(upper - lower) or 1.0
-    pairs = [slice(first, first + 2) for first in range(0, len(comparison.historical), 2)]
-    return [_fit_table(comparison, unit), *(_risk_table(comparison, pair, unit) for pair in pairs)]
+def _title(entry: Entry) -> str:
+    return entry.title + " *" * bool(entry.caution)
 
 
-def _fit_table(comparison: Comparison, unit: float) -> Table:
-    header = ["Model", *_PARAMETERS, "Log-lik.", "AIC", "KS"]
+def _fit_table(result: Comparison, unit: float) -> TextTable:
+    def by_column(entry: Entry) -> dict[str, float]:
+        """SciPy's letters for a lone shape would each take a column, so they share one."""
+        lone = sum(name not in _PLACE for name, _ in entry.parameters) == 1
+        return {
+            "shape" if lone and name not in ("df", *_PLACE) else name: value
+            for name, value in entry.parameters
+            if entry.slot is not None
+        }
+
+    kde, *models = result.entries
+    names = dict.fromkeys(name for entry in models for name in by_column(entry))
+    shapes = [name for name in names if name not in _PLACE]
     rows = []
-    for entry in comparison.entries:
-        known = dict(entry.parameters)
-        shape = [f"{known[name]:.3g}" if name in known else "" for name in _PARAMETERS[:2]]
-        place = [_figure(known.get(name), unit) for name in _PARAMETERS[2:]]
-        scores = [_total(entry.log_likelihood), _total(entry.aic), _figure(entry.ks_distance, 0.1)]
-        if entry.error:
-            scores[0] = "not fitted"
-        rows.append([entry.title, *shape, *place, *scores])
-    subject = f" to {comparison.name}" if comparison.name else ""
-    return Table(f"Fit{subject} (n = {comparison.n:,})", header, rows)
+    for entry in (kde, result.yardstick, *models):
+        known = by_column(entry)
+        cells = [figure(known.get(name), 3) for name in shapes]
+        cells += [aligned(known.get(name), unit) for name in _PLACE]
+        likelihood = "not fitted" if entry.error else _total(entry.log_likelihood)
+        scores = likelihood, _total(entry.aic), aligned(entry.ks_distance, 0.1)
+        rows.append([_title(entry), *cells, *scores])
+    subject = f" to {result.name}" if result.name else ""
+    header = ["Model", *shapes, *_PLACE, "Log-lik.", "AIC", "KS"]
+    return TextTable(f"Fit{subject} (n = {result.n:,})", header, rows)
 
 
-def _risk_table(comparison: Comparison, which: slice, unit: float) -> Table:
-    def row(name: str, risks: Sequence[Risk]) -> list[str]:
-        cells = [name]
-        for risk in risks:
-            cells += [_figure(risk.value_at_risk, unit), _figure(risk.expected_shortfall, unit)]
-            cells.append(_count(risk.beyond))
-        return cells
+def _row(name: str, risks: Sequence[Risk], cells: Callable[[Risk], list[str]]) -> list[str]:
+    return [name, *(cell for risk in risks for cell in cells(risk))]
 
-    def interval_row(name: str, end: int) -> list[str]:
-        cells = [name]
-        for risk in historical:
+
+def _tail_table(result: Comparison, which: slice, unit: float) -> TextTable:
+    # In neutral words the figures are values, so those of the lower tail keep their sign.
+    sign = 1 if result.losses or result.tail == "upper" else -1
+
+    def names(risk: Risk) -> list[str]:
+        quantile, mean = words.figure_names(result, risk.level)
+        return [quantile, mean if result.losses else "Mean", "Beyond"]
+
+    def figures(risk: Risk) -> list[str]:
+        pair = risk.value_at_risk, risk.expected_shortfall
+        return [*(aligned(sign * loss, unit) for loss in pair), _count(risk.beyond)]
+
+    def limits(end: int) -> Callable[[Risk], list[str]]:
+        def cells(risk: Risk) -> list[str]:
             pair = risk.value_at_risk_interval, risk.expected_shortfall_interval
-            cells += [*(_figure(ends[end], unit) if ends else "" for ends in pair), ""]
+            return [*(aligned(sign * ends[::sign][end], unit) if ends else "" for ends in pair), ""]
+
         return cells
 
-    historical = comparison.historical[which]
-    header, expected = ["Model"], ["expected"]
-    for risk in historical:
-        header += [f"VaR {percent(risk.level)}", f"ES {percent(risk.level)}", "Beyond"]
-        expected += ["", "", _count(risk.expected_beyond)]
-    rows = [row("historical", historical)]
-    if any(risk.value_at_risk_interval for risk in historical):
-        rows += [interval_row("  lower limit", 0), interval_row("  upper limit", 1)]
-    rows += [row(entry.title, entry.risk[which]) for entry in comparison.entries if entry.risk]
-    if historical[0].beyond is not None:
-        rows.append(expected)
-    return Table("Risk, as positive losses", header, rows)
+    def shares(risk: Risk) -> list[str]:
+        pair = risk.value_at_risk_share, risk.expected_shortfall_share
+        return [*(percent(share or 0, 3) for share in pair), ""]
+
+    past = result.historical[which]
+    rows = [_row("historical" if result.losses else "sample", past, figures)]
+    if any(risk.value_at_risk_interval for risk in past):
+        rows += [_row("  lower limit", past, limits(0)), _row("  upper limit", past, limits(1))]
+    if result.returns == "log":
+        rows.append(_row("  share lost", past, shares))
+    rows += [_row(_title(entry), entry.risk[which], figures) for entry in result.curves]
+    rows.append(_row("expected", past, lambda risk: ["", "", _count(risk.expected_beyond)]))
+    title = f"{result.tail.title()} quantiles, and the mean beyond each"
+    if result.losses:
+        title = "Risk, as positive losses" + " in log returns" * (result.returns == "log")
+        title += " (upper tail)" * (result.tail == "upper")
+    return TextTable(title, _row("Model", past, names), rows)
 
 
-def notes(comparison: Comparison) -> list[str]:
-    lines = [f"Best by AIC: {comparison.best}."] if comparison.best else []
-    lines += [f"{e.title} was not fitted. {e.error}" for e in comparison.entries if e.error]
-    if comparison.dropped:
-        lines.append(f"Missing values left out: {comparison.dropped:,}.")
-    lines.append(f"Estimate: {comparison.kde.label}.")
-    if comparison.block_length is None:
-        return [
-            *lines,
-            "The empty cells need the values themselves, which this input does not hold.",
-        ]
-    lines.append("KS: the largest gap between the model's cdf and the sample's.")
-    lines.append("Beyond: the number of observations that lost more than the VaR.")
-    if any(risk.value_at_risk_interval for risk in comparison.historical):
-        length = comparison.block_length
-        drawn = f"blocks of {length:,} rows" if length > 1 else "independent observations"
-        lines.append(f"Limits: a {percent(CONFIDENCE)} bootstrap interval, from {drawn}.")
-    if thin := [percent(r.level) for r in comparison.historical if not r.value_at_risk_interval]:
-        lines.append(
-            f"The historical figures at {' and '.join(thin)} rest on fewer than {FEWEST_IN_TAIL} "
-            "observations, too few for an interval."
-        )
-    return lines
+def _money_table(result: Comparison, which: slice) -> TextTable:
+    def figures(risk: Risk) -> list[str]:
+        return [figure(risk.value_at_risk_money), figure(risk.expected_shortfall_money)]
+
+    past = result.historical[which]
+    header = _row("Model", past, lambda risk: [*words.figure_names(result, risk.level)])
+    rows = [_row(_title(entry), entry.risk[which], figures) for entry in result.curves]
+    title = f"Risk in money, on a position of {figure(result.value)}"
+    return TextTable(title, header, [_row("historical", past, figures), *rows])
 
 
-def as_text(comparison: Comparison) -> str:
-    parts = []
-    for title, header, rows in tables(comparison):
-        widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-        lines = [
-            "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip()
-            for first, *rest in [header, ["-" * width for width in widths], *rows]
-        ]
-        parts.append("\n".join([title, *lines]))
-    wrapped = (textwrap.fill(note, _WIDTH, subsequent_indent="  ") for note in notes(comparison))
-    return "\n\n".join([*parts, "\n".join(wrapped)])
+def rows(result: Comparison) -> list[dict[str, object]]:
+    def flat(risk: Risk) -> dict[str, object]:
+        known = asdict(risk)
+        ends = (known.pop(f"{name}_interval") or (None, None) for name in _RISK[1:3])
+        return dict(zip(_LIMITS, (end for pair in ends for end in pair), strict=True)) | known
+
+    found = [{"model": "historical"} | flat(risk) for risk in result.historical]
+    for entry in (*result.entries, result.yardstick):
+        known = {key: getattr(entry, key) for key in (*_SCORES, "error", "caution")}
+        known |= {"model": entry.name, **dict(entry.parameters)}
+        found += [known | figures for figures in [*map(flat, entry.risk)] or [{}]]
+    first = "model", "df", "gamma", *_PLACE, "bw", *_SCORES, *_RISK, *_LIMITS, "error"
+    rest = (key for row in found for key, cell in row.items() if cell is not None)
+    keys = dict.fromkeys([*first, *rest])
+    return [{key: row.get(key) for key in keys} for row in found]
