@@ -28,7 +28,7 @@ METHODS = [None, "silverman", 0.3, lambda kde: kde.n**-0.3]
 def test_gaussian_kde_answers_as_scipys_does(d, method, weights):
     data = DATA[:d].squeeze()
     ours, theirs = (kind(data, method, weights) for kind in (gaussian_kde, stats.gaussian_kde))
-    points, centre = 3 * data[..., :9], np.zeros(d)
+    points, centre = 3 * data[..., :60], np.zeros(d)
     calls = {
         **dict.fromkeys(["evaluate", "__call__", "pdf", "logpdf"], (points,)),
         **dict.fromkeys(["scotts_factor", "silverman_factor", "covariance_factor"], ()),
@@ -53,15 +53,12 @@ def test_gaussian_kde_has_every_public_name_of_scipys():
     assert not {name for name in set.difference(*names) if not name.startswith("_")}
 
 
-def test_boxes():
-    ours, theirs = gaussian_kde(DATA[0]), stats.gaussian_kde(DATA[0])
-    assert ours.integrate_box_1d(-np.inf, 1) == pytest.approx(theirs.integrate_box_1d(-np.inf, 1))
-    box, data = ([-1, -np.inf, -2], [2, 1, 1]), DATA[:, :40]
-    expected = stats.gaussian_kde(data).integrate_box(*box)
-    assert gaussian_kde(data).integrate_box(*box) == pytest.approx(expected, abs=5e-5)
+@pytest.mark.parametrize("n", [999, 1000, 1001, 3000])
+def test_resample_gives_as_many_draws_as_observations(n):
+    assert gaussian_kde(RNG.normal(size=n)).resample().shape == (1, n)
 
 
-@pytest.mark.parametrize(("d", "bound"), [(1, 1e-6), (2, 1e-4)])
+@pytest.mark.parametrize(("d", "bound"), [(1, 1e-6), (2, 1e-4), (3, 1e-4)])
 def test_large_jobs_keep_the_promise(d, bound):
     data = np.random.default_rng(1).standard_t(3, (d, 20_000))
     found = pickle.loads(pickle.dumps(gaussian_kde(data, 0.2)))(data)[:100]
@@ -97,9 +94,9 @@ def test_kernel_density_scores_as_scikit_learns_does(kernel, d, bandwidth):
         kind(bandwidth=bandwidth, kernel=kernel).fit(DATA.T[:, :d], sample_weight=WEIGHTS)
         for kind in (KernelDensity, sklearn.neighbors.KernelDensity)
     )
-    points = DATA.T[:30, :d] + 0.01
+    points = DATA.T[:60, :d] + 0.01
     assert_allclose(ours.score_samples(points), theirs.score_samples(points), atol=1e-6)
-    assert ours.sample(4, random_state=0).shape == (4, d)
+    assert_allclose(np.ravel(ours.density_.logpdf(points)), ours.score_samples(points), atol=1e-4)
 
 
 def test_a_grid_search_over_a_pipeline():

@@ -42,9 +42,10 @@ def test_the_bundled_samples_equal_rs(name):
     reference = json.loads((DATA / "reference.json").read_text())
     (stored,) = (value for key, value in reference.items() if key.startswith(name))
     for breaks, expected in stored["histogram"].items():
-        found = pz.histogram(x, breaks=None if breaks == "default" else int(breaks))
+        found = pz.histogram(x, breaks="sturges" if breaks == "default" else int(breaks))
         assert found.counts.tolist() == expected["counts"]
         assert_allclose(found.edges, expected["edges"], rtol=1e-14)
+    assert pz.histogram(x).counts.tolist() == stored["histogram"]["default"]["counts"]
 
 
 @pytest.mark.filterwarnings("ignore:The number of bins estimated")  # NumPy's, about "stone".
@@ -57,6 +58,8 @@ def test_edges_and_counts_equal_numpys(seed):
     for x in [*samples, t.astype(np.float32), t.round(1).astype(np.float32)]:
         inner = tuple(np.quantile(x.astype(float), [0.1, 0.8]).tolist())
         for bins in [1, 7, 10, 1000, *NUMPY_RULES]:
+            if bins == "auto" and np.lib.NumpyVersion(np.__version__) < "2.3.0":
+                continue  # NumPy's rule changed then. parzen has the new one, with any NumPy.
             if x.min() < x.max() and (bins != "stone" or n == 100):
                 assert_like_numpy(x, bins=bins)
                 assert_like_numpy(x, bins=bins, range=inner)

@@ -1,6 +1,7 @@
 """Estimates of several columns against the defining sum."""
 
 import pickle
+import threading
 import tracemalloc
 
 import numpy as np
@@ -59,13 +60,26 @@ def test_two_columns_keep_the_promise(name, weighted):
 
 
 @pytest.mark.parametrize("d", [3, 5, 8])
-def test_more_columns_are_exact(d):
+def test_small_jobs_in_more_columns_are_exact(d):
     x, weights = np.r_[cloud(1500, d), np.full((1, d), 1e9)], np.linspace(1, 2, 1501)
     kde = pz.density(x, weights=weights)
     points = np.r_[x[-20:], 40 * x[:3]]
     assert_allclose(kde.logpdf(points), log_sum(x, kde.bw_matrix, points, weights), 1e-9, 1e-7)
     pair = kde.marginal([2, 0])
     assert_allclose(pair.bw_matrix, kde.bw_matrix[np.ix_([2, 0], [2, 0])])
+
+
+@pytest.mark.parametrize("name", ["weighted", "two groups", "Cauchy"])
+def test_large_jobs_in_three_columns_keep_the_promise(name):
+    x, rng = cloud(12_000, 3), np.random.default_rng(2)
+    weights = rng.exponential(size=len(x)) if name == "weighted" else None
+    x[::3] += 1e4 * (name == "two groups")
+    x = rng.standard_cauchy(x.shape) if name == "Cauchy" else x
+    x[:2] = [[1e150, 0, 0], [0, 3, -1e9]]
+    kde, points = pz.density(x, weights=weights), np.r_[x[:30], 3 * x[30:60], x, [[np.nan, 0, 0]]]
+    logs = log_sum(x, kde.bw_matrix, points[:60], weights)
+    assert_allclose(kde.pdf(points)[:60], np.exp(logs), rtol=0, atol=1e-4 * np.exp(logs.max()))
+    assert_allclose(kde.logpdf(points)[:60], logs, rtol=1e-6, atol=0.01)
 
 
 def test_memory_does_not_grow_as_rows_times_points():
@@ -80,12 +94,16 @@ def test_memory_does_not_grow_as_rows_times_points():
 
 def test_each_form_of_bandwidth():
     x = np.random.default_rng(3).multivariate_normal([0, 0], [[4, 1], [1, 1]], 2000)
-    assert_allclose(pz.density(x).bw_matrix, stats.gaussian_kde(x.T).covariance)
+    assert_allclose(pz.density(x, "scott").bw_matrix, stats.gaussian_kde(x.T).covariance)
+    theirs = stats.gaussian_kde(x.T, "silverman", weights=x[:, 0] ** 2)
+    assert_allclose(pz.density(x, "silverman", weights=x[:, 0] ** 2).bw_matrix, theirs.covariance)
     assert_allclose(pz.density(x, 0.5, adjust=2).bw_matrix, np.eye(2))
     assert_allclose(pz.density(x, [2, 3]).bw_matrix, np.diag([4, 9]))
     assert_allclose(pz.density(x, [[2, 1], [1, 2]]).bw_matrix, [[2, 1], [1, 2]])
     assert_allclose(pz.density(x, lambda rows: rows.std(0)).bw, x.std(0))
-    assert_allclose(pz.density(np.r_[x, [[1e9, 0]]]).bw, pz.density(x).bw, rtol=1e-3)
+    for rule in "scott", "auto":
+        outlier = pz.density(np.r_[x, [[1e9, 0]]], rule)
+        assert_allclose(outlier.bw, pz.density(x, rule).bw, rtol=1e-3)
 
 
 def test_auto_is_near_the_best_for_a_normal_and_resolves_peaks():
@@ -104,6 +122,119 @@ def test_auto_does_not_collapse_on_rounded_rows():
     assert pz.density(x.round(), "auto").bw.min() >= 0.75
     stale = x * (np.arange(len(x)) % 3 > 0)[:, None]
     assert_allclose(pz.density(stale, "auto").bw, pz.density(x, "auto").bw, rtol=0.3)
+
+
+@pytest.mark.parametrize("rule", [None, "scott"])
+@pytest.mark.parametrize("share", [0.1, 0.3, 0.48, 0.49, 0.5, 0.51, 0.6, 0.75, 0.9, 0.99])
+def test_ties_at_any_share(share, rule):
+    x = np.random.default_rng(0).normal(size=(10_000, 2))
+    x[: round(share * len(x))] = 0
+    kde = pz.density(x, rule)
+    if rule:
+        assert_allclose(kde.bw_matrix, stats.gaussian_kde(x.T).covariance)
+    else:
+        assert_allclose(kde.bw, 0.2, rtol=0.25 if share <= 0.9 else 0.7)
+        around = kde.pdf([[1, 1], [1, -1], [-1, 1], [-1, -1]]).mean()
+        assert around == pytest.approx((1 - share) * stats.norm.pdf(1) ** 2, rel=0.3)
+
+
+@pytest.mark.parametrize("kind", ["counts", "noise", "axis", "diagonal", "copies", "two piles"])
+def test_other_ties_leave_the_rest_smooth(kind):
+    rng, counts = np.random.default_rng(1), None
+    x = rng.normal(size=(4000, 2))
+    if kind == "counts":
+        counts = np.r_[4000, np.ones(3999)]
+    changed = {
+        "noise": 1e-15 * x[:1600],
+        "axis": x[:1600] * [0, 1],
+        "diagonal": x[:1600, [0, 0]],
+        "copies": x[:200].repeat(20, 0),
+        "two piles": np.repeat([[0, 0], [-9999, 5]], 1000, 0),
+    }.get(kind, x[:0])
+    x[: len(changed)] = changed
+    assert_allclose(np.linalg.eigvalsh(pz.density(x, counts=counts).bw_matrix) ** 0.5, 0.3, 0.65)
+
+
+@pytest.mark.parametrize("d", [2, 3])
+@pytest.mark.parametrize(("share", "jitter"), [(0.3, 0), (0.7, 0), (0.3, 1), (0.5, 1)])
+@pytest.mark.parametrize("code", [-99999, 1e10])
+def test_a_far_group_is_not_collinear(d, share, jitter, code):
+    x = np.random.default_rng(0).normal(0, 0.01, (3000, d))
+    far = slice(round(share * len(x)))
+    x[far] = code + jitter * x[far]
+    peak = (1 - share) * stats.norm.pdf(0, 0, 0.01) ** d
+    assert pz.density(x).pdf(np.zeros(d)) == pytest.approx(peak, rel=0.4)
+    assert pz.density(x, "scott").pdf(np.zeros(d)) > 0
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_auto_answers_wherever_scott_does(seed):
+    rng = np.random.default_rng(seed)
+    d = rng.choice([2, 2, 2, 3, 6, 10])
+    x = rng.standard_t(rng.choice([0.5, 3]), (d + rng.choice([1, 2, 5, 30, 300]), d))
+    x = [x, x.round(), x > 0, x.clip(0), x.cumsum(0), x * 10.0 ** rng.integers(-99, 99, d)][
+        seed % 6
+    ]
+    weights = rng.lognormal(0, 3, len(x)) if seed % 5 == 0 else None
+    try:
+        pz.density(x, "scott", weights=weights)
+    except ValueError:
+        x = x + rng.normal(size=x.shape)
+    assert np.isfinite(pz.density(x, weights=weights).logpdf(x)).all()
+
+
+def test_auto_shapes_the_kernel_to_the_peaks_and_keeps_classes_apart():
+    rng = np.random.default_rng(6)
+    x, group = rng.normal(size=(4000, 3)), rng.integers(2, size=(4000, 1))
+    for d in 2, 3:
+        kde = pz.density(x[:, :d] + 100 * group)
+        axes = np.linalg.eigvalsh(kde.bw_matrix) ** 0.5
+        assert stats.gmean(axes) == pytest.approx(2000 ** (-1 / (d + 4)), rel=0.15)
+        assert axes[-1] < 1.5 * axes[0]  # The sample's covariance is 70 times as long as wide.
+    kde = pz.density(np.c_[group, x[:, :1] + 2 * group])
+    assert kde.conditional(0, 1).mean() == pytest.approx(2, abs=0.1)
+
+
+@pytest.mark.parametrize("rule", [None, "scott"])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_levels_hold_their_share_of_new_draws_on_a_thin_curve(rule, weighted):
+    def draw(n, centre=0):
+        t = rng.normal(centre, size=n)
+        return np.c_[t, t**2 + rng.normal(0, 0.05, n)]
+
+    rng, masses = np.random.default_rng(7), [0.5, 0.68, 0.95]
+    x = draw(8000, 0.5 * weighted)
+    kde = pz.density(x, rule, weights=np.exp(-0.5 * x[:, 0]) if weighted else None)
+    assert_allclose((kde.pdf(draw(20_000))[:, None] >= kde.levels(masses)).mean(0), masses, 0, 0.02)
+
+
+def test_a_conditional_counts_its_rows_and_refuses_where_they_run_out():
+    kde = pz.density(pd.DataFrame(X, columns=["a", "b"]))
+    weights = stats.norm.pdf(X[:, 0], 2, kde.bw[0])
+    assert kde.conditional("a", 2).n == round(weights.sum() ** 2 / (weights**2).sum())
+    for value in X[:, 0].min(), 2 * X[:, 0].max(), 1e300:
+        with pytest.raises(ValueError, match=f"column 'a' ends at {X[:, 0].min():.4g} and"):
+            kde.conditional("a", value)
+    with pytest.raises(ValueError, match="No row lies near 5"):  # Many rows tie at the end.
+        pz.density(X.clip(-1, 1)).conditional(0, 5)
+    counts = np.arange(200) % 7
+    counted, repeated = (
+        pz.density(X[:200], 1, counts=counts),
+        pz.density(X[:200].repeat(counts, 0), 1),
+    )
+    assert counted.conditional(0, 1).n == repeated.conditional(0, 1).n
+
+
+def test_one_worker_starts_no_thread(monkeypatch):
+    x = cloud(600_000, 3)
+    monkeypatch.setattr(threading.Thread, "start", lambda _: pytest.fail("A thread started."))
+    kde = pickle.loads(pickle.dumps(pz.density(x[:30_000], workers=1)))
+    assert kde.pdf(x[:30_000]).min() > 0
+    kde = pz.density(x, workers=1)
+    pair = kde.marginal([0, 1])
+    assert pair.levels(0.5) < pair.grid()[2].max()
+    for line in kde.marginal(0), pair.conditional(0, 0.0):
+        assert line.pdf(x[:, 0]).max() > 0.3
 
 
 def test_counts_equal_repeated_rows():
@@ -143,10 +274,11 @@ def test_draws_have_the_estimates_moments():
 def test_drawn_contours_enclose_their_probabilities(name):
     kde = pz.density(CLOUDS[name])
     ax = kde.plot(Figure().gca(), levels=[0.5, 0.9])
-    draws = kde.sample(20_000, rng=5)
+    draws = cloud(20_000, correlation=0.999 if "0.999" in name else 0.6, seed=5)
     for path, mass in zip(ax.collections[0].get_paths(), [0.9, 0.5], strict=True):
         loops = [type(path)(loop).contains_points(draws) for loop in path.to_polygons()]
-        assert np.mean(np.sum(loops, axis=0) % 2) == pytest.approx(mass, abs=0.012)
+        error = np.sqrt(mass * (1 - mass) * (1 / kde.n + 1 / len(draws)))
+        assert np.mean(np.sum(loops, axis=0) % 2) == pytest.approx(mass, abs=3 * error)
     assert len(ax.child_axes) == 2
     assert np.abs([ax.get_xlim(), ax.get_ylim()]).max() < 10
 
@@ -202,3 +334,15 @@ def test_histogram_counts_equal_numpys(rows, options):
     assert_array_equal(np.concatenate(found.edges), np.concatenate(edges))
     area = np.outer(*map(np.diff, found.edges))
     assert (found.density * area).sum() == pytest.approx(1 - found.outside / len(rows), rel=1e-5)
+
+
+def test_default_bins_of_whole_numbers_are_even():
+    dice = np.array([(a, b) for a in range(1, 7) for b in range(20)] * 5)
+    found = pz.histogram2d(dice)
+    assert_array_equal(found.edges[0], np.arange(7) + 0.5)
+    assert np.ptp(found.counts) == 0
+
+
+def test_a_missing_value_is_named_when_the_range_is_given():
+    with pytest.raises(ValueError, match=r"Column 1 has 1 of 2 .*missing"):
+        pz.histogram2d([0, 1], [0, np.nan], range=((0, 1), (0, 1)))

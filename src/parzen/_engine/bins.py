@@ -5,7 +5,7 @@ Arithmetic on a value only says where the search starts, so rounding never moves
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,22 +53,37 @@ def count_rows(
     size: int,
     bins: Bins,
     limit: float,
+    second: tuple[Callable[[slice], Block], Bins] | None = None,
 ) -> Tally | None:
-    """Tally `size` rows on threads. None means that a value is NaN or beyond ±`limit`."""
+    """Tally `size` rows on threads. None means that a value is NaN or beyond ±`limit`.
+
+    With a `second` column, each slot of the first is divided into that column's slots.
+    """
+    across = None if second is None else tuple(second[1])
+    length = bins.cuts.size * (1 if second is None else second[1].cuts.size)
 
     def count(span: slice) -> FloatArray | None:
-        slots = np.zeros(bins.cuts.size)
+        slots = np.zeros(length)
         for block in blocks(span):
-            values, weights = read(block)
-            if not _count(values, weights, *bins, limit, slots):
+            others = None if second is None else second[0](block)[0]
+            if not _count(*read(block), tuple(bins), others, across, limit, slots):
                 return None
         return slots
 
     # Each span has slots of its own, which must stay small beside its values.
-    total, *others = map_spans(count, size, max(2 * BLOCK, 8 * bins.cuts.size))
+    total, *others = map_spans(count, size, max(BLOCK if second else 2 * BLOCK, 4 * length))
     for slots in others:
         total = None if total is None or slots is None else total + slots
     return None if total is None else Tally(total, size)
+
+
+@compiled
+def rising_edges(edges: FloatArray, gap: float, limit: float) -> bool:
+    """Whether the edges lie within ±`limit`, each at least `gap` above the last."""
+    faults = 0
+    for i in range(edges.size - 1):
+        faults += not edges[i + 1] - edges[i] >= gap
+    return not faults and -limit <= edges[0] and edges[-1] <= limit
 
 
 @compiled
@@ -109,46 +124,56 @@ def _lay_out(
 
 
 @compiled
-def _count(
-    values: FloatArray,
-    weights: FloatArray | None,
-    cuts: FloatArray,
-    starts: NDArray[np.uint32],
-    origin: float,
-    scale: float,
-    shift: int,
-    slack: int,
-    limit: float,
-    slots: FloatArray,
-) -> bool:
+def _find(batch: FloatArray, bins: Any, limit: float, found: NDArray[np.uint32]) -> bool:
+    """Put each value's slot in `found`, unless one is NaN or beyond ±`limit`."""
+    cuts, starts, origin, scale, shift, slack = bins
     # The casts to 32 bits let twice as many values share a vector instruction.
     u32, half, last_cut = np.uint32, (1 << shift) >> 1, np.uint32(cuts.size - 1)
     least, most = float(half), ((cuts.size << shift) - half if shift else starts.size) - 1.0
+    faults, nearest = 0, u32(2**31)
+    for i in range(batch.size):
+        faults += not abs(batch[i]) <= limit
+        found[i] = _place(batch[i], origin, scale, least, most)
+    for i in range(batch.size):
+        nearest = min(nearest, u32(u32(found[i] + slack) & u32(2 * half - 1)))
+    if shift:
+        step = int(nearest <= 2 * slack)  # If no value is near an edge, places settle it.
+        for i in range(batch.size):
+            found[i] = u32(found[i] - step * half) >> u32(shift & 31)
+    else:
+        step = slack
+        for i in range(batch.size):
+            found[i] = starts[found[i]]
+    while step:  # A binary search, a level at a time for the whole batch.
+        for i in range(batch.size):
+            found[i] += step * (batch[i] >= cuts[min(u32(found[i] + step - 1), last_cut)])
+        step >>= 1
+    return not faults
+
+
+@compiled
+def _count(
+    values: FloatArray,
+    weights: FloatArray | None,
+    bins: Any,
+    others: FloatArray | None,
+    across: Any,
+    limit: float,
+    slots: FloatArray,
+) -> bool:
     # Neighbours add to different copies of a slot, so that none waits for the one before.
-    lanes = 8 if cuts.size < min(values.size // 32, 1000) else 1
-    copies = np.zeros(cuts.size * lanes) if lanes > 1 else slots
-    found = np.empty(_BATCH, u32)
+    lanes = 8 if slots.size < min(values.size // 32, 1000) else 1
+    copies = np.zeros(slots.size * lanes) if lanes > 1 else slots
+    found, more = np.empty(_BATCH, np.uint32), np.empty(_BATCH, np.uint32)
     for begin in range(0, values.size, _BATCH):
-        batch, faults, nearest = values[begin : begin + _BATCH], 0, u32(2**31)
-        for i in range(batch.size):
-            faults += not abs(batch[i]) <= limit
-            found[i] = _place(batch[i], origin, scale, least, most)
-        if faults:
+        batch = values[begin : begin + _BATCH]
+        if not _find(batch, bins, limit, found):
             return False
-        for i in range(batch.size):
-            nearest = min(nearest, u32(u32(found[i] + slack) & u32(2 * half - 1)))
-        if shift:
-            step = int(nearest <= 2 * slack)  # If no value is near an edge, places settle it.
+        if others is not None:
+            if not _find(others[begin : begin + _BATCH], across, limit, more):
+                return False
             for i in range(batch.size):
-                found[i] = u32(found[i] - step * half) >> u32(shift & 31)
-        else:
-            step = slack
-            for i in range(batch.size):
-                found[i] = starts[found[i]]
-        while step:  # A binary search, a level at a time for the whole batch.
-            for i in range(batch.size):
-                found[i] += step * (batch[i] >= cuts[min(u32(found[i] + step - 1), last_cut)])
-            step >>= 1
+                found[i] = found[i] * across[0].size + more[i]
         for i in range(batch.size):
             found[i] = found[i] * lanes + (i & (lanes - 1))
         for i in range(batch.size):

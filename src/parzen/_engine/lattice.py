@@ -23,7 +23,7 @@ from parzen._utils.typedefs import FloatArray, IntArray
 Frame = tuple[float, float, float, float, float]  # An origin, and a triangular map to cells.
 
 FAINT = 1e-7  # A smaller sum may lack a visible part, from rows beyond the reach.
-_REACH = 6.5  # In bandwidths.
+REACH = 6.5  # In bandwidths.
 _PER_BANDWIDTH = 2
 _TILE = 32  # Cells along a side.
 _SIDE = _TILE + LANES  # Nodes along a side: a tile holds all that its cells touch.
@@ -54,14 +54,15 @@ class Lattice(NamedTuple):
     strays: tree.Tree | None
 
 
-def build(
-    columns: FloatArray,
-    weights: FloatArray | None,
-    origin: FloatArray,
-    whiten: FloatArray,
-) -> Lattice:
-    """Prepare the sum, from an `origin` among the bulk of the rows."""
-    x, y = columns
+def middle(columns: FloatArray) -> FloatArray:
+    """A point among the bulk of the rows."""
+    some = columns[:, :: columns.shape[1] // 256 + 1]
+    return np.sort(some)[:, some.shape[1] // 2]
+
+
+def build(columns: FloatArray, weights: FloatArray | None, whiten: FloatArray) -> Lattice:
+    """Prepare the sum."""
+    (x, y), origin = columns, middle(columns)
     (a, _), (b, c) = (_PER_BANDWIDTH * whiten).tolist()
     frame = float(origin[0]), float(origin[1]), a, b, c
     census = map_spans(lambda span: _census(x[span], y[span], frame), x.size, 1 << 16)
@@ -103,7 +104,7 @@ def evaluate(lattice: Lattice, points: FloatArray) -> FloatArray:
     out = np.empty(len(points))
     map_spans(lambda span: _read(points[span], frame, keys, nodes, out[span]), out.size, 1 << 15)
     if strays is not None:
-        out += np.exp(tree.log_sum(strays, points, _REACH))
+        out += np.exp(tree.log_sum(strays, points, REACH))
     return out
 
 

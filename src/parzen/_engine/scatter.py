@@ -1,10 +1,13 @@
-"""Passes over rows of several columns: their covariance, and their counts in a grid of bins."""
+"""Passes over rows of several columns: their covariance, and what bandwidth rules need."""
+
+import math
 
 import numpy as np
 
 from parzen._engine.jit import compiled, compiled_sum
 from parzen._utils.typedefs import FloatArray
 
+TORUS = 128
 _BATCH = 512
 
 
@@ -56,39 +59,45 @@ def products(
 
 
 @compiled
-def count_pairs(
-    x: FloatArray, y: FloatArray, weights: FloatArray | None, across: FloatArray, up: FloatArray
+def wrapped_counts(
+    columns: FloatArray, weights: FloatArray | None, origin: FloatArray, to_cells: FloatArray
 ) -> FloatArray:
-    """The weight in each bin between the edges, row by row, and last the weight outside."""
-    nx, ny = across.size - 1, up.size - 1
-    slots, found = np.zeros(nx * ny + 1), np.empty((2, _BATCH), np.int64)
-    for first in range(0, x.size, _BATCH):
-        _bins(x[first : first + _BATCH], across, found[0])
-        _bins(y[first : first + _BATCH], up, found[1])
-        for i in range(min(_BATCH, x.size - first)):
-            slot = found[0, i] * ny + found[1, i] if found[0, i] | found[1, i] >= 0 else nx * ny
-            slots[slot] += 1.0 if weights is None else weights[first + i]
-    return slots
+    """The weight of two columns in square cells, on a torus of `TORUS` cells each way."""
+    counts, found, u = np.zeros(TORUS * TORUS), np.empty(_BATCH, np.int64), np.uint64
+    x0, y0, a, b, c = origin[0], origin[1], to_cells[0, 0], to_cells[1, 0], to_cells[1, 1]
+    for first in range(0, columns.shape[1], _BATCH):
+        size = min(_BATCH, columns.shape[1] - first)
+        for i in range(size):
+            x, y = columns[0, u(first + i)] - x0, columns[1, u(first + i)] - y0
+            # Adding 1.5·2⁵² leaves the nearest whole number in the lowest bits.
+            row = np.float64(a * x + 1.5 * 2.0**52).view(np.int64)
+            column = np.float64(b * x + c * y + 1.5 * 2.0**52).view(np.int64)
+            found[i] = (row & TORUS - 1) * TORUS + (column & TORUS - 1)
+        for i in range(size):
+            counts[u(found[i])] += 1.0 if weights is None else weights[u(first + i)]
+    return counts.reshape(TORUS, TORUS)
 
 
 @compiled
-def _bins(values: FloatArray, edges: FloatArray, found: np.ndarray) -> None:
-    """Each value's bin, or −1. Arithmetic only guesses; the edges themselves decide."""
-    count, u = edges.size - 1, np.uint64
-    low, high, wrong = edges[0], edges[count], 0
-    scale = count / (high - low)
-    for i in range(values.size):
-        value = values[i]
-        guess = int(min(max((value - low) * scale, 0.0), count - 1.0))
-        above, below = value >= edges[u(guess + 1)], value < edges[u(guess)]
-        wrong += (above & (value < high)) | (below & (value >= low))
-        found[i] = guess
-    if wrong:  # A binary search, a level at a time for the whole batch.
-        found[:] = 0
-        while count > 1:
-            half = count // 2
-            for i in range(values.size):
-                found[i] += half * (values[i] >= edges[u(found[i] + half)])
-            count -= half
-    for i in range(values.size):
-        found[i] = found[i] if (values[i] >= low) & (values[i] <= high) else -1
+def pair_curvature(columns: FloatArray, shares: FloatArray, whiten: FloatArray) -> FloatArray:
+    """The lower triangle of Σ shareᵢ·shareⱼ·∇∇ᵀΔφ(whiten·(rowᵢ − rowⱼ)), φ the standard normal."""
+    d, size = columns.shape
+    total, gaps, squares = np.zeros((d, d)), np.empty((d, size)), np.empty(size)
+    for i in range(size):
+        squares[:] = 0.0
+        for a in range(d):
+            gaps[a] = 0.0
+            for b in range(a + 1):
+                factor, at = whiten[a, b], columns[b, i]
+                for j in range(i + 1):
+                    gaps[a, j] += factor * (columns[b, j] - at)
+            for j in range(i + 1):
+                squares[j] += gaps[a, j] ** 2
+        for j in range(i + 1):
+            if squares[j] < 30 + d:
+                height = (1 + (j < i)) * shares[i] * shares[j] * math.exp(-squares[j] / 2)
+                for a in range(d):
+                    total[a, a] -= height * (squares[j] - d - 2)
+                    for b in range(a + 1):
+                        total[a, b] += height * (squares[j] - d - 4) * gaps[a, j] * gaps[b, j]
+    return total

@@ -1,1 +1,1 @@
-"""Histograms whose counts equal R's or NumPy's."""
+"""Histograms: counts that equal R's or NumPy's, and even bars for rounded values."""

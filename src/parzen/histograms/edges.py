@@ -4,7 +4,9 @@ import math
 
 import numpy as np
 
+from parzen._engine.bins import rising_edges
 from parzen._utils import checks
+from parzen._utils.errors import InputError, Option
 from parzen._utils.typedefs import FloatArray
 from parzen.sample import Sample
 from parzen.sample.rows import MAX_MAGNITUDE
@@ -13,17 +15,16 @@ MAX_BINS = 10_000_000
 NARROWEST = 1 / MAX_MAGNITUDE  # So that every density is finite.
 
 Span = tuple[float, float]
+RANGE = Option("range")
 
 
 def data_span(sample: Sample) -> Span:
     """The smallest and the largest value, which must differ."""
     low, high = sample.extremes
     if low == high:
-        what = "x has a single value" if sample.n == 1 else "The values of x are all equal"
-        raise ValueError(
-            f"{what} ({low:g}), so there is no spread to lay bins over. "
-            "Give range=, or the edges as bins=."
-        )
+        what = "There is a single value" if sample.n == 1 else "The values are all equal"
+        fault = f"{what} ({low:g}), so there is no spread to lay bins over."
+        raise InputError(fault, " Give ", RANGE, ", or the edges as ", Option("bins"), ".")
     return low, high
 
 
@@ -31,9 +32,11 @@ def bins_to_cover(span: Span, width: float, rule: str) -> int:
     """The number of bins of the width that a rule chose; one if that is 0."""
     count = (span[1] - span[0]) / width if width else 1
     if count > MAX_BINS:
-        raise ValueError(
+        raise InputError(
             f"The rule {rule!r} asks for {count:.3g} bins from {span[0]:g} to {span[1]:g}, above "
-            f"the limit of {MAX_BINS:,}. Give a number of bins, or leave outliers out with range=."
+            f"the limit of {MAX_BINS:,}. Give a number of bins, or leave outliers out with ",
+            RANGE,
+            ".",
         )
     return max(math.ceil(count), 1)
 
@@ -51,36 +54,33 @@ def even_edges(low: float, high: float, count: int) -> FloatArray:
 
 
 def too_fine(span: Span, count: int) -> ValueError:
-    return ValueError(
-        f"float64 cannot tell {count:,} bins apart between {span[0]!r} and {span[1]!r}. "
-        "Ask for fewer bins, or give a wider range=."
-    )
+    fault = f"float64 cannot tell {count:,} bins apart between {span[0]!r} and {span[1]!r}."
+    return InputError(fault, " Ask for fewer bins, or give a wider ", RANGE, ".")
 
 
 def rising(edges: FloatArray) -> bool:
-    return int(np.count_nonzero(edges[1:] - edges[:-1] >= NARROWEST)) == edges.size - 1
+    """Whether the edges are finite, and each is above the last."""
+    return rising_edges(edges, NARROWEST, MAX_MAGNITUDE)
 
 
 def given_edges(given: object, name: str, span: Span | None, sort: bool = False) -> FloatArray:
     """Check and copy the caller's edges."""
     if span is not None:
-        raise ValueError(f"The edges in {name}= already set the range. Leave out range=.")
+        raise InputError(
+            "The edges in ", Option(name), " already set the range. Leave out ", RANGE, "."
+        )
     edges = checks.real_vector(given, name)
     if edges.size < 2:
-        raise ValueError(f"{name} must hold at least two edges, or be a number or a rule's name.")
+        advice = " must hold at least two edges, or be a number or a rule's name."
+        raise InputError(Option(name, bare=True), advice)
     checks.whole(edges.size - 1, "The number of bins", 1, MAX_BINS)
     edges = edges.astype(np.float64)
     if sort:
         edges.sort()
-    if np.count_nonzero(np.abs(edges) <= MAX_MAGNITUDE) < edges.size:
-        raise ValueError(
-            f"The edges in {name}= must be finite. Values beyond them are counted all the same, "
-            "in .below and .above."
-        )
-    if not rising(edges):
-        where = np.argmin(np.diff(edges) >= NARROWEST)
-        raise ValueError(
-            f"The edges in {name}= must increase, but {edges[where]:g} is followed by "
-            f"{edges[where + 1]:g}."
-        )
-    return edges
+    if rising(edges):
+        return edges
+    fault = " must be finite. Values beyond them are counted all the same, as below and above."
+    if np.abs(edges).max() <= MAX_MAGNITUDE:
+        at = np.argmin(np.diff(edges) >= NARROWEST) + 1
+        fault = f" must increase, but {edges[at - 1]:g} is followed by {edges[at]:g}."
+    raise InputError("The edges in ", Option(name), fault)

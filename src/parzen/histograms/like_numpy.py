@@ -1,4 +1,4 @@
-"""`bins=`: the edges that `numpy.histogram` chooses.
+"""`bins=`: the edges that `numpy.histogram` chooses, as of NumPy 2.3.
 
 A rule gives a width, and the count is the range over it, rounded up. That quotient is often a
 whole number but for rounding, so the order of the operations below decides the count.
@@ -43,7 +43,7 @@ def _equal_bins(sample: Sample, count: int, span: Span | None) -> FloatArray:
         with np.errstate(all="ignore"):
             low, high = span or map(sample.dtype.type, ends)
             edges = np.linspace(low, high, count + 1, dtype=sample.dtype).astype(np.float64)
-            if np.isfinite(edges).all() and rising(edges):
+            if rising(edges):
                 return edges
     return even_edges(*ends, count)
 

@@ -49,14 +49,11 @@ def fuzz(sample: Sample, edges: FloatArray) -> float:
 
 
 def round_edges(low: float, high: float, hint: int) -> FloatArray:
-    """About `hint` bins from `low` to `high`, each 1, 2 or 5 times a power of ten wide."""
+    """About `hint` bins from `low` to `high`, with round edges."""
     ideal = (high - low) / hint
     if ideal < max(math.ulp(max(-low, high)), 10 * NARROWEST):
         raise too_fine((low, high), hint)
-    unit = decade = 10.0 ** math.floor(math.log10(ideal))
-    for multiple, bias in ((2, 1.5), (5, 2.75), (10, 1.5)):
-        if multiple * decade - ideal < bias * (ideal - unit):
-            unit = multiple * decade
+    unit = round_width(ideal)
     first, last = math.floor(low / unit + 1e-7), math.ceil(high / unit - 1e-7)
     while first * unit > low + 1e-10 * unit:
         first -= 1
@@ -68,11 +65,24 @@ def round_edges(low: float, high: float, hint: int) -> FloatArray:
     return edges
 
 
+def round_width(ideal: float) -> float:
+    """1, 2 or 5 times a power of ten, near `ideal`."""
+    unit = decade = 10.0 ** math.floor(math.log10(ideal))
+    for multiple, bias in ((2, 1.5), (5, 2.75), (10, 1.5)):
+        if multiple * decade - ideal < bias * (ideal - unit):
+            unit = multiple * decade
+    return unit
+
+
+def sturges(n: float) -> int:
+    return math.ceil(math.log2(n) + 1)
+
+
 def _hint(sample: Sample, rule: str, span: Span) -> int:
     """Sturges (1926), Scott (1979), or Freedman and Diaconis (1981)."""
     n = sample.effective_n
     if rule == "sturges":
-        return math.ceil(math.log2(n) + 1)
+        return sturges(n)
     spread = 3.5 * sample.sd if rule == "scott" else _robust_spread(sample)
     return bins_to_cover(span, spread * n ** (-1 / 3), rule)
 

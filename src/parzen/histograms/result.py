@@ -3,28 +3,43 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from parzen import plot
-from parzen._utils import checks
+from parzen._engine.bins import Tally, lay_out
+from parzen._utils.errors import InputError
 from parzen._utils.lazy import cached_property
 from parzen.distribution.contract import Distribution
+from parzen.histograms.edges import RANGE
+from parzen.histograms.pictures import HistogramPictures
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from numpy.typing import NDArray
 
-    from parzen._engine.bins import Tally
     from parzen._utils.typedefs import FloatArray
+    from parzen.histograms.kept import Kept
     from parzen.sample import Sample
 
 
-class Histogram(Distribution):
+class Source(NamedTuple):
+    """The attributes of a `Sample` that say what its counts mean."""
+
+    name: str | None
+    dropped: int
+    weighted: bool
+    counted: bool
+    weight_unit: float
+
+    @classmethod
+    def of(cls, sample: Sample) -> Source:
+        return cls(sample.name, sample.dropped, sample.weighted, sample.counted, sample.weight_unit)
+
+
+class Histogram(HistogramPictures, Distribution):
     """Counts in bins, and the distribution that they describe. `histogram` makes one.
 
-    Values beyond the outer edges count in `n`, but their places are not kept. A method that
+    Values beyond the outer edges count in `n`, but are no part of the distribution. A method that
     would need them, such as `mean` or a quantile among them, raises `ValueError`.
 
     Attributes
@@ -55,11 +70,15 @@ class Histogram(Distribution):
     dropped: int
     error: float
     _slots: FloatArray
+    _source: Source
+    _kept: Kept | None
 
-    def __init__(self, edges: FloatArray, closed: str, tally: Tally, sample: Sample) -> None:
-        slots, unit = tally.slots, sample.weight_unit
-        n = round(slots.sum()) if sample.counted else tally.rows
-        if unit == 1 and (sample.counted or not sample.weighted) and n < 2**63:
+    def __init__(
+        self, edges: FloatArray, closed: str, tally: Tally, source: Source, kept: Kept | None
+    ) -> None:
+        slots, unit = tally.slots, source.weight_unit
+        n = round(slots.sum()) if source.counted else tally.rows
+        if unit == 1 and (source.counted or not source.weighted) and n < 2**63:
             counts: NDArray[Any] = slots.astype(np.int64)
         else:
             with np.errstate(over="ignore"):
@@ -73,11 +92,16 @@ class Histogram(Distribution):
             above=counts.item(-1),
             closed=closed,
             n=n,
-            dropped=sample.dropped,
+            dropped=source.dropped,
             error=tally.error * unit,
-            name=sample.name,
+            name=source.name,
             _slots=slots,
+            _source=source,
+            _kept=kept,
         )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_kept": None}  # A pickle holds the counts, never the values.
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -111,11 +135,12 @@ class Histogram(Distribution):
         sides = [("below", below, 0), ("above", above, -1)]
         for side, needed, end in sides:
             if needed and (weight := self._slots[end]):
-                raise ValueError(
+                raise InputError(
                     f"{purpose} needs the values {side} {self.edges[end]:g} "
                     f"({100 * weight / self._slots.sum():.3g} % of the sample), which lie outside "
-                    "this histogram's range. Make one that covers them: leave out range=, or "
-                    "widen the edges."
+                    "this histogram's range. Make one that covers them: leave out ",
+                    RANGE,
+                    ", or widen the edges.",
                 )
 
     def _require_points(self, x: FloatArray) -> None:
@@ -155,6 +180,12 @@ class Histogram(Distribution):
         edges = np.minimum(self.edges, self.ppf(p))
         return float(shares @ (edges[:-1] + edges[1:])) / 2
 
+    def _upper_tail_mean(self, p: float) -> float:
+        self._require("The expected shortfall", below=False)
+        shares = -np.diff(np.minimum(self._sf_at_edges, p)) / p
+        edges = np.maximum(self.edges, self.ppf(1 - p))
+        return float(shares @ (edges[:-1] + edges[1:])) / 2
+
     def _draw(self, count: int, rng: np.random.Generator) -> FloatArray:
         self._require("Sampling")
         return super()._draw(count, rng)
@@ -189,54 +220,26 @@ class Histogram(Distribution):
             + ")"
         )
 
-    def plot(
-        self,
-        ax: Axes | None = None,
-        *,
-        counts: bool = False,
-        xlim: tuple[float, float] | None = None,
-        log: bool = False,
-        label: str | None = None,
-        **style: Any,
-    ) -> Axes:
-        """Draw the bars, over whatever the Axes already shows.
+    def _observed(self) -> tuple[FloatArray, FloatArray] | None:
+        """The data's positions in order, and the observations at each."""
+        if self._kept is None:
+            return None
+        positions, weights = self._kept.positions()
+        return positions, weights * (self.n / weights.sum())
 
-        Parameters
-        ----------
-        ax : Axes, optional
-            Where to draw. The default is the current Axes.
-        counts : bool
-            Draw the counts. The default is the density, which curves can be laid over.
-        xlim : (float, float), optional
-            The range to show. The default holds every bin, and keeps limits that you have set.
-        log : bool
-            Put the heights on a log scale, which shows the tails.
-        label : str, optional
-            The legend's text, in place of `self.label`. An empty one leaves the entry out.
-        **style
-            Patch properties for Matplotlib, such as `color` and `hatch`.
+    def _log_binned(self) -> Histogram:
+        """The counts for a log axis: in bins of equal ratios, unless the caller gave the edges.
 
-        Returns
-        -------
-        Axes
+        Every edge is positive, and values below the first are counted in `below`.
         """
-        xlim = None if xlim is None else checks.interval(xlim, "xlim")
-        ax = plot.axes(ax)
-        label = self.label if label is None else label
-        heights, what = self.density, "Density"
-        if counts:
-            heights, what = self.counts, "Count" if self.counts.dtype.kind == "i" else "Weight"
-        with plot.view(ax, xlim or self._view(), xlim):
-            plot.bars(ax, self.edges, heights, label, self.name, what, **style)
-        return plot.finish(ax, log=log)
-
-    def _view(self) -> tuple[float, float]:
-        return self.edges.item(0), self.edges.item(-1)
-
-    def _facts(self) -> dict[str, str]:
-        facts = {"n": f"{self.n:,}", "edges": f"{self.edges[0]:.4g} to {self.edges[-1]:.4g}"}
-        if self.error:
-            facts["error of a count"] = f"at most {self.error:,.10g}"
-        if self._slots[0] or self._slots[-1]:
-            return facts | {"below": f"{self.below:,.10g}", "above": f"{self.above:,.10g}"}
-        return facts | super()._facts()
+        kept = self._kept
+        if kept is not None and kept.log_bins is not None:
+            edges = kept.log_bins.edges
+            tally = kept.sample.tally(lay_out(edges, False, 0.0))
+            return Histogram(edges, "left", tally._replace(rows=self.n), self._source, kept)
+        first = int(self.edges.searchsorted(0, "right"))
+        if first >= self.counts.size or self._slots[1:-1][self.edges[1:] < 0].any():
+            raise ValueError("A log axis needs positive values, and these bins hold others.")
+        slots = np.r_[self._slots[: first + 1].sum(), self._slots[first + 1 :]]
+        tally = Tally(slots, self.n, self.error / self._source.weight_unit)
+        return Histogram(self.edges[first:], self.closed, tally, self._source, kept)

@@ -7,25 +7,28 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from parzen import plot
-from parzen._engine.jit import frozen
-from parzen._engine.scatter import count_pairs
+from parzen._engine.bins import count_rows, lay_out
 from parzen._utils import checks
-from parzen._utils.threads import BLOCK, map_spans, takes_workers
-from parzen.histograms.edges import MAX_BINS
-from parzen.histograms.like_numpy import choose_edges
-from parzen.joint.table import check_finite, pair, read_columns, spans, usable_rows
+from parzen._utils.threads import takes_workers
+from parzen.histograms import like_numpy, rounded
+from parzen.histograms.edges import MAX_BINS, data_span
+from parzen.joint.pictures import TilePictures
+from parzen.joint.rows import Names, Span, checked_extremes, pair, read_columns, spans, usable_rows
 from parzen.sample import Rows
+from parzen.sample.intake import nothing_left
+from parzen.sample.rounding import rounding
+from parzen.sample.rows import MAX_MAGNITUDE
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    from collections.abc import Sequence
+
     from numpy.typing import ArrayLike, NDArray
 
     from parzen._utils.typedefs import FloatArray, NanPolicy
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Histogram2D:
+class Histogram2D(TilePictures):
     """Counts in a grid of bins. `parzen.histogram2d` makes one.
 
     Attributes
@@ -39,6 +42,7 @@ class Histogram2D:
     n, dropped : int
         The number of observations used, and of rows left out for a missing value.
     names : (str or None, str or None)
+        The columns' names, if they had any.
     """
 
     counts: NDArray[Any]
@@ -61,27 +65,17 @@ class Histogram2D:
         shares = self.counts / (self.counts.sum() + self.outside)
         return np.asarray(shares / np.diff(self.edges[0])[:, None] / np.diff(self.edges[1]))
 
-    def plot(self, ax: Axes | None = None, *, log: bool = False, **style: Any) -> Axes:
-        """Colour the bins by density, on a `log` scale if asked, and return the Axes.
-
-        `style` is for Matplotlib's `pcolormesh`, such as `cmap`.
-        """
-        return plot.tiles(plot.axes(ax), self.edges, self.density, self.names, log, **style)
-
     def __repr__(self) -> str:
         return f"Histogram2D(n={self.n}, bins={self.counts.shape}, outside={self.outside:g})"
-
-    def _repr_html_(self) -> str:
-        return plot.thumbnail(lambda ax: self.plot(ax, colorbar=False), repr(self))
 
 
 @takes_workers
 def histogram2d(
-    x: Any,
+    x: ArrayLike,
     y: ArrayLike | None = None,
-    bins: Any = 10,
+    bins: ArrayLike | Sequence[ArrayLike] | None = None,
     *,
-    range: Any = None,
+    range: tuple[Span | None, Span | None] | None = None,
     weights: ArrayLike | None = None,
     counts: ArrayLike | None = None,
     nan_policy: NanPolicy = "raise",
@@ -93,12 +87,19 @@ def histogram2d(
     ----------
     x, y : array_like
         The two columns; or both in `x`, as an (n, 2) array or a data frame.
-    bins : int, array_like or a pair of them
-        The number of bins or their edges: once for both columns, or for each.
+    bins : int, array_like or a pair of them, optional
+        The number of bins or their edges: once for both columns, or for each. The default is 10,
+        or for a column of under 100 whole or rounded values, bins that each cover as many of them.
     range : ((float, float), (float, float)), optional
         What the bins of each column cover. Rows beyond them still count in `n`.
-    weights, counts, nan_policy, workers
-        As for `histogram`.
+    weights : array_like, optional
+        What each row adds to its bin, in place of 1.
+    counts : array_like, optional
+        How many times each row occurred.
+    nan_policy : {"raise", "omit"}
+        Whether rows with a missing value are an error, or are left out.
+    workers : int, optional
+        The most threads to use. The default is one for each core.
 
     Returns
     -------
@@ -110,6 +111,33 @@ def histogram2d(
     array([[1, 0],
            [1, 2]])
     """
+    columns, names = _two_columns(x, y)
+    columns, mass, dropped = usable_rows(columns, weights, counts, nan_policy)
+    if not (size := columns[0].size):
+        raise nothing_left(dropped, mass is not None)
+    first, second = samples = Rows(columns[0], mass), Rows(columns[1])
+    ranges = spans(range)
+    if None in ranges:
+        checked_extremes(samples, names)
+
+    shared = np.iterable(bins) and len(bins) != 2
+    wishes = (bins, bins) if shared else pair(bins, "bins")
+    common = np.result_type(columns[0], columns[1])
+    across, up = (_edges(*column, common) for column in zip(samples, wishes, ranges, strict=True))
+    checks.whole((across.size - 1) * (up.size - 1), "The number of bins", 1, 10 * MAX_BINS)
+    rows, beside = lay_out(across, False, 0.0), (second.read, lay_out(up, False, 0.0))
+    if (tally := count_rows(first.read, size, rows, MAX_MAGNITUDE, beside)) is None:
+        checked_extremes(samples, names)  # It raises, and names the value at fault.
+    assert tally is not None
+
+    slots = tally.slots.reshape(across.size + 1, -1)
+    kind = np.int64 if weights is None else np.float64
+    outside = kind(slots[:: across.size].sum() + slots[1:-1, :: up.size].sum()).item()
+    n = size if counts is None else int(slots.sum())
+    return Histogram2D(slots[1:-1, 1:-1].astype(kind), (across, up), outside, n, dropped, names)
+
+
+def _two_columns(x: object, y: object) -> tuple[Sequence[NDArray[Any]], Names]:
     if y is None:
         columns, names = read_columns(x)
     else:
@@ -120,28 +148,14 @@ def histogram2d(
         raise ValueError(f"x has {len(columns):,} columns, but histogram2d takes two.")
     if (size := columns[0].size) != columns[1].size:
         raise ValueError(f"x has {size:,} values but y has {columns[1].size:,}. Give one for each.")
-    columns, mass, dropped = usable_rows(columns, weights, counts, nan_policy)
-    samples = [Rows(column) for column in columns]
-    check_finite(samples, names)
+    return columns, names
 
-    shared = np.iterable(bins) and len(bins) != 2  # type: ignore[arg-type]
-    edges, common = [], np.result_type(columns[0], columns[1])
-    wishes = (bins, bins) if shared else pair(bins, "bins")
-    for sample, wish, span in zip(samples, wishes, spans(range), strict=True):
-        # NumPy's edges have the precision of the data, unless a range is given.
-        sample.dtype = common if span is None else np.dtype(np.float64)
-        edges.append(choose_edges(sample, wish, span))
-    shape = edges[0].size - 1, edges[1].size - 1
-    cells = checks.whole(shape[0] * shape[1], "The number of bins", 1, 10 * MAX_BINS)
 
-    def count(span: slice) -> FloatArray:
-        part = None if mass is None else frozen(mass[span])
-        return count_pairs(frozen(columns[0][span]), frozen(columns[1][span]), part, *edges)
-
-    slots, *others = map_spans(count, samples[0].size, max(BLOCK, 8 * cells))
-    for more in others:
-        slots += more
-    tally = slots.astype(np.int64) if weights is None else slots
-    n = samples[0].size if counts is None else int(tally.sum())
-    inside = tally[:-1].reshape(shape)
-    return Histogram2D(inside, (edges[0], edges[1]), tally[-1].item(), n, dropped, names)
+def _edges(sample: Rows, bins: object, span: Span | None, common: np.dtype[Any]) -> FloatArray:
+    if bins is None:
+        bins, ends = 10, span or data_span(sample)
+        if (found := rounding(sample)) and ends[1] - ends[0] < 100 * found.step:
+            return rounded.choose_edges(found, sample.summary, ends, bins)
+    # NumPy's edges have the precision of the data, unless a range is given.
+    sample.dtype = common if span is None else np.dtype(np.float64)
+    return like_numpy.choose_edges(sample, bins, span)

@@ -1,0 +1,125 @@
+"""The rows' covariance without gross outliers, as its lower triangular (Cholesky) factor."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from parzen._engine.scatter import products
+from parzen._utils.errors import DATA, InputError, Option
+from parzen._utils.threads import map_spans
+from parzen._utils.typedefs import FloatArray
+from parzen.joint.rows import TRANSPOSE, JointRows, listed
+from parzen.joint.sums import whitener
+from parzen.sample import Sample
+from parzen.sample.base import NOISE
+
+_OUTLYING = 9.0  # In standard deviations, beyond the typical distance from the centre.
+_SINGULAR = 1e-13  # An eigenvalue of the correlation matrix that could be rounding alone.
+_GIVE_BW = "or give the bandwidth yourself, as numbers in ", Option("bw"), "."
+
+
+class _Moments(NamedTuple):
+    """Of some rows, in units of the columns' scales."""
+
+    weight: float
+    mean: FloatArray
+    factor: FloatArray | None  # None if the covariance is singular.
+    flattest: FloatArray  # The columns' parts in the direction of least spread.
+
+
+def spread(rows: JointRows) -> FloatArray:
+    """The factor, or an error that says why the rows have none."""
+    d, n = rows.d, rows.effective_n
+    if rows.n <= d:
+        count = f" has {d} columns but only {rows.n} rows, too few to choose a bandwidth from."
+        raise InputError(DATA, f"{count} {TRANSPOSE} Otherwise add rows, ", *_GIVE_BW)
+    if flat := [i for i, sample in enumerate(rows.samples) if not sample.sd > 0]:
+        which = f" is constant in column{'s' * (len(flat) > 1)} {listed(rows.names, flat)}"
+        advice = ", so there is no spread to choose a bandwidth from. Leave that out, "
+        raise InputError(DATA, which, advice, *_GIVE_BW)
+
+    # First by each column's quartiles, which no outlier can move; then by the covariance itself.
+    some, radius = rows.columns[:, rows.picks(4096)], _OUTLYING + math.sqrt(d)
+    centre, scales, untied = np.array([*map(_middle, np.sort(some), rows.samples)]).T
+    found = _moments(rows, centre, scales, np.eye(d), radius)
+    if found.factor is None:  # The outlying rows may be all the spread there is.
+        centre, scales = np.array([(sample.summary.mean, sample.sd) for sample in rows.samples]).T
+        found = _moments(rows, centre, scales, np.eye(d), math.inf)
+    if found.factor is None:  # Groups that lie very far apart look like points on a line.
+        centre, scales = _one_group(some, scales)
+        found = _moments(rows, centre, scales, np.eye(d), radius)
+    if (factor := found.factor) is None:
+        names = listed(rows.names, np.flatnonzero(found.flattest > 1e-4 * found.flattest.max()))
+        fault = f"Columns {names} are collinear: one follows from the rest, so the rows have no"
+        raise InputError(f"{fault} density. Leave one of them out, ", *_GIVE_BW)
+    # An outlier draws the covariance towards itself, and a large tie shrinks it.
+    radius /= math.sqrt((1 + radius**2 / n) * untied.min())
+    for _ in range(2 if n >= 10 * d else 0):
+        centre, weight = centre + found.mean * scales, found.weight
+        found = _moments(rows, centre, scales, whitener(factor), radius)
+        if found.factor is None or found.weight == weight:
+            break
+        factor = found.factor
+    return np.asarray(scales[:, None] * factor)
+
+
+def _middle(values: FloatArray, sample: Sample) -> tuple[float, float, float]:
+    """The centre and the IQR of sorted values, and the share of them that these rest on.
+
+    A value that holds over a quarter of them would decide the quartiles, so it is set apart.
+    """
+    size = values.size
+    quartiles = values[[size // 4, size // 2, 3 * size // 4]]
+    noise = NOISE * (values[-1 - size // 100] - values[size // 100])
+    starts, ends = (
+        values.searchsorted(quartiles - noise),
+        values.searchsorted(quartiles + noise, "right"),
+    )
+    k = (ends - starts).argmax()
+    if tied := ends[k] - starts[k] > size / 4:
+        values = np.delete(values, slice(starts[k], ends[k]))
+    if not values.size:
+        return sample.summary.mean, math.sqrt(size) * sample.sd, 1 / sample.effective_n
+    low, high = np.interp([0.25, 0.75], np.linspace(0, 1, values.size), values)
+    centre = (low + high) / 2
+    return (
+        centre,
+        max(high - low, tied * abs(centre - quartiles[k])) or sample.sd,
+        values.size / size,
+    )
+
+
+def _one_group(some: FloatArray, scales: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """A central row, and how far the nearest quarter of the distinct rows reach from it."""
+    distinct = np.unique(some, axis=1)
+    centre = distinct[:, distinct.shape[1] // 2]
+    gaps = np.abs(distinct.T - centre)
+    reach = gaps[(gaps / scales).max(1).argsort()[: len(gaps) // 4 + centre.size + 1]].max(0)
+    return centre, np.where(reach > 0, 4 * reach, scales)
+
+
+def _moments(
+    rows: JointRows, centre: FloatArray, scales: FloatArray, whiten: FloatArray, radius: float
+) -> _Moments:
+    """Of the rows within `radius` of the centre, once they are scaled and whitened."""
+    d, frame = rows.d, (centre.copy(), 1 / np.maximum(scales, 1e-308), whiten, radius)
+
+    def add(span: slice) -> FloatArray:
+        return products(rows.columns, rows.weights, span.start, span.stop, *frame)
+
+    sums = np.sum(map_spans(add, rows.size), axis=0)
+    with np.errstate(all="ignore"):
+        weight, mean = sums[d, d], sums[d, :d] / sums[d, d]
+        n = weight if rows.counted else weight**2 / sums[d + 1, d]
+        covariance = sums[:d, :d] / weight - np.outer(mean, mean)
+        sds = np.sqrt(covariance.diagonal())
+        correlation = covariance / sds / sds[:, None]
+    if not (np.isfinite(correlation).all() and sds.min() > 1e-7):
+        return _Moments(weight, mean, None, np.ones(d))
+    values, vectors = np.linalg.eigh(correlation)  # Like `cholesky`, it reads the lower triangle.
+    factor = None
+    if values[0] > _SINGULAR * d and n > 1:
+        factor = math.sqrt(n / (n - 1)) * sds[:, None] * np.linalg.cholesky(correlation)
+    flattest = np.abs(vectors[:, values <= max(values[0], _SINGULAR)]).max(1)
+    return _Moments(weight, mean, factor, flattest)
