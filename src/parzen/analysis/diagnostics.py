@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import cycle
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
@@ -14,9 +14,11 @@ from parzen.estimate.density import density
 from parzen.kde.rules.crossval import bcv_score, ucv_score
 from parzen.kde.rules.pairs import NoSolutionError, Pairs
 from parzen.kde.rules.registry import apply_rule, rule_name
-from parzen.plot import views
 from parzen.plot.chart import COLORS, INK, Axis, Chart, Line, Mark, Points
+from parzen.plot.hidden import left_out
 from parzen.plot.pictured import show
+from parzen.plot.plottable import shared_axis
+from parzen.plot.views import Window
 from parzen.sample import Sample, as_sample
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from parzen._utils.typedefs import NanPolicy
+    from parzen.kde.recipe import DensityOptions
 
 _SCORES = {"ucv": ucv_score, "bcv": bcv_score}
 _INTAKE = ("weights", "counts", "nan_policy")
@@ -39,7 +42,7 @@ def plot_bandwidths(
     ax: Axes | None = None,
     xlim: tuple[float, float] | None = None,
     log: bool = False,
-    **options: Any,
+    **options: Unpack[DensityOptions],
 ) -> Axes:
     """Draw one sample's density under several bandwidths.
 
@@ -65,25 +68,26 @@ def plot_bandwidths(
     if given := {"bw", "h"} & set(options):
         raise TypeError(f"Give the bandwidths as rules=[...], not as {given.pop()}=.")
     # Checked once, so that the rules share its quartiles and cells.
-    intake = {name: options.pop(name) for name in _INTAKE if name in options}
+    rest: dict[str, Any] = dict(options)
+    intake = {name: rest.pop(name) for name in _INTAKE if name in rest}
     sample = as_sample(x, **intake)
     estimates, unsolved = [], []
     for rule in _listed(rules):
         try:
-            estimates.append(density(sample, rule, **options))
+            estimates.append(density(sample, rule, **rest))
         except NoSolutionError as error:
             unsolved.append((rule, error))
     if not estimates:
         raise unsolved[0][1] if unsolved else ValueError("rules is empty. Name at least one.")
 
-    def describe(window: views.Window) -> Chart:
-        needed = views.union(kde._view() for kde in estimates)
-        axis = window.axis(sample.name or "Value", needed, xlim)
+    def describe(window: Window) -> Chart:
+        axis = shared_axis(estimates, sample.name or "Value", window, xlim, None)
         marks: list[Mark] = []
         for kde, color, dash in zip(estimates, cycle(COLORS), cycle(_DASHES)):
             label = f"{kde.rule or 'bw'}: {kde.bw:.3g}"
             marks += kde._marks(axis, label, color=color, linestyle=dash)
         marks += [_unsolved(rule_name(rule)) for rule, _ in unsolved]
+        marks += left_out(estimates[:1], axis)
         return Chart(marks, axis, Axis("Density", log=log, from_zero=True))
 
     return show(describe, ax)
@@ -92,7 +96,7 @@ def plot_bandwidths(
 @takes_workers
 def plot_cross_validation(
     x: ArrayLike,
-    criterion: str = "ucv",
+    criterion: Literal["ucv", "bcv"] = "ucv",
     *,
     rules: Iterable[str] = ("auto", "nrd0", "sj"),
     ax: Axes | None = None,
@@ -124,9 +128,9 @@ def plot_cross_validation(
     Axes
         Its first new line holds the bandwidths and the criterion's values.
     """
-    criterion = checks.choice(criterion, "criterion", _SCORES)
+    score = checks.choice(criterion, "criterion", _SCORES)
     sample = as_sample(x, weights, counts, nan_policy)
-    names = dict.fromkeys([criterion, *map(rule_name, _listed(rules))])
+    names = dict.fromkeys([score, *map(rule_name, _listed(rules))])
     chosen = {name: bw for name in names if (bw := _solution(name, sample))}
     shown = [*chosen.values()] or [apply_rule("auto", sample)]
     unit = min(shown)
@@ -136,7 +140,7 @@ def plot_cross_validation(
     )
 
     def scored(sizes: Any) -> tuple[Any, Any]:
-        return sizes * unit, np.array([_SCORES[criterion](pairs, h) for h in sizes]) / unit
+        return sizes * unit, np.array([_SCORES[score](pairs, h) for h in sizes]) / unit
 
     marks: list[Mark] = [Line(*scored(grid), style={"color": INK, "linewidth": 1.5})]
     for (name, bw), color, marker in zip(chosen.items(), cycle(COLORS), cycle("os^Dv")):

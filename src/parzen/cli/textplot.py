@@ -4,13 +4,25 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from parzen._utils.text import printable
+from parzen._utils.text import figure, percent, printable
 from parzen.cli.terminal import can_show
-from parzen.plot.chart import LOG_DEPTH, Bars, Beyond, Chart, Contours, Line, Shape, Tiles
+from parzen.plot.chart import (
+    LOG_DEPTH,
+    Bars,
+    Beyond,
+    Chart,
+    Contours,
+    Line,
+    Notes,
+    Shape,
+    Stems,
+    Tiles,
+)
 from parzen.plot.views import Window
 from parzen.report.scales import Scale, linear, scale_of
 
@@ -20,24 +32,40 @@ if TYPE_CHECKING:
     from parzen.plot.pictured import Describe
 
 _MAP_ROWS = 20
+_MOST_ATOMS = 5
 
 
 def as_text(describe: Describe) -> str:
     """Draw a chart's curves and bars each in rows of its own, or its surface as a shaded map."""
     chart = describe(Window(coarse=True))
+    panels = [panel for row in chart.panels for panel in row]
+    titled = (f"{printable(panel.about or panel.x.title)}\n{_panel(panel)}" for panel in panels)
+    return "\n\n".join(titled) or _panel(chart)
+
+
+def _panel(chart: Chart) -> str:
     first = chart.marks[0]
     lines = _map(chart, first) if isinstance(first, Contours | Tiles) else _profiles(chart)
-    left_out = [printable(mark.text) for mark in chart.marks if isinstance(mark, Beyond)]
-    return "\n".join([*map(str.rstrip, lines), *(f"Not shown: {text}" for text in left_out)])
+    for mark in chart.marks:
+        if isinstance(mark, Beyond):
+            lines.append(f"Not shown: {' '.join(mark.text.split())}")
+        elif isinstance(mark, Stems):
+            largest = sorted(zip(mark.shares, mark.x, strict=True), reverse=True)[:_MOST_ATOMS]
+            lines.append(", ".join(f"{percent(share, 3)} at {figure(at)}" for share, at in largest))
+        elif isinstance(mark, Notes):
+            lines += [text.replace("↑", "Cut off:") for text in mark.texts]
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def _profiles(chart: Chart) -> list[str]:
-    curves = [mark for mark in chart.marks if isinstance(mark, Line | Bars) and mark.label]
+    curves = [mark for mark in chart.marks if isinstance(mark, Line | Bars)]
+    curves = [curve for curve in curves if curve.label] or curves[:1]
     labels = [printable(curve.label)[:20] + " " if len(curves) > 1 else "" for curve in curves]
     margin, scale = max(map(len, labels)), scale_of(chart.x, [curve.x for curve in curves])
-    width = _width(margin)
+    scale, width = _with_ticks(scale, chart), _width(margin)
     heights = np.array([_column_means(curve, scale, width) for curve in curves])
-    heights /= heights.max() or 1
+    ceiling = chart.y.limits[1] / width if chart.y.limits else np.inf
+    heights = np.minimum(heights / (min(heights.max(), ceiling) or 1), 1)
     if chart.y.log:
         heights = 1 - np.log(np.maximum(heights, LOG_DEPTH)) / np.log(LOG_DEPTH)
     signs = " ▁▂▃▄▅▆▇█" if can_show("▁") else " __..ooo#"
@@ -47,6 +75,10 @@ def _profiles(chart: Chart) -> list[str]:
             bars = "".join(signs[k] for k in (eighths - 8 * row).clip(0, 8))
             lines.append(("" if row else label).ljust(margin) + bars)
     return lines + _ruler(scale, margin, width)
+
+
+def _with_ticks(scale: Scale, chart: Chart) -> Scale:
+    return replace(scale, labels=dict(chart.x.ticks)) if chart.x.ticks else scale
 
 
 def _column_means(curve: Shape, scale: Scale, width: int) -> FloatArray:
@@ -80,8 +112,8 @@ def _map(chart: Chart, mark: Contours | Tiles) -> list[str]:
 def _ruler(scale: Scale, margin: int, width: int) -> list[str]:
     line, corner = "─┬" if can_show("┬") else "-+"
     rule, texts = [line] * width, ""
-    for percent, text in scale.ticks:
-        place = min(int(percent / 100 * width), width - 1)
+    for along, text in scale.ticks:
+        place = min(int(along / 100 * width), width - 1)
         start = max(min(place - len(text) // 2, width - len(text)), 0)
         if start > len(texts) or not texts:
             rule[place], texts = corner, texts.ljust(start) + text.replace("−", "-")

@@ -1,23 +1,44 @@
-"""What a smooth estimate's `plot` can add to its curve."""
+"""How smooth estimates show themselves, and estimates of times."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, Unpack, cast
 
 import numpy as np
 
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
-from parzen._utils.text import percent
-from parzen.plot.chart import Area, Axis, Line, Mark, Points
+from parzen._utils.text import TextTable, percent
+from parzen.plot import times
+from parzen.plot.chart import Area, Axis, Chart, Line, Mark, Points, Style
+from parzen.plot.pictured import Pictured, card
 from parzen.plot.plottable import PlotOptions, Plottable
+from parzen.plot.views import BLANK, Window
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from parzen._utils.typedefs import FloatArray
+    from parzen.data.clock import Clock
+    from parzen.distribution.timed import Timed
 
 Band = bool | float | Literal["pointwise", "simultaneous"]
+
+
+class TimedOptions(Style, total=False):
+    xlim: tuple[object, object] | None
+    log: bool
+    log_x: bool | None
+    cumulative: bool
+    fill: bool | None
+    rug: object
+    label: str | None
+    band: Band
+    hdr: float | None
+    modes: bool
+    kernels: bool
+    counts: bool
 
 
 class EstimatePictures(Plottable):
@@ -56,29 +77,69 @@ class EstimatePictures(Plottable):
         """
         return self._plot(ax, band=band, hdr=hdr, modes=modes, kernels=kernels, **options)
 
-    def _marks(
+    def _layers(
         self,
         axis: Axis,
         label: str,
+        log_x: bool,
+        cumulative: bool,
         band: Band = False,
         hdr: float | None = None,
         modes: bool = False,
         kernels: bool = False,
         **style: Any,
     ) -> list[Mark]:
-        (curve, *_) = marks = super()._marks(axis, label, **style)
-        assert isinstance(curve, Line)
-        added = self._kernels(curve.x) if kernels else []
-        if band is not False and band is not None:
-            added.append(_band(self, curve.x, band))
+        banded = band is not False and band is not None
+        if cumulative and (banded or kernels):
+            refused = Option("band" if banded else "kernels")
+            raise InputError(refused, " is for the density, not ", Option("cumulative", True), ".")
+        marks = super()._layers(axis, label, log_x, cumulative, **style)
+        x, height = cast(Line, marks[0]).x, self._dist._cdf if cumulative else self._dist._pdf
+        marks += self._kernels(x) if kernels else []
+        if banded:
+            marks.append(_band(self, x, band))
         if hdr is not None:
-            added.append(_region(self, curve.x, checks.share(hdr, "hdr")))
+            marks.append(_region(self, x, checks.share(hdr, "hdr"), height))
         if modes:
-            added.append(_peaks(self, curve.x))
-        return marks + [mark.in_color_of(curve) for mark in added]
+            marks.append(_peaks(self, x, height))
+        return marks
 
     def _kernels(self, x: FloatArray) -> list[Mark]:
         raise InputError(Option("kernels", True), " is for a kernel density estimate.")
+
+
+class TimedPictures(Pictured):
+    """The pictures of an estimate of timestamps or durations."""
+
+    _numbers: Any
+    _clock: Clock
+
+    def plot(self, ax: Axes | None = None, **options: Unpack[TimedOptions]) -> Axes:
+        """Draw the estimate on an axis of dates or durations.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw. The default is the current Axes.
+        **options
+            As for the same estimate of numbers, with `xlim` and `rug` as times.
+
+        Returns
+        -------
+        Axes
+        """
+        return self._plot(ax, **options)
+
+    def _chart(self, window: Window = BLANK, rug: Any = False, **options: Any) -> Chart:
+        options["rug"] = rug if isinstance(rug, bool) else self._clock.numbers(rug, "rug")
+        label = cast("Timed", self).label
+        return times.on_clock(
+            self._clock, self._numbers._chart, window, **{"label": label} | options
+        )
+
+    def _repr_html_(self) -> str:
+        facts = self._numbers._facts(partial(times.spell, self._clock))
+        return card(self._chart(), TextTable(cast("Timed", self).label, (), [*facts.items()]))
 
 
 def _band(estimate: Any, x: FloatArray, band: Band) -> Area:
@@ -91,15 +152,15 @@ def _band(estimate: Any, x: FloatArray, band: Band) -> Area:
     return Area(x, upper, lower, label=f"{percent(level)} {kind} band")
 
 
-def _region(estimate: Any, x: FloatArray, mass: float) -> Area:
+def _region(estimate: Any, x: FloatArray, mass: float, height: Any) -> Area:
     ends = estimate.hdr(mass).ravel()
     x = np.union1d(x, ends.clip(x[0], x[-1]))
     inside = (ends.searchsorted(x) % 2 == 1) | np.isin(x, ends)
     label = f"{percent(mass)} highest-density region"
-    return Area(x, np.where(inside, estimate.pdf(x), np.nan), label=label)
+    return Area(x, np.where(inside, height(x), np.nan), label=label)
 
 
-def _peaks(estimate: Any, x: FloatArray) -> Points:
+def _peaks(estimate: Any, x: FloatArray, height: Any) -> Points:
     peaks = estimate.modes()
     peaks = peaks[(x[0] <= peaks) & (peaks <= x[-1])]
-    return Points(peaks, estimate.pdf(peaks), label="Modes")
+    return Points(peaks, height(peaks) if peaks.size else peaks, label="Modes")

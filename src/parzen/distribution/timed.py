@@ -12,6 +12,7 @@ import numpy as np
 from parzen.data.clock import Clock, as_times, holds_times, round_a_circle
 from parzen.data.series import Series
 from parzen.distribution.contract import Distribution
+from parzen.distribution.pictures import TimedPictures
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -25,7 +26,7 @@ _PLACES = "bounds", "range", "threshold", "edges", "loc"
 
 
 @Distribution.register
-class Timed:
+class Timed(TimedPictures):
     """What `density`, `histogram` and `fit` give for timestamps or durations.
 
     It has the estimate's methods and attributes. Places are timestamps or durations, as the data

@@ -10,9 +10,10 @@ import numpy as np
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.text import TextTable, figure
+from parzen.plot import hidden
 from parzen.plot.chart import Axis, Chart, Contours, Margin, Mark, Span, Style, Tiles
 from parzen.plot.pictured import Pictured, card
-from parzen.plot.views import BLANK, Window, padded
+from parzen.plot.views import BLANK, Window, padded, union
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -107,12 +108,15 @@ class JointPictures(Pictured):
         text = listed if label is None else label and f"{label}: {listed}"
         contours = Contours(mesh, kde.pdf(mesh), heights, fill, label=text, style=style)
         marks: list[Mark] = [contours]
-        x, y = (
-            Axis(title, span or padded(tuple(ends)), fixed=bool(span))
-            for title, span, ends in zip(_titles(kde.names), limits, corners.T, strict=True)
-        )
-        for i, axis in enumerate((x, y) if marginals else ()):
-            marks.append(Margin(i, *kde.marginal(i)._curve(*axis.span)).in_color_of(contours))
+        axes = []
+        for i, (title, span) in enumerate(zip(_titles(kde.names), limits, strict=True)):
+            column = kde.marginal(i)
+            needed = union([corners[:, i], column._needed(Window(coarse=True))])
+            axes.append(axis := Axis(title, span or padded(needed), fixed=bool(span)))
+            marks += hidden.left_out([column], axis, hidden.SIDES[i])
+            if marginals:
+                marks.append(Margin(i, *column._curve(*axis.span)).in_color_of(contours))
+        x, y = axes
         return Chart(marks, x, y, kde.label, (8, 7))
 
     def _repr_html_(self) -> str:

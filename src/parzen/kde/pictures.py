@@ -22,7 +22,7 @@ class DensityPictures(EstimatePictures):
             raise InputError(
                 Option("kernels", True),
                 f" draws each of up to {MAX_KEPT_ROWS} values, and needs an estimate without "
-                "bounds, transform or adaptive.",
+                "bounds, period, transform or adaptive.",
             )
         values, weights = total.few_rows
         shares = (1 if weights is None else weights) / total.summary.weight

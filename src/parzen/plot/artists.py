@@ -30,6 +30,11 @@ def literal(text: str) -> str:
     return "\u200b" * text.startswith("_") + text.replace("$", r"\$")
 
 
+def as_numbers(ax: Axes, x: Any) -> Any:
+    """Places along the x axis, with dates in Matplotlib's units."""
+    return ax.xaxis.convert_units(x)  # type: ignore[no-untyped-call]
+
+
 def add(ax: Axes, mark: chart.Mark, color: Any) -> Any:
     """Draw `mark`, in `color` unless it has its own. Returns the colour, which None leaves open."""
     style = {"color": color, **mark.style, "label": literal(mark.label)}
@@ -56,10 +61,6 @@ def add(ax: Axes, mark: chart.Mark, color: Any) -> Any:
         case chart.Rule():
             looks = {"linewidth": 0.7, "zorder": 1, **style, "color": mark.style.get("color", GREY)}
             ax.axhline(mark.y or 0, **looks) if mark.x is None else ax.axvline(mark.x, **looks)
-        case chart.Notes():
-            looks = {"textcoords": "offset points", "xytext": (5, 3), "fontsize": "small"}
-            for x, y, text in zip(mark.x, mark.y, mark.texts, strict=True):
-                ax.annotate(literal(text), (x, y), **looks | dict(mark.style))
         case chart.Tiles():
             _tiles(ax, mark)
         case chart.Margin():
@@ -74,13 +75,13 @@ def _plot(ax: Axes, x: Any, y: Any, style: dict[str, Any], **defaults: Any) -> A
 
 def _bars(ax: Axes, bars: chart.Bars, style: dict[str, Any]) -> Any:
     """Draw one shape, light enough for curves to show over it."""
-    edges, tops = np.asarray(ax.convert_xunits(bars.x)), np.asarray(bars.y, dtype=np.float64)
+    edges, tops = as_numbers(ax, bars.x), np.asarray(bars.y, dtype=np.float64)
     if tops.size > _MOST_BARS:
         starts = np.arange(0, tops.size, tops.size // (8 * _COLUMNS))
         tops, edges = np.maximum.reduceat(tops, starts), np.append(edges[starts], edges[-1])
     earlier = sum(isinstance(patch, StepPatch) for patch in ax.patches)
     color = style.pop("color") or (GREY, *COLORS[1:])[earlier % len(COLORS)]
-    looks = {"facecolor": to_rgba(color, 0.3), "edgecolor": color, "linewidth": 0.7}
+    looks: dict[str, Any] = {"facecolor": to_rgba(color, 0.3), "edgecolor": color, "linewidth": 0.7}
     if tops.size > _COLUMNS:
         looks["antialiased"] = False  # Or bars thinner than a dot fade away.
     shape = StepPatch(tops, edges, **looks | normalize_kwargs(style, StepPatch))
@@ -129,10 +130,10 @@ def _margin(ax: Axes, mark: chart.Margin, color: Any) -> None:
         side = ax.inset_axes(_MARGINS[axis], gid=name)
         side.set_axis_off()
     # Drawn in the main Axes' own units along it, so that the two stay aligned when it zooms.
-    order = slice(None, None, 1 - 2 * axis)
-    looks = {"color": color, "transform": blend(*(ax.transData, side.transData)[order])}
+    order = 1 - 2 * axis
+    looks = {"color": color, "transform": blend(*(ax.transData, side.transData)[::order])}
     outline = np.r_[mark.at[0], mark.at, mark.at[-1]], np.r_[0, mark.heights, 0]
-    side.fill(*outline[order], alpha=0.2, lw=0, **looks)
-    side.plot(*(mark.at, mark.heights)[order], lw=1.2, **looks)
+    side.fill(*outline[::order], alpha=0.2, lw=0, **looks)
+    side.plot(*(mark.at, mark.heights)[::order], lw=1.2, **looks)
     top = 1.05 * max(line.get_data()[1 - axis].max() for line in side.lines)
     (side.set_xlim if axis else side.set_ylim)(0, top or 1)

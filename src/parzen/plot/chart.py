@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypedDict
 import numpy as np
 
 if TYPE_CHECKING:
+    from datetime import tzinfo
+
     from matplotlib.typing import ColorType, LineStyleType
     from numpy.typing import NDArray
 
@@ -23,6 +25,7 @@ INK, GREY = "#222222", "#7A8896"
 # A log axis ends this far below the peak, or a normal's tail would take it down to 1e-300.
 LOG_DEPTH = 1e-5
 
+_OF_PATCHES = "edgecolor", "facecolor", "hatch"
 _ALIASES = {"c": "color", "ls": "linestyle", "lw": "linewidth", "ms": "markersize"}
 
 
@@ -61,6 +64,10 @@ class Mark:
         """This mark, in the colour of `other` unless it has its own."""
         return replace(self, style={"color": other.style.get("color"), **self.style})
 
+    def scaled(self, factor: float | FloatArray, row: float = 0) -> Self:
+        """This mark with its heights, if it has any, multiplied by `factor` and raised by `row`."""
+        return self
+
 
 @dataclass(frozen=True, eq=False)
 class Shape(Mark):
@@ -69,6 +76,9 @@ class Shape(Mark):
     x: NDArray[Any]
     y: NDArray[Any]
     base: float | FloatArray = 0.0
+
+    def scaled(self, factor: float | FloatArray, row: float = 0) -> Self:
+        return replace(self, y=row + factor * self.y, base=row + factor * self.base)
 
 
 class Line(Shape):
@@ -82,13 +92,21 @@ class Area(Shape):
 class Bars(Shape):
     """A histogram: `x` holds the edges, one more than there are heights."""
 
+    def outline(self) -> Line:
+        style = {key: self.style[key] for key in self.style if key not in _OF_PATCHES}
+        heights = np.r_[0, self.y.repeat(2), 0]
+        return Line(self.x.repeat(2), heights, label=self.label, style={"linewidth": 1.4} | style)
+
 
 class Points(Shape):
     """A dot at each point."""
 
 
+@dataclass(frozen=True, eq=False)
 class Stems(Shape):
-    """An upright line with a dot on top, at each point."""
+    """Point masses: an upright line with a dot on top for each, and its share in words."""
+
+    shares: FloatArray = field(default_factory=lambda: np.empty(0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +136,8 @@ class Beyond(Mark):
     """Words at an edge, about the data that lies past it."""
 
     side: Literal["left", "right", "bottom", "top"]
-    text: str
+    text: str  # Two lines: how many, and where.
+    furthest: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,14 +171,18 @@ class Margin(Mark):
 
 
 class Axis(NamedTuple):
-    """One direction of a chart. It shows dates if the marks hold datetime64."""
+    """One direction of a chart.
+
+    It shows dates if the marks hold datetime64. Its limits are then days since 1970.
+    """
 
     title: str = ""
     limits: Span | None = None  # The default holds every mark.
     fixed: bool = False  # The caller chose the limits, so later charts do not widen them.
     log: bool = False
     from_zero: bool = False  # Heights: it starts at 0, or on a log scale LOG_DEPTH below the peak.
-    rows: Mapping[float, str] | None = None  # Names to show at these places, in place of numbers.
+    ticks: Mapping[float, str] | None = None  # On the y axis, they name the rows of the marks.
+    zone: tzinfo | None = None  # To show dates in.
 
     @property
     def span(self) -> Span:
@@ -176,6 +199,8 @@ class Chart(NamedTuple):
     y: Axis = Axis()
     about: str = ""
     size: Span = (8, 4.5)  # In inches, when it has a figure to itself.
+    panels: Sequence[Sequence[Chart]] = ()  # Rows of charts, titled by `about`, in place of marks.
+    linked: bool = False  # The panels share their scales.
 
 
 def palette(count: int) -> list[str]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import io
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import matplotlib as mpl
@@ -15,14 +16,14 @@ import numpy as np
 from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.gridspec import GridSpec
 
-from parzen.plot import artists
+from parzen.plot import artists, placing
 from parzen.plot.artists import literal
 from parzen.plot.chart import COLORS, LOG_DEPTH, Axis, Chart
 from parzen.plot.views import BLANK, Window
 
 _MOST_ROW_NAMES = 40
-_MOST_ENTRIES = 24
 
 
 def current(ax: Axes | None) -> Axes | None:
@@ -38,23 +39,40 @@ def current(ax: Axes | None) -> Axes | None:
 
 def window(ax: Axes | None) -> Window:
     """What `ax` shows already."""
-    if ax is None or (ax.get_autoscalex_on() and not np.isfinite(ax.dataLim.intervalx).all()):
+    if ax is None:
         return BLANK
+    fixed, log = not ax.get_autoscalex_on(), ax.get_xscale() == "log"
+    if not (fixed or np.isfinite(ax.dataLim.intervalx).all()):
+        return Window(log=log)
     low, high = sorted(map(float, ax.get_xlim()))
-    return Window((low, high), not ax.get_autoscalex_on())
+    return Window((low, high), fixed, log)
 
 
 def draw(chart: Chart, ax: Axes | None = None) -> Axes:
     """Draw over whatever `ax` shows, or else the current Axes, and return that Axes."""
-    if (ax := current(ax)) is None:
+    given, ax = ax is not None, current(ax)
+    if ax is None or (chart.panels and not given and ax.has_data()):
         import matplotlib.pyplot as plt
 
-        ax = plt.figure(layout="constrained").gca()
+        own_size = chart.panels or chart.size[1] > 7
+        ax = plt.figure(figsize=chart.size if own_size else None, layout="constrained").gca()
+    if chart.panels:
+        _draw_panels(chart, ax)
+    else:
+        _draw_marks(chart, ax)
+        placing.words(ax, chart.marks)
+        placing.legend(ax)
+    return ax
+
+
+def _draw_marks(chart: Chart, ax: Axes) -> None:
     _apply_theme(ax)
     held, color = ax.dataLim.frozen(), None
     for mark in chart.marks:
         if np.asarray(x := getattr(mark, "x", None)).dtype.kind == "M":
             ax.xaxis.update_units(x)  # type: ignore[no-untyped-call]
+        if chart.y.ticks and mark.label in chart.y.ticks.values():
+            mark = replace(mark, label="")  # Its row has that name already.
         used = artists.add(ax, mark, color)
         color = color if "color" in mark.style else used
     _set_axis(ax, "x", chart.x, held.intervalx)
@@ -63,8 +81,27 @@ def draw(chart: Chart, ax: Axes | None = None) -> Axes:
     peak = ax.dataLim.y1
     if chart.y.from_zero and ax.get_yscale() == "log" and ax.get_autoscaley_on() and peak > 0:
         ax.set_ylim(max(ax.dataLim.minposy / 2, peak * LOG_DEPTH), 2 * peak, auto=True)
-    _legend(ax)
-    return ax
+
+
+def _draw_panels(chart: Chart, first: Axes) -> None:
+    """Divide the place of `first` among the panels. It becomes the first of them."""
+    figure, shape = first.figure, (len(chart.panels), len(chart.panels[0]))
+    gaps: Any = {} if figure.figure.get_layout_engine() else {"wspace": 0.35, "hspace": 0.55}
+    left, bottom, right, top = first.get_position().extents
+    place = first.get_subplotspec() or GridSpec(1, 1, figure.figure, left, bottom, right, top)[0]
+    grid, drawn = place.subgridspec(*shape, **gaps), []
+    first.set_subplotspec(grid[0])
+    shared = {"sharex": first, "sharey": first} if chart.linked else {}
+    for i, panel in enumerate(panels := [panel for row in chart.panels for panel in row]):
+        ax = figure.add_subplot(grid[i], **shared) if i else first
+        if chart.linked and i + shape[1] < len(panels):
+            panel = panel._replace(x=panel.x._replace(title=""))
+        _draw_marks(panel._replace(y=panel.y._replace(title="")) if i % shape[1] else panel, ax)
+        ax.set_title(literal(panel.about), fontsize="medium")
+        drawn.append((ax, panel.marks))
+    for ax, marks in drawn:
+        placing.words(ax, marks)
+    placing.legend(first)
 
 
 def picture(describe: Callable[[Window], Chart], kind: str) -> bytes:
@@ -78,7 +115,7 @@ def picture(describe: Callable[[Window], Chart], kind: str) -> bytes:
 
 def _apply_theme(ax: Axes) -> None:
     """Give an empty Axes parzen's look, unless the user has chosen a theme."""
-    cycle = "axes.prop_cycle"
+    cycle: Any = "axes.prop_cycle"
     if not ax.has_data() and mpl.rcParams[cycle] == mpl.rcParamsDefault.get(cycle):
         ax.set_prop_cycle(color=COLORS)
         for side in {"top", "right"} & set(ax.spines):
@@ -103,15 +140,18 @@ def _set_axis(ax: Axes, name: str, axis: Axis, held: Any) -> None:
     if axis.from_zero:
         ax.update_datalim([(0, 0)], updatex=name == "x", updatey=name == "y")
         sticky.append(0)
-    if axis.rows:
-        rows = list(axis.rows)[:: math.ceil(len(axis.rows) / _MOST_ROW_NAMES)]
-        drawn.set_ticks(rows, [literal(axis.rows[row]) for row in rows])
-        drawn.set_tick_params(length=0)
-        ax.spines["left"].set_visible(False)
+    if axis.ticks:
+        places = list(axis.ticks)[:: math.ceil(len(axis.ticks) / _MOST_ROW_NAMES)]
+        drawn.set_ticks(places, [literal(axis.ticks[at]) for at in places])
+        if name == "y":
+            drawn.set_tick_params(length=0)
+            ax.spines["left"].set_visible(False)
+        else:
+            drawn.set_minor_formatter(ticker.NullFormatter())
     elif isinstance(drawn.get_major_locator(), dates.AutoDateLocator):
-        locator = dates.AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
+        locator = dates.AutoDateLocator(axis.zone, minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
         drawn.set_major_locator(locator)
-        drawn.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+        drawn.set_major_formatter(dates.ConciseDateFormatter(locator, axis.zone))  # type: ignore[no-untyped-call]
     elif axis.log and name == "x":
         _plain_log_ticks(ax)
 
@@ -122,12 +162,3 @@ def _plain_log_ticks(ax: Axes) -> None:
         ax.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
         ax.xaxis.set_major_formatter("{x:,g}")
         ax.xaxis.set_minor_formatter(ticker.NullFormatter())
-
-
-def _legend(ax: Axes) -> None:
-    """List each label once, and of very many an even selection."""
-    handles, labels = ax.get_legend_handles_labels()
-    if entries := dict(zip(labels, handles, strict=True)):
-        labels = list(entries)[:: math.ceil(len(entries) / _MOST_ENTRIES)]
-        looks: dict[str, Any] = {"edgecolor": "none", "framealpha": 0.85, "fontsize": "small"}
-        ax.legend([entries[k] for k in labels], labels, ncols=1 + (len(labels) > 12), **looks)

@@ -37,18 +37,19 @@ def show(describe: Describe, ax: Axes | None) -> Axes:
     return drawing.draw(describe(drawing.window(drawing.current(ax))), ax)
 
 
-def card(chart: Chart, table: TextTable) -> str:
+def card(chart: Chart, table: TextTable, zoom: float = 0.6) -> str:
     """A small picture beside a table, as HTML for a notebook."""
     from matplotlib.figure import Figure
 
     from parzen.plot import drawing
 
-    figure, file = Figure(figsize=(4.6, 2.7), layout="constrained"), io.BytesIO()
+    width, height = (zoom * side for side in chart.size)
+    figure, file = Figure(figsize=(width, height), layout="constrained"), io.BytesIO()
     ax = drawing.draw(chart, figure.subplots())
     if (legend := ax.get_legend()) and len(legend.texts) == 1:  # The table's title says it.
         legend.remove()
-    figure.savefig(file, format="png", dpi=140)
+    figure.savefig(file, format="png", dpi=130)
     source = "data:image/png;base64," + b64encode(file.getvalue()).decode()
-    picture = f'<img src="{source}" alt="{escape(chart.about)}" width="345">'
+    picture = f'<img src="{source}" alt="{escape(chart.about)}" width="{75 * width:.0f}">'
     layout = "display:flex;flex-wrap:wrap;align-items:center;gap:1em"
     return f'<div style="{layout}">{picture}{table._repr_html_()}</div>'

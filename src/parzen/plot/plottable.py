@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 import math
-from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, Unpack
+from abc import ABC
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy as np
 
+from parzen._utils import checks
+from parzen._utils.errors import InputError, Option
 from parzen._utils.text import TextTable, figure
-from parzen.plot import views
-from parzen.plot.chart import Axis, Chart, Line, Mark, Span, Style
+from parzen.plot import hidden, views
+from parzen.plot.chart import Area, Axis, Bars, Chart, Line, Mark, Rug, Shape, Span, Stems, Style
 from parzen.plot.pictured import Pictured, card
 from parzen.plot.views import BLANK, Window
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from numpy.typing import ArrayLike
 
     from parzen._utils.typedefs import FloatArray
+    from parzen.distribution.contract import Distribution
+
+_RUG_PLACES = 2000
 
 
 class PlotOptions(Style, total=False):
@@ -25,46 +33,15 @@ class PlotOptions(Style, total=False):
 
     xlim: Span | None
     log: bool
+    log_x: bool | None
+    cumulative: bool
+    fill: bool | None
+    rug: bool | ArrayLike
     label: str | None
 
 
 class Plottable(Pictured, ABC):
-    """The pictures of a `Distribution`, and what they ask of it."""
-
-    name: str | None = None
-
-    @abstractmethod
-    def _pdf(self, x: FloatArray) -> FloatArray: ...
-
-    @abstractmethod
-    def _ppf(self, p: FloatArray) -> FloatArray: ...
-
-    @abstractmethod
-    def mean(self) -> float: ...
-
-    @abstractmethod
-    def var(self) -> float: ...
-
-    @abstractmethod
-    def support(self) -> Span: ...
-
-    @property
-    @abstractmethod
-    def label(self) -> str: ...
-
-    def _observed(self) -> tuple[FloatArray, FloatArray] | None:
-        """The data's positions in order, and the observations at each. A formula has none."""
-        return None
-
-    def _curve(self, low: float, high: float) -> tuple[FloatArray, FloatArray]:
-        """Points from `low` to `high` whose straight joins show the density's true shape."""
-        # Even steps cover the tails, quantiles a narrow peak, and close pairs a jump at a bound.
-        peak = self._ppf(np.linspace(0.002, 0.998, 251))
-        ends = [end for end in self.support() if math.isfinite(end)]
-        jumps = [np.nextafter(ends, -math.inf), np.nextafter(ends, math.inf)]
-        x = np.unique(np.concatenate([np.linspace(low, high, 601), peak, *jumps]))
-        x = x[(x >= low) & (x <= high)]
-        return x, self._pdf(x)
+    """The pictures of a `Distribution`."""
 
     def plot(
         self,
@@ -72,20 +49,33 @@ class Plottable(Pictured, ABC):
         *,
         xlim: Span | None = None,
         log: bool = False,
+        log_x: bool | None = None,
+        cumulative: bool = False,
+        fill: bool | None = None,
+        rug: bool | ArrayLike = False,
         label: str | None = None,
         **style: Unpack[Style],
     ) -> Axes:
-        """Draw the density, over whatever the Axes already shows.
+        """Draw the density, over whatever the Axes already shows. Atoms are stems.
 
         Parameters
         ----------
         ax : Axes, optional
             Where to draw. The default is the current Axes.
         xlim : (float, float), optional
-            The range to show. The default leaves out only very distant tails and outliers,
-            and keeps limits that you have set.
+            The range to show. The default keeps limits that you have set. Else it leaves out
+            only very distant outliers, and says at that edge how many there are, and how far.
         log : bool
             Put the density on a log scale, which shows the tails.
+        log_x : bool, optional
+            Put the values on a log scale, and draw the density of their base-10 logarithm, so
+            that areas stay true. The default is to do so if the Axes has that scale already.
+        cumulative : bool
+            Draw the cdf.
+        fill : bool, optional
+            Shade the area under the curve. The default is to shade only a histogram.
+        rug : bool or array_like
+            Draw a tick for each value of the data, or for each of the values given.
         label : str, optional
             The legend's text, in place of `self.label`. An empty one leaves the entry out.
         **style
@@ -94,8 +84,16 @@ class Plottable(Pictured, ABC):
         Returns
         -------
         Axes
+
+        Examples
+        --------
+        >>> import parzen as pz
+        >>> from matplotlib.figure import Figure
+        >>> pz.Normal().plot(Figure().gca(), fill=True, color="teal").get_ylabel()
+        'Density'
         """
-        return self._plot(ax, xlim=xlim, log=log, label=label, **style)
+        scales = {"xlim": xlim, "log": log, "log_x": log_x, "cumulative": cumulative}
+        return self._plot(ax, fill=fill, rug=rug, label=label, **scales, **style)
 
     def _chart(
         self,
@@ -103,44 +101,163 @@ class Plottable(Pictured, ABC):
         *,
         xlim: Span | None = None,
         log: bool = False,
+        log_x: bool | None = None,
         label: str | None = None,
         **options: Any,
     ) -> Chart:
-        needed = self._overlay_view() if window.shown else self._view()
-        needed = self._centre() if window.coarse and not log else needed
-        x = window.axis(self.name or "Value", needed, xlim)
-        marks = self._marks(x, self.label if label is None else label, **options)
-        return Chart(marks, x, Axis(self._heights(**options), log=log, from_zero=True), self.label)
+        dist = self._dist
+        window = window.with_log(log_x)._replace(coarse=window.coarse and not log)
+        x = shared_axis([dist], dist.name or "Value", window, xlim, log_x)
+        options["log_x"] = x.log and log_x is not False
+        marks = self._marks(x, dist.label if label is None else label, **options)
+        y = Axis(self._heights(**options), log=log, from_zero=True)
+        if not (window.fixed or x.fixed):
+            marks += hidden.left_out([self], x, spell=window.spell)
+            if not (log or options.get("cumulative")):
+                y, marks = hidden.under_ceiling([self], marks[:1], y, marks, window)
+        return Chart(marks, x, y, dist.label)
 
-    def _marks(self, axis: Axis, label: str, **style: Any) -> list[Mark]:
-        """What is drawn along `axis`, with the curve first."""
-        return [Line(*self._curve(*axis.span), label=label, style=style)]
+    def _marks(
+        self,
+        axis: Axis,
+        label: str,
+        *,
+        log_x: bool = False,
+        cumulative: bool = False,
+        fill: bool | None = None,
+        rug: bool | ArrayLike = False,
+        **options: Any,
+    ) -> list[Mark]:
+        """Everything that is drawn along `axis`, with the curve or the bars first."""
+        marks = self._layers(axis, label, log_x, cumulative, **options)
+        curve = cast(Shape, marks[0])
+        if isinstance(curve, Bars):
+            marks[0] = curve.outline() if fill is False else curve
+        else:
+            marks += [Area(curve.x, curve.y)] if fill else []
+            marks = [_per_decade(mark) for mark in marks] if log_x and not cumulative else marks
+        low, high = axis.span
+        atoms = {at: share for at, share in self._dist.atoms.items() if low <= at <= high}
+        if atoms and not cumulative:
+            at, shares = np.array(list(atoms.items()), dtype=np.float64).T
+            marks.append(Stems(at, shares, shares=shares))
+        if rug is not False and rug is not None:
+            marks.append(self._rug(axis, rug))
+        return with_level_stems([mark.in_color_of(curve) for mark in marks])
 
-    def _heights(self, **options: Any) -> str:
+    def _layers(
+        self, axis: Axis, label: str, log_x: bool, cumulative: bool, **style: Any
+    ) -> list[Mark]:
+        """The curve, and what a kind of estimate adds to it."""
+        dist, (x, y) = self._dist, self._curve(*axis.span)
+        if axis.log:
+            x = np.union1d(x, np.geomspace(*axis.span, 600))
+            y = dist._pdf(x)
+        if cumulative:
+            atoms = np.clip(list(dist.atoms), *axis.span)
+            x = np.unique(np.r_[x, atoms, np.nextafter(atoms, x[0])])
+            y = dist._cdf(x)
+        return [Line(x, np.where(np.isinf(y), np.nan, y), label=label, style=style)]
+
+    def _rug(self, axis: Axis, rug: bool | ArrayLike) -> Rug:
+        if not isinstance(rug, bool | np.bool_):
+            values = checks.float_vector(rug, "rug")
+        elif observed := self._observed():
+            values = observed[0]
+        else:
+            raise InputError("A model keeps no data. Give ", Option("rug"), " the values to draw.")
+        values = values[(values >= axis.span[0]) & (values <= axis.span[1])]
+        if values.size > _RUG_PLACES:  # One tick for each place that the eye can tell apart.
+            places = (np.geomspace if axis.log else np.linspace)(*axis.span, _RUG_PLACES)
+            values = values[np.unique(places.searchsorted(values), return_index=True)[1]]
+        return Rug(values)
+
+    def _heights(self, log_x: bool = False, cumulative: bool = False, **others: Any) -> str:
         """The title of the y axis."""
-        return "Density"
+        return "Cumulative probability" if cumulative else "Density" + " of log₁₀" * log_x
+
+    def _observed(self) -> tuple[FloatArray, FloatArray] | None:
+        """The data's positions in order, and the observations at each. A formula has none.
+
+        With weights, the second array holds shares, which sum to 1.
+        """
+        return None
+
+    def _curve(self, low: float, high: float) -> tuple[FloatArray, FloatArray]:
+        """Points from `low` to `high` whose straight joins show the density's true shape."""
+        # Even steps cover the tails, quantiles a narrow peak, and close pairs a jump at a bound.
+        peak = self._dist._ppf(np.linspace(0.002, 0.998, 251))
+        ends = np.array([end for end in self._dist.support() if math.isfinite(end)])
+        step = np.maximum(1e-3 * np.diff(peak[[62, 188]]), np.spacing(np.abs(ends)))
+        jumps = np.nextafter(ends, -math.inf), np.nextafter(ends, math.inf)
+        x = np.unique(np.concatenate([np.linspace(low, high, 601), peak, *jumps]))
+        x = x[(x >= low) & (x <= high)]
+        y = self._dist._pdf(x)
+        # A density that is infinite at a bound would flatten the rest of the picture.
+        close = (np.abs(x[:, None] - ends) < step).any(axis=1)
+        keep = ~close | (y <= 1.5 * y.max(where=~close, initial=0))
+        return x[keep], y[keep]
+
+    def _needed(self, window: Window = BLANK) -> Span:
+        """The x range that the default view holds."""
+        return views.needed(self._dist, window)
 
     def _view(self) -> Span:
-        return views.whole(self)
+        return self._needed()
 
-    def _centre(self) -> Span:
-        return views.centre(self)
+    def _drawn(self, axis: Axis) -> Span:
+        """The part of `axis` in which the picture shows the data."""
+        return axis.span
 
-    def _overlay_view(self) -> Span:
-        return self._view()
+    @property
+    def _dist(self) -> Distribution:
+        return cast("Distribution", self)
 
-    def _facts(self) -> dict[str, str]:
+    def _facts(self, spell: hidden.Spell = figure) -> dict[str, str]:
         """What a notebook lists beside the picture."""
-        lower, median, upper = self._ppf(np.array([0.05, 0.5, 0.95]))
-        return {
-            "mean": figure(self.mean()),
-            "sd": figure(math.sqrt(self.var())),
-            "median": figure(median),
-            "central 90 %": f"{figure(lower)} to {figure(upper)}",
-        }
+        if getattr(self, "period", None):
+            return {}
+        lower, median, upper = map(spell, self._dist._ppf(np.array([0.05, 0.5, 0.95])))
+        sd = {"sd": figure(math.sqrt(self._dist.var()))} if spell is figure else {}
+        middle = {"median": median, "central 90 %": f"{lower} to {upper}"}
+        return {"mean": spell(self._dist.mean())} | sd | middle
 
     def _repr_html_(self) -> str:
-        sizes = {key: getattr(self, key, None) for key in ("n", "bw", "step")}
+        sizes = {key: getattr(self, key, None) for key in ("n", "bw", "step", "period")}
         given = sizes | getattr(self, "params", {})
         facts = {key: figure(value) for key, value in given.items() if value is not None}
-        return card(self._chart(), TextTable(self.label, (), [*(facts | self._facts()).items()]))
+        table = TextTable(self._dist.label, (), [*(facts | self._facts()).items()])
+        return card(self._chart(), table)
+
+
+def shared_axis(
+    dists: Sequence[Plottable], title: str, window: Window, xlim: Span | None, log_x: bool | None
+) -> Axis:
+    """An x axis that suits all of these distributions."""
+    if period := getattr(dists[0], "period", None):
+        if window.log:
+            raise InputError("Values on a circle have no log scale. Leave out ", Option("log_x"))
+        if xlim is not None:
+            return window.axis(title, xlim, xlim)
+        ticks = np.linspace(0, period, 9).tolist() if period % 8 == 0 else []
+        return Axis(title, (0, period), fixed=True, ticks={at: figure(at) for at in ticks})
+    for dist in dists if log_x else ():
+        if (observed := dist._observed()) and observed[0][0] < 0:
+            lowest = f" needs values of 0 or more, but the lowest is {figure(observed[0][0])}."
+            raise InputError(Option("log_x", True), lowest)
+    return window.axis(title, xlim or views.union(dist._needed(window) for dist in dists), xlim)
+
+
+def with_level_stems(marks: list[Mark]) -> list[Mark]:
+    """Put the stems of atoms on one scale, on which a large one is as tall as the curves."""
+    shares = [mark.shares.max() for mark in marks if isinstance(mark, Stems)]
+    if not shares:
+        return marks
+    peak = max(np.nanmax(mark.y) for mark in marks if isinstance(mark, Line | Bars))
+    unit = peak / max(*shares, 0.2) or 1
+    return [replace(m, y=unit * m.shares) if isinstance(m, Stems) else m for m in marks]
+
+
+def _per_decade(mark: Mark) -> Mark:
+    """Turn heights of the density of x into those of the density of log₁₀ x."""
+    return mark.scaled(math.log(10) * mark.x) if isinstance(mark, Shape) else mark

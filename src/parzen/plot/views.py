@@ -2,39 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+import math
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from parzen._utils import checks
+from parzen._utils.errors import InputError, Option
+from parzen._utils.text import figure
 from parzen.plot.chart import Axis, Span
 
 if TYPE_CHECKING:
     from parzen._utils.typedefs import FloatArray
+    from parzen.distribution.contract import Distribution
     from parzen.plot.plottable import Plottable
 
-# Tail shares that may end the default view, outermost first.
-_TAILS = np.array([1e-6, 1e-4, 1e-3, 0.005, 0.02, 0.05, 0.1, 0.25])
+# Shares of the data that a view may leave out at each end, from none up to the quartile.
+_TAILS = np.array([0, 1e-4, 1e-3, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25])
+_BOTH_TAILS = np.r_[_TAILS, 1 - _TAILS]
+_PILE = 0.25  # One value that holds more of the data says nothing of how the rest spreads.
 
 
 class Window(NamedTuple):
-    """The x range that a canvas shows already, so that a new curve can run right across it."""
+    """The x axis that a canvas has already, so that a new curve can run right across it."""
 
     shown: Span | None = None
-    fixed: bool = False  # The user set it.
+    fixed: bool = False  # The user set the limits.
+    log: bool = False
     coarse: bool = False  # It has few columns, so a long tail would leave none for the centre.
+    spell: Callable[[float], str] = figure  # How to write a place on it.
+
+    def with_log(self, log_x: bool | None) -> Window:
+        """The window once `log_x` has had its say."""
+        if not log_x or self.log:
+            return self
+        return self._replace(log=True, shown=self.shown if min(self.shown or [0]) > 0 else None)
 
     def axis(self, title: str, needed: Span, xlim: Span | None = None) -> Axis:
         """`xlim` wins, then limits that the user has set; else the view grows to hold `needed`."""
         if xlim is not None:
-            return Axis(title, checks.interval(xlim, "xlim"), fixed=True)
+            xlim = checks.interval(xlim, "xlim")
+            if self.log and xlim[0] <= 0:
+                raise InputError(Option("xlim", bare=True), " must be above 0 on a log axis.")
+            return Axis(title, xlim, fixed=True, log=self.log)
         if self.shown is None or self.fixed:
-            return Axis(title, self.shown or padded(needed))
-        (left, right), (low, high) = self.shown, padded(union([self.shown, needed]))
-        return Axis(
-            title, (low if needed[0] < left else left, high if needed[1] > right else right)
-        )
+            return Axis(title, self.shown or padded(needed, self.log), log=self.log)
+        (left, right), (low, high) = self.shown, padded(union([self.shown, needed]), self.log)
+        span = low if needed[0] < left else left, high if needed[1] > right else right
+        return Axis(title, span, log=self.log)
 
 
 BLANK = Window()
@@ -45,29 +61,82 @@ def union(spans: Iterable[Span]) -> Span:
     return float(min(lows)), float(max(highs))
 
 
-def padded(span: Span) -> Span:
+def padded(span: Span, log: bool = False) -> Span:
     low, high = span
-    room = 0.05 * (high - low) or 0.05 * abs(low) or 1
+    if log:
+        factor = high**0.05 / low**0.05 if high > low else 2
+        return low / factor, high * factor
+    room = 0.05 * high - 0.05 * low or 0.05 * abs(low) or 1
     return low - room, high + room
 
 
-def whole(dist: Plottable) -> Span:
-    """Everything, unless that would squeeze the bulk into a spike."""
-    lows, highs = np.split(dist._ppf(np.concatenate([_TAILS, 1 - _TAILS])), 2)
-    iqr = highs[-1] - lows[-1]
+def needed(dist: Distribution, window: Window = BLANK) -> Span:
+    """The range that holds what matters: all the data, unless the bulk would become a spike."""
+    log = window.log
+    lower, upper = _quantiles(dist, np.array([0.25, 0.75]), log)
+    if (observed := distinct(dist)) is None:
+        # A formula's tails go on for ever, so data that is drawn already sets the view.
+        tail = 0.05 if window.shown else 0.002 if window.coarse else 2e-4
+        low, high = _quantiles(dist, np.array([tail, 1 - tail]), log)
+        ends = max(low, lower - 6 * (upper - lower)), min(high, upper + 6 * (upper - lower))
+    else:
+        values, counts = (part[observed[0] > 0] for part in observed) if log else observed
+        if not values.size:
+            raise _nothing_positive()
+        values, shares = np.log(values) if log else values, counts / counts.sum()
+        n, piles = getattr(dist, "n", values.size), shares > _PILE
+        rest = ~piles if not piles.all() else piles
+        lows, highs = np.split(sample_quantiles(values[rest], counts[rest], _BOTH_TAILS), 2)
+        iqr = max(highs[-1] - lows[-1], upper - lower)
+        limits = iqr, n * shares[rest].sum(), window.coarse
+        inner = -_end(-lows, -highs[4], *limits), _end(highs, lows[4], *limits)
+        low, high = union([inner, *((at, at) for at in values[piles])])
+        # Past the outermost values, leave the curve room to come down.
+        feet = _quantiles(dist, np.array([0.005 / n, 1 - 0.005 / n]).clip(1e-9, 1 - 1e-9), log)
+        room = (0.4 if log else 2) * (upper - lower) + 0.05 * (high - low)
+        ends = (
+            np.clip(feet[0], low - room, low) if low <= values[0] else low,
+            np.clip(feet[1], high, high + room) if high >= values[-1] else high,
+        )
+    low, high = np.exp(ends) if log else ends
+    return float(low), float(high)
 
-    def end(bound: float, quantiles: FloatArray) -> float:
-        """The upper end, given the support's and the quantiles from the outside in."""
-        for extreme in (bound, quantiles[0]):
-            if extreme - quantiles[-1] <= 30 * iqr:
-                return float(extreme)
-        return float(quantiles[quantiles - quantiles[-1] <= 10 * iqr][0] + iqr)
 
-    low, high = dist.support()
-    return -end(-low, -lows), end(high, highs)
+def _end(quantiles: FloatArray, opposite: float, iqr: float, n: float, coarse: bool) -> float:
+    """The upper end of the view, given the data's quantiles at `_TAILS` and its lowest 1 %."""
+    end = extreme = quantiles[0]
+    beyond, width, tail = quantiles - quantiles[-1], quantiles[4] - opposite, extreme - quantiles[4]
+    if beyond[0] > 30 * iqr or tail > 5 * width:
+        # A twentieth of the data is no outlier, so long as the bulk can still be seen.
+        many = (_TAILS >= 0.05) & (_TAILS * n >= 5) & (beyond <= 300 * iqr)
+        end = quantiles[(beyond <= 10 * iqr) | many][0] + iqr
+    if coarse and tail > 0.6 * width > 0:
+        end = min(end, quantiles[4] + width / 4)
+    return float(min(end, extreme))
 
 
-def centre(dist: Plottable) -> Span:
-    """The central 98 % and a little more, where curves on a linear scale differ."""
-    (low, high), (inner, outer) = dist._view(), dist._ppf(np.array([0.01, 0.99]))
-    return max(low, inner - (outer - inner) / 4), min(high, outer + (outer - inner) / 4)
+def distinct(dist: Plottable) -> tuple[FloatArray, FloatArray] | None:
+    """What `_observed` gives, with equal positions as one."""
+    if (observed := dist._observed()) is None:
+        return None
+    firsts = np.flatnonzero(np.r_[True, observed[0][1:] > observed[0][:-1]])
+    return observed[0][firsts], np.add.reduceat(observed[1], firsts)
+
+
+def sample_quantiles(values: FloatArray, counts: FloatArray, p: Any) -> FloatArray:
+    running = np.cumsum(counts)
+    return np.asarray(values[running.searchsorted(np.multiply(p, running[-1]))])
+
+
+def _quantiles(dist: Distribution, p: FloatArray, log: bool) -> FloatArray:
+    """Quantiles; or on a log axis, those of the logarithm of the positive values."""
+    if not log:
+        return dist._ppf(p)
+    if (above := dist._sf(np.zeros(1)).item()) < 1e-12:
+        raise _nothing_positive()
+    found = dist._ppf((1 - above + above * p).clip(1e-300, 1 - 1e-16))
+    return np.asarray(np.log(found.clip(math.ulp(0))))
+
+
+def _nothing_positive() -> InputError:
+    return InputError("No value is above 0, so ", Option("log_x", True), " has nothing to show.")

@@ -10,6 +10,7 @@ from parzen._utils import checks
 from parzen._utils.text import as_html
 from parzen.plot.chart import COLORS, GREY, INK, Axis, Chart, Line, Mark, Points, Rule, Span
 from parzen.plot.pictured import Pictured, show
+from parzen.plot.plottable import shared_axis
 from parzen.plot.views import BLANK, Window
 
 if TYPE_CHECKING:
@@ -83,8 +84,8 @@ class ComparisonPictures(Pictured):
         self, window: Window = BLANK, *, xlim: Span | None = None, log: bool = False
     ) -> Chart:
         result = cast("Comparison", self)
-        needed = result.kde._view() if log else result.kde._centre()
-        x = window.axis(result.name or "Value", needed, xlim)
+        window = window._replace(coarse=not log)
+        x = shared_axis([result.kde], result.name or "Value", window, xlim, None)
         marks = [
             Line(*entry.distribution._curve(*x.span), label=entry.title, style=_STYLES[entry.name])
             for entry in result.entries
@@ -112,7 +113,7 @@ class ComparisonPictures(Pictured):
         lower = checks.choice(side or "lower", "side", ("lower", "upper")) == "lower"
         values, positions = result._outline
         shares = positions if lower else 1 - positions
-        middle, (low, high) = result.kde.ppf(0.5), result.kde._view()
+        middle, (low, high) = result.kde.ppf(0.5), result.kde._needed()
         # However heavy the tail, the view reaches every tabulated level.
         low = min([low, *(-risk.value_at_risk for risk in result.historical)])
         x = window.axis(result.name or "Value", (low, middle) if lower else (middle, high))

@@ -1,0 +1,157 @@
+"""Put the legend and other words where they cover nothing that is drawn."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.collections import PathCollection, PolyCollection, QuadMesh
+from matplotlib.transforms import Bbox
+
+from parzen._utils.text import percent
+from parzen.plot.artists import as_numbers, literal
+from parzen.plot.chart import Beyond, Mark, Notes, Stems
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_ENTRIES = 24
+_MOST_SHARES = 8
+_LEGEND: dict[str, Any] = {"edgecolor": "none", "framealpha": 0.85, "fontsize": "small"}
+_SPOTS = {
+    "upper right": "NE",
+    "upper left": "NW",
+    "lower left": "SW",
+    "lower right": "SE",
+    "upper center": "N",
+}
+_ROOM = 1.12  # A layout engine may yet shrink the Axes, but not the text in it.
+_ARROWS = {"left": "← {}", "right": "{} →", "bottom": "↓ {}", "top": "↑ {}"}
+_BEYOND = "parzen-beyond"
+
+
+class Obstacles:
+    """What an Axes shows, in pixels."""
+
+    def __init__(self, ax: Axes) -> None:
+        self.boxes = [text.get_window_extent() for text in ax.texts]
+        self.paths = [(p.get_transform().transform_path(p.get_path()), True) for p in ax.patches]
+        dots = [np.empty((0, 2))]
+        for line in ax.lines:
+            path = line.get_transform().transform_path(line.get_path())
+            if line.get_linestyle() == "None":
+                dots.append(np.asarray(path.vertices))
+            elif line.get_zorder() > 1:  # Guides lie behind, and run right across.
+                self.paths.append((path, False))
+        for drawn in ax.collections:
+            if isinstance(drawn, PathCollection):
+                dots.append(drawn.get_offset_transform().transform(drawn.get_offsets()))
+            elif not isinstance(drawn, QuadMesh):
+                paths = map(drawn.get_transform().transform_path, drawn.get_paths())
+                self.paths += [(path, isinstance(drawn, PolyCollection)) for path in paths]
+        self.dots = np.concatenate(dots)
+
+    def meet(self, box: Bbox) -> bool:
+        return bool(
+            box.count_overlaps(self.boxes)
+            or box.count_contains(self.dots)
+            or any(len(path) > 1 and path.intersects_bbox(box, fill) for path, fill in self.paths)
+        )
+
+
+def words(ax: Axes, marks: Iterable[Mark]) -> None:
+    """Write the notes, the shares of atoms, and what lies past the edges."""
+    for text in list(ax.texts):  # The view may have grown since an earlier chart.
+        kind, *place = (text.get_gid() or "").split(" ")
+        if kind == _BEYOND and min(ends := getattr(ax.viewLim, place[0])) < float(place[1]) < max(
+            ends
+        ):
+            text.remove()
+    for mark in marks:
+        if isinstance(mark, Notes):
+            for x, y, note in zip(mark.x, mark.y, mark.texts, strict=True):
+                _beside(ax, note, x, y, mark.style.get("color"))
+        elif isinstance(mark, Stems):
+            for i in np.argsort(-mark.shares)[:_MOST_SHARES]:
+                _beside(
+                    ax, percent(mark.shares[i], 3), mark.x[i], mark.y[i], mark.style.get("color")
+                )
+        elif isinstance(mark, Beyond):
+            _at_edge(ax, mark)
+
+
+def _beside(ax: Axes, text: str, x: Any, y: float, color: Any) -> None:
+    on_right = ax.transData.transform((as_numbers(ax, x), y))[0] > ax.bbox.intervalx.mean()
+    side, align = (-6, "right") if on_right else (6, "left")
+    looks = {"textcoords": "offset points", "ha": align, "va": "center", "color": color}
+    _write(ax, text, [(side, -11 * row) for row in range(6)], xy=(x, y), **looks)
+
+
+def _at_edge(ax: Axes, mark: Beyond) -> None:
+    first, _, rest = mark.text.partition("\n")
+    text = f"{_ARROWS[mark.side].format(first)}\n{rest}"
+    if any(literal(text) == drawn.get_text() for drawn in ax.texts):
+        return
+    end, upright = 0.99 if mark.side in ("right", "top") else 0.01, mark.side in ("left", "right")
+    if upright:
+        places = [(end, up) for up in (0.06, 0.14, 0.25, 0.4, 0.55, 0.7, 0.85)]
+        looks: dict[str, str] = {"ha": mark.side, "va": "bottom"}
+    else:
+        places = [(across, end) for across in (0.5, 0.3, 0.7)]
+        looks = {"ha": "center", "va": mark.side}
+    gid = f"{_BEYOND} interval{'x' if upright else 'y'} {float(mark.furthest)}"
+    _write(ax, text, places, xy=(0.5, 0.5), xycoords="axes fraction", alpha=0.75, gid=gid, **looks)
+
+
+def _write(ax: Axes, text: str, places: list[Any], **looks: Any) -> None:
+    """Write at the first of the places that is free, or else clear of other words."""
+    obstacles = Obstacles(ax)
+    note = ax.annotate(literal(text), xytext=places[0], fontsize="small", **looks)
+    note.set_in_layout(False)
+    costs = []
+    for note.xyann in places:
+        box = note.get_window_extent()
+        if not obstacles.meet(box):
+            return
+        costs.append(box.count_overlaps(obstacles.boxes))
+    note.xyann = places[np.argmin(costs)]
+
+
+def legend(ax: Axes) -> None:
+    """List each label once, in a free corner; or else make room above the marks, or beside them."""
+    handles, labels = ax.get_legend_handles_labels()
+    entries = dict(zip(labels, handles, strict=True))
+    if not entries:
+        return
+    labels = list(entries)[:: math.ceil(len(entries) / _MOST_ENTRIES)]
+
+    def made(**looks: Any) -> Any:
+        return ax.legend([entries[label] for label in labels], labels, **_LEGEND | looks)
+
+    drawn = made(loc="upper right", ncols=1 + (len(labels) > 12))
+    if spot := _free_spot(ax, box := drawn.get_window_extent()):
+        # Matplotlib's own choice starts with the upper corners, and follows later changes.
+        drawn.set_loc("best" if spot in ("upper right", "upper left") else spot)
+        return
+    if ax.get_autoscaley_on():
+        if len(labels) > 5:  # A flat legend needs less room above the marks.
+            columns = min(math.ceil(len(labels) / 3), int(0.8 * ax.bbox.width / box.width))
+            drawn = made(loc="upper right", ncols=max(columns * (1 + (len(labels) > 12)), 1))
+        box, held = drawn.get_window_extent(), ax.get_ylim()
+        to_data = ax.transAxes + ax.transData.inverted()
+        for top in [to_data.transform((0, up))[1] for up in (1.1, 1.2, 1.35, 1.5, 1.75)]:
+            ax.set_ylim(top=top, auto=True)
+            if spot := _free_spot(ax, box):
+                drawn.set_loc(spot)
+                return
+        ax.set_ylim(held, auto=True)
+    made(loc="upper left", bbox_to_anchor=(1.12 if ax.child_axes else 1, 1))
+
+
+def _free_spot(ax: Axes, size: Bbox) -> str | None:
+    obstacles, inside = Obstacles(ax), ax.bbox.padded(-4)
+    box = Bbox.from_bounds(0, 0, _ROOM * size.width, _ROOM * size.height)
+    free = (spot for spot, c in _SPOTS.items() if not obstacles.meet(box.anchored(c, inside)))  # type: ignore[arg-type]
+    return next(free, None)
