@@ -8,8 +8,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import parzen as pz
 from parzen._engine import cells, quantiles
+from parzen._engine.jit import frozen
 from parzen._engine.sorting import sort
-from parzen._utils.threads import BLOCK, limited
+from parzen._utils.threads import limited
 from parzen.sample import as_sample
 
 PROBABILITIES = [0, 0.01, 0.25, 0.5, 0.75, 1]
@@ -24,7 +25,7 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize("size", [2, 7, 12_001, 140_001])
+@pytest.mark.parametrize("size", [2, 7, 33, 900, 12_001, 530_001])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_quantiles_and_moments_are_numpys(shape, size):
     rng = np.random.default_rng(size)
@@ -36,7 +37,7 @@ def test_quantiles_and_moments_are_numpys(shape, size):
 
 
 def test_a_pilot_that_misleads_costs_only_time(monkeypatch):
-    x = np.random.default_rng(0).normal(size=100_000)
+    x = np.random.default_rng(0).normal(size=600_000)
     monkeypatch.setattr(quantiles, "cuts", lambda *_: (2.0, 3.0))
     assert_allclose(as_sample(x).quantiles(0.25, 0.9999), np.quantile(x, [0.25, 0.9999]), 1e-12)
 
@@ -90,18 +91,29 @@ def test_large_samples_sort_with_their_weights(offset, workers):
 
 
 def test_a_quantile_reaches_into_ties_at_the_brackets_end(monkeypatch):
-    x = np.random.default_rng(0).permutation(np.repeat([0.0, 1, 2, 3], 25_000))
+    x = np.random.default_rng(0).permutation(np.repeat([0.0, 1, 2, 3], 150_000))
     monkeypatch.setattr(quantiles, "cuts", lambda *_: (1.0, 2.0))
     sample = as_sample(x)
     assert sample.quantiles(0.5, 0.7) == [1.5, 2]
     assert "ordered" not in vars(sample)
 
 
-def test_one_step_down_between_two_blocks_is_not_order():
-    x = np.arange(2.0 * BLOCK)
-    x[[BLOCK - 1, BLOCK]] = x[[BLOCK, BLOCK - 1]]
-    p = (BLOCK - 1) / (x.size - 1)
-    assert as_sample(x).quantiles(p) == [pytest.approx(BLOCK - 1, abs=1e-6)]
+def test_selection_finds_every_rank_among_any_ties():
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        size, distinct = (int(np.exp(rng.uniform(0, 7))) for _ in range(2))
+        x = rng.geometric(1 / distinct, size) * rng.choice([-1.0, 1.0])
+        x = frozen(np.sort(x) if rng.random() < 0.2 else x)
+        places = np.arange(0, size - 0.9, 0.5)
+        expected = np.interp(places, np.arange(size), np.sort(x))
+        assert_array_equal([quantiles.select(x, place) for place in places], expected)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1.0, 1e200])
+def test_a_far_first_value_costs_the_moments_no_precision(unit):
+    x, weights = np.r_[1e15, 1, 2, 3], np.r_[1e-45, 1, 1, 1]
+    summary = as_sample(x * unit, weights).summary
+    assert (summary.mean / unit, summary.spread / unit) == pytest.approx((2, (2 / 3) ** 0.5), 1e-13)
 
 
 def test_a_value_beyond_the_lattice_has_a_cell_of_its_own():

@@ -11,13 +11,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parzen._engine.jit import compiled, compiled_sum
-from parzen._engine.simd import LANES, aligned_zeros, load, powers, prefetch, store
+from parzen._engine.jit import compiled, compiled_sum, helper
+from parzen._engine.simd import (
+    LANES,
+    aligned,
+    floor,
+    load,
+    powers,
+    prefetch,
+    repeat,
+    store,
+    where_less,
+)
 from parzen._engine.sorting import join, sort
+from parzen._engine.summary import scaled
 from parzen._utils.threads import blocks
 from parzen._utils.typedefs import Block, FloatArray, IntArray
 
 MOMENTS = LANES
+TABLE_CELLS = 1 << 14  # One megabyte: a table that stays in the processor's cache.
 _STREAMS, _BATCH = 4, 128
 
 
@@ -33,6 +45,7 @@ class Cells(NamedTuple):
     moments: FloatArray
 
 
+@helper
 def width_at_most(limit: float) -> float:
     """The widest allowed cell within `limit`."""
     return math.ldexp(0.5, math.frexp(limit)[1])
@@ -61,24 +74,24 @@ def fill_table(
 
     Values beyond the table are sorted instead, so a far outlier costs no more than a near one.
     """
-    table, far = aligned_zeros(size + 2, MOMENTS + weighted), []
+    table, far = aligned(size * (MOMENTS + weighted)), []
+    table.fill(0)
     for values, weights in rows:
         missed = np.empty(values.size, np.int64)
-        if count := _add_to_table(values, weights, 1 / width, first, table, missed):
+        if count := _add_to_table(values, weights, 1 / width, first, size, table, missed):
             where = missed[:count]
             far.append((values[where], None if weights is None else weights[where]))
-    return table[:size], from_sorted(*sort(*join(far)), width) if far else None
+    return table, from_sorted(*sort(*join(far)), width) if far else None
 
 
 def from_tables(
-    parts: Sequence[tuple[FloatArray, Cells | None]], width: float, first: float
+    parts: Sequence[tuple[FloatArray, Cells | None]], width: float, first: float, size: int
 ) -> Cells:
     """Add up what `fill_table` gave for each part of a sample."""
     table = parts[0][0]
     for more, _ in parts[1:]:
         table += more
-    occupied = (table[:, 0] > 0).nonzero()[0]
-    lefts, moments = (first + occupied) * width, table.take(occupied, axis=0)
+    lefts, moments = occupied_rows(table, table.size // size, width, first, size)
     if beyond := [far for _, far in parts if far]:
         far = merge(beyond, width)
         split = far.lefts.searchsorted(first * width)
@@ -134,6 +147,44 @@ def two_points(cells: Cells) -> tuple[FloatArray, FloatArray]:
     return cells.lefts[:, None] + (offsets + 0.5) * cells.width, shares * mass[:, None]
 
 
+@compiled
+def bin_compact(
+    values: FloatArray, weights: FloatArray | None, width: float, low: float, high: float
+) -> tuple[FloatArray, FloatArray]:
+    """The cells' lefts and moments, from one table that spans the values' range, `low` to `high`.
+
+    There are no cells if that table would be too long to pay.
+    """
+    inverse, columns = 1 / width, MOMENTS if weights is None else MOMENTS + 1
+    first, last = np.floor(low * inverse), np.floor(high * inverse)
+    short = last - first < 4096 + 2 * values.size and last - first < TABLE_CELLS
+    size = int(last - first) + 1 if short and first > -(2.0**52) and last < 2.0**52 else 0
+    table = aligned(size * columns + LANES)
+    if size:
+        for i in range(0, size * columns, LANES):
+            store(table, i, repeat(0.0))
+        _add_to_table(values, weights, inverse, first, size, table, np.empty(0, np.int64))
+    return occupied_rows(table, columns, width, first, size)
+
+
+@compiled
+def occupied_rows(
+    table: FloatArray, columns: int, width: float, first: float, size: int
+) -> tuple[FloatArray, FloatArray]:
+    """The lefts and moments in a flat table of the `size` cells from number `first` on."""
+    rows, count = np.empty(size, np.int64), 0
+    for row in range(size):
+        rows[np.uint64(count)] = row
+        count += table[np.uint64(row * columns)] > 0
+    lefts, moments = np.empty(count), np.empty((count, columns))
+    for cell in range(count):
+        lefts[cell], at = (first + rows[cell]) * width, rows[cell] * columns
+        store(moments, cell * columns, load(table, at))
+        if columns > MOMENTS:
+            moments[cell, MOMENTS] = table[at + MOMENTS]
+    return lefts, moments
+
+
 @compiled_sum
 def _add_runs(
     values: FloatArray,
@@ -156,7 +207,10 @@ def _add_runs(
         if cell < lefts.size:
             m0 = m1 = m2 = m3 = m4 = m5 = m6 = m7 = squares = 0.0
             for i in range(u(start), u(stop)):
-                w, t = 1.0 if weights is None else weights[i], _offset(values[i], left, inverse)
+                w, t = (
+                    1.0 if weights is None else weights[i],
+                    scaled(values[i], left, inverse) - 0.5,
+                )
                 w1, w2, w3, t4 = w * t, w * t * t, w * t * t * t, (t * t) * (t * t)
                 m0, m1, m2, m3, squares = m0 + w, m1 + w1, m2 + w2, m3 + w3, squares + w * w
                 m4, m5, m6, m7 = m4 + w * t4, m5 + w1 * t4, m6 + w2 * t4, m7 + w3 * t4
@@ -169,7 +223,7 @@ def _add_runs(
     return cell
 
 
-@compiled
+@helper
 def left_edge(value: float, width: float, inverse: float) -> float:
     """The left edge of a value's cell. From 2⁵² widths on, every float is such an edge."""
     place = value * inverse
@@ -187,51 +241,54 @@ def _widen(places: FloatArray, width: float) -> int:
 
 
 @compiled
-def _offset(value: float, left: float, inverse: float) -> float:
-    """Apart from the sums, so that these steps keep their order."""
-    return (value - left) * inverse - 0.5
-
-
-@compiled
 def _add_to_table(
     values: FloatArray,
     weights: FloatArray | None,
     inverse: float,
     first: float,
+    size: int,
     table: FloatArray,
     missed: IntArray,
 ) -> int:
-    """Add values to the table, and list and count those beyond it. Its last two rows are spare."""
+    """Add values to a flat table of `size` cells; list and count those that lie beyond it."""
     # Distant stretches take turns. Neighbours in nearly sorted data share a cell, and each would
     # have to wait for the one before.
-    stretch, spare, count = -(-values.size // _STREAMS), len(table) - 2, 0
-    cells = np.empty((_STREAMS, _BATCH), np.uint32)
-    offsets, shares = np.empty((_STREAMS, _BATCH)), np.empty((_STREAMS, _BATCH))
+    stretch, count, u = -(-values.size // (_STREAMS * LANES)) * LANES, 0, np.uint64
+    columns, batch = MOMENTS if weights is None else MOMENTS + 1, _STREAMS * _BATCH
+    work = aligned(2 * batch + LANES)  # Rows; offsets within their cells; a last, partial load.
     for start in range(0, stretch, _BATCH):
-        for stream in range(_STREAMS):
-            begin = stream * stretch + start
-            length = max(min(_BATCH, stretch - start, values.size - begin), 0)
-            for i in range(length):
-                place = values[np.uint64(begin + i)] * inverse
-                cell = np.floor(place) - first
-                cells[stream, i] = np.int32(cell if (cell >= 0) & (cell < spare) else spare)
-                offsets[stream, i] = place - np.floor(place) - 0.5
-                if weights is not None:
-                    shares[stream, i] = weights[np.uint64(begin + i)]
-            for i in range(length, _BATCH):
-                cells[stream, i], offsets[stream, i], shares[stream, i] = spare + 1, 0.0, 0.0
-        for i in range(_BATCH):
-            prefetch(values, i % _STREAMS * stretch + start + _BATCH + i)
+        turns = stretch - start if stretch - start < _BATCH else _BATCH
+        for item in range(0, _STREAMS * turns, LANES):
+            stream, i = item // LANES & (_STREAMS - 1), item // (_STREAMS * LANES) * LANES
+            at = stream * stretch + start + i
+            prefetch(values, at + _BATCH)
+            if at + LANES <= values.size:
+                place = load(values, at) * inverse
+            else:
+                for j in range(LANES):
+                    work[2 * batch + j] = values[u(at + j)] if at + j < values.size else np.nan
+                place = load(work, 2 * batch) * inverse
+            # Counted back from `size`, so that a value beyond the table gets 0.
+            back = floor(place) - first - float(size)
+            back = where_less(back, repeat(0.0), where_less(repeat(-1.0 - size), back, back))
+            # Adding 2⁵² puts a whole number into the float's last bits.
+            store(work, stream * _BATCH + i, (back + float(size)) * float(columns) + 2.0**52)
+            store(work, batch + stream * _BATCH + i, place - floor(place) - 0.5)
+        for i in range(turns):
             for stream in range(_STREAMS):
-                row, terms = cells[stream, i], powers(offsets[stream, i])
-                if row == spare:
-                    missed[np.uint64(count)], count = stream * stretch + start + i, count + 1
+                at = int(np.float64(work[u(stream * _BATCH + i)]).view(np.int64)) & 0xFFFF_FFFF
+                terms, row = (
+                    powers(work[u(batch + stream * _BATCH + i)]),
+                    stream * stretch + start + i,
+                )
+                if at == size * columns:
+                    if row < values.size:
+                        missed[u(count)], count = row, count + 1
                 elif weights is None:
-                    store(table, row * MOMENTS, load(table, row * MOMENTS) + terms)
+                    store(table, at, load(table, at) + terms)
                 else:
-                    at, w = row * (MOMENTS + 1), shares[stream, i]
-                    store(table, at, load(table, at) + terms * w)
-                    table[row, MOMENTS] += w * w
+                    store(table, at, load(table, at) + terms * weights[u(row)])
+                    table[u(at + MOMENTS)] += weights[u(row)] * weights[u(row)]
     return count
 
 

@@ -9,88 +9,83 @@ Greengard, L. and Strain, J. (1991). The fast Gauss transform. SIAM J. Sci. Stat
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from parzen._engine.cells import MOMENTS, Cells
-from parzen._engine.jit import compiled
-from parzen._engine.panels import ROW, TERMS
-from parzen._engine.simd import LANES, load, repeat, store
+from parzen._engine.cells import MOMENTS
+from parzen._engine.jit import compiled, helper
+from parzen._engine.panels import ROW, TERMS, horner, locate
+from parzen._engine.simd import LANES, aligned, load, repeat, scatter, store
 from parzen._engine.spline import REMAINDER, VARIANCE, add_cell
 from parzen._utils.typedefs import FloatArray, IntArray
 
+WIDTHS = 4  # A bandwidth spans at least this many cells, and under twice as many.
 REACH = 7.0  # In bandwidths. A value further away adds under 3e-11 of its own peak.
 PEAK = 1 / math.sqrt(2 * math.pi)
 INVERSE_FACTORIALS = np.array([1 / math.factorial(k) for k in range(ROW)])
 _DERIVATIVES = ROW + 2 * REMAINDER.size - 2
+FAINT = 1e-8  # Where bw·pdf is smaller, the values beyond the panels' reach could show in it.
+UNDERFLOW = -730.0  # The logarithm of a term that the sum's floats would lose.
+_COUNT = np.arange(float(LANES))
 _LEAD = LANES // 2 - 1  # A cell's first node lies this many widths below its left edge.
 
 
-class Nodes(NamedTuple):
-    """Islands of consecutive nodes. Island i has the masses from `starts[i]` to `starts[i + 1]`."""
-
-    lefts: FloatArray  # Of each island's first cell.
-    starts: IntArray
-    masses: FloatArray
-
-
-def spread(cells: Cells) -> Nodes:
-    size = cells.lefts.size
-    lefts, starts, masses = np.empty(size), np.empty(size + 1, np.int64), np.empty(size * LANES)
-    islands = _spread(*cells, lefts, starts, masses)
-    return Nodes(lefts[:islands], starts[: islands + 1], masses[: starts.item(islands)])
-
-
 @compiled
-def _spread(
-    width: float,
-    cell_lefts: FloatArray,
-    moments: FloatArray,
-    lefts: FloatArray,
-    starts: IntArray,
-    masses: FloatArray,
-) -> int:
-    size, islands, place, inverse = cell_lefts.size, 0, -LANES, 1 / width
-    places = np.empty(size, np.int64)
+def spread(
+    width: float, lefts: FloatArray, moments: FloatArray
+) -> tuple[FloatArray, IntArray, FloatArray]:
+    """The nodes, in stretches with no gap: `(firsts, starts, masses)`.
+
+    Stretch i has the masses from `starts[i]` to `starts[i + 1]`. Its first cell's left edge is
+    `firsts[i]`.
+    """
+    size, count, place, inverse = lefts.size, 0, -LANES, 1 / width
+    firsts, starts, places = np.empty(size), np.empty(size + 1, np.int64), np.empty(size, np.int64)
     for cell in range(size):
-        gap = (cell_lefts[cell] - cell_lefts[cell - 1]) * inverse if cell else math.inf
+        gap = (lefts[cell] - lefts[cell - 1]) * inverse if cell else math.inf
         places[cell] = place = place + int(gap if gap < LANES else LANES)
-        lefts[islands], starts[islands] = cell_lefts[cell], place
-        islands += gap > LANES
-        store(masses, place, repeat(0.0))
-    starts[islands] = place + LANES
+        firsts[np.uint64(count)], starts[np.uint64(count)] = lefts[cell], place
+        count += gap > LANES
+    starts[count] = place + LANES
+    masses = np.empty(place + LANES)
+    for node in range(masses.size):
+        masses[node] = 0.0
     for first in range(0, size, 256):
         for phase in range(LANES):  # Neighbours overlap, and each would wait for the one before.
-            for cell in range(first + phase, min(first + 256, size), LANES):
-                store(masses, places[cell], add_cell(load(masses, places[cell]), moments, cell))
-    return islands
+            for cell in range(first + phase, first + 256 if first + 256 < size else size, LANES):
+                at = places[np.uint64(cell)]
+                store(masses, at, add_cell(load(masses, at), moments, cell))
+    return firsts[:count], starts[: count + 1], masses
 
 
-@compiled
-def _fill_table(table: FloatArray, ratio: float, order: int, scale: float) -> None:
-    """Taylor coefficients of g's derivative of `order`, a row for each node within reach.
+@helper
+def _table(rows: int, ratio: float, order: int, scale: float) -> FloatArray:
+    """Taylor coefficients of g (order 0) or its integral (−1), a row for each node within reach.
 
-    Order −1 is the integral, less 1 where u > 0, so that it is small in both tails.
+    The integral is less 1 where u > 0, so that it is small in both tails.
     """
     stretch = 1 / math.sqrt(1 - VARIANCE * ratio * ratio)
-    step, rows = ratio * stretch, len(table)
-    normal, factors = np.empty((rows + 1) // 2 * _DERIVATIVES), np.empty(2 * ROW)
-    factor, sign = scale * (1.0 if order < 0 else stretch * (stretch if order else 1.0)), 1.0
+    step, lags, u = ratio * stretch, (rows + 1) // 2, np.uint64
+    table, normal = aligned((rows + 2) * ROW), aligned((lags + LANES) * _DERIVATIVES + LANES)
+    factors, lanes = table[rows * ROW :], normal[(lags + LANES) * _DERIVATIVES :]
+    factor, sign = scale * (1.0 if order else stretch), 1.0
     for k in range(ROW):
         factors[k] = factor * INVERSE_FACTORIALS[k]
         factors[ROW + k] = factors[k] * (-sign if order else sign)  # For the mirrored row.
         factor, sign = factor * stretch, -sign
-    for lag in range((rows + 1) // 2):
-        u, at = ((rows - 1) / 2 - lag) * step, lag * _DERIVATIVES
-        previous, current = 0.0, PEAK * math.exp(-0.5 * u * u)
-        if order < 0:
-            normal[at] = -0.5 * math.erfc(u * math.sqrt(0.5)) if u else 0.5
+    for first in range(0, lags, LANES):  # Hermite's recurrence, for eight lags at a time.
+        for lane in range(LANES):
+            distance = ((rows - 1) / 2 - first - lane) * step
+            lanes[lane] = PEAK * math.exp(-0.5 * distance * distance)
+            if order:
+                tail = -0.5 * math.erfc(distance * math.sqrt(0.5)) if distance else 0.5
+                normal[u((first + lane) * _DERIVATIVES)] = tail
+        previous, current = repeat(0.0), load(lanes, 0)
+        minus_u = (load(_COUNT, 0) + (first - (rows - 1) / 2)) * step
         for k in range(_DERIVATIVES + order):
-            if k >= order:
-                normal[np.uint64(at + k - order)] = current
-            previous, current = current, -k * previous - u * current
-    for lag in range((rows + 1) // 2):
+            scatter(normal, first * _DERIVATIVES + k - order, _DERIVATIVES, current)
+            previous, current = current, minus_u * current + previous * float(-k)
+    for lag in range(lags):
         for half in range(0, ROW, LANES):
             total, power = repeat(0.0), 1.0
             for k in range(REMAINDER.size):
@@ -98,76 +93,95 @@ def _fill_table(table: FloatArray, ratio: float, order: int, scale: float) -> No
                 total, power = total + derivatives * (REMAINDER[k] * power), power * step * step
             store(table, (rows - 1 - lag) * ROW + half, total * load(factors, ROW + half))
             store(table, lag * ROW + half, total * load(factors, half))
+    return table
 
 
 @compiled
-def expand(
-    panels: FloatArray,
-    cells_per_panel: int,
-    lefts: FloatArray,
+def evaluate(
+    points: FloatArray,
+    width: float,
+    firsts: FloatArray,
     starts: IntArray,
     masses: FloatArray,
-    width: float,
-    ratio: float,
+    bw: float,
     scale: float,
-    order: int,
     passed: FloatArray,
-    rows: FloatArray,
-) -> None:
-    """Fill a row for each panel, for `scale` times the sum's derivative of `order`, −1 to 1.
+) -> FloatArray:
+    """`scale` times Σ w·φ((y − x)/bw) at the points y, from the nodes that `spread` gave.
 
-    `ratio` is the cells' width in bandwidths. A row's constant is `passed[j]`, where j counts the
-    nodes that lie below the panel's centre.
+    If `passed` is not empty, it is the sum's integral, and `passed[j]` is the constant for a panel
+    whose centre has j nodes below it.
     """
-    margin, inverse = math.ceil(REACH / ratio), 1 / width
-    table = np.empty((cells_per_panel + 2 * margin + 1, ROW))
-    _fill_table(table, ratio, order, scale)
-    ended = 0
+    ratio, inverse, per_panel, u = width / bw, 1 / width, int(bw / width), np.uint64
+    lowest, highest = firsts[0], firsts[-1] + (starts[-1] - starts[-2] - LANES) * width
+    # Beyond these the sum is constant. The second terms count where floats are sparse.
+    lowest -= 12 * bw + abs(lowest) * 2.0**-51
+    highest += 12 * bw + abs(highest) * 2.0**-51
+    panels, runs, offsets = locate(points, per_panel * width, width, bw, lowest, highest)
+
+    margin = math.ceil(REACH / ratio)
+    length = per_panel + 2 * margin + 1
+    table = _table(length, ratio, -1 if passed.size else 0, scale)
+    rows, ended = np.empty((panels.size, ROW)), 0
     for panel in range(panels.size):
         start = panels[panel]
-        ended = _count_below(lefts, start - (margin + LANES) * width, ended)
-        island = max(ended - 1, 0)  # The last that begins out of reach, or else the first.
-        low, high, below = repeat(0.0), repeat(0.0), starts[island]
-        while island < lefts.size:
-            first, size = starts[island], starts[island + 1] - starts[island]
-            distance = (lefts[island] - start) * inverse + (margin - _LEAD)
-            if distance >= len(table):
+        ended = count_below(firsts, start - (margin + LANES) * width, ended)
+        stretch = ended - 1 if ended else 0  # The last that begins out of reach, or else the first.
+        below = starts[stretch]
+        low = high = odd_low = odd_high = repeat(0.0)  # Two sums that do not wait for each other.
+        while stretch < firsts.size:
+            first, size = starts[u(stretch)], starts[u(stretch + 1)] - starts[u(stretch)]
+            distance = (firsts[u(stretch)] - start) * inverse + (margin - _LEAD)
+            if distance >= length:
                 break
             lag = int(distance if distance > -size else -size)
-            for j in range(max(-lag, 0), min(size, len(table) - lag)):
-                mass, at = masses[np.uint64(first + j)], (lag + j) * ROW
-                low, high = low + load(table, at) * mass, high + load(table, at + LANES) * mass
-            island, below = island + 1, below + max(min(len(table) // 2 - lag, size), 0)
-        store(rows, panel * ROW, low)
-        store(rows, panel * ROW + LANES, high)
+            for j in range(-lag if lag < 0 else 0, size if size < length - lag else length - lag):
+                mass, at = masses[u(first + j)], (lag + j) * ROW
+                low, odd_low = odd_low, low + load(table, at) * mass
+                high, odd_high = odd_high, high + load(table, at + LANES) * mass
+            lower = length // 2 - lag
+            stretch, below = stretch + 1, below + (size if lower > size else lower * (lower > 0))
+        store(rows, panel * ROW, low + odd_low)
+        store(rows, panel * ROW + LANES, high + odd_high)
         rows[panel, TERMS] = passed[below] if passed.size else 0.0
+    return horner(rows, runs, offsets)
 
 
 @compiled
-def log_sum(
+def finish(
+    heights: FloatArray,
     points: FloatArray,
+    width: float,
     lefts: FloatArray,
     moments: FloatArray,
-    scale: float,
-    width: float,
     bw: float,
-    floor: float,
+    weight: float,
+    log: bool,
     out: FloatArray,
 ) -> None:
-    """log Σ scale·w·exp(−u²/2) at points far from all cells, where the polynomials fail.
+    """Turn bw·pdf into the density or its logarithm. `out` may be `heights`.
 
-    Walks outward from each point while a cell could matter, given that scale·Σ w ≤ 1.
-    Terms under `floor` are ignored.
+    Far from all cells the polynomials fail. There it walks outward from the point, while a cell
+    could matter, and adds up logarithms.
     """
-    ratio, log_scale = width / bw, math.log(scale)
-    above = 0
+    ratio, log_scale, log_bw, inverse = width / bw, math.log(PEAK / weight), math.log(bw), 1 / bw
+    above, faint = 0, 0
     for i in range(points.size):
-        above = _count_below(lefts, points[i], above)
-        best, total = floor, 0.0
+        faint += heights[i] < FAINT
+    if not (faint or log):
+        for i in range(points.size):
+            out[i] = heights[i] * inverse
+        return
+    for i in range(points.size):
+        if not heights[i] < FAINT:
+            out[i] = math.log(heights[i]) - log_bw if log else heights[i] * inverse
+            continue
+        above = count_below(lefts, points[i], above)
+        best, total = -math.inf if log else UNDERFLOW, 0.0
         for side in range(2):
             cell = above - 1 + side
             while 0 <= cell < lefts.size:
-                u = (points[i] - lefts[cell]) / bw - ratio / 2
+                u = (points[i] - lefts[cell]) * inverse - ratio / 2
                 if not -0.5 * u * u + abs(u) * ratio / 2 > best * (1 - 1e-12) - 16:
                     break
                 term = log_scale + _log_cell(moments, cell, u, ratio)
@@ -176,10 +190,13 @@ def log_sum(
                 elif total:
                     total += math.exp(term - best)
                 cell += 2 * side - 1
-        out[i] = (best + math.log(total) if total > 1 else best) if total else -math.inf
+        if log:
+            out[i] = best + math.log(total) - log_bw if total else -math.inf
+        else:
+            out[i] = math.exp(best) * total * inverse if total else 0.0
 
 
-@compiled
+@helper
 def _log_cell(moments: FloatArray, cell: int, u: float, ratio: float) -> float:
     """The larger of two low estimates: the Hermite series, and Jensen's bound, which takes over
     where the series fails and is exact for a single value."""
@@ -195,8 +212,9 @@ def _log_cell(moments: FloatArray, cell: int, u: float, ratio: float) -> float:
     return math.log(mass) + gain - 0.5 * u * u
 
 
-@compiled
-def _count_below(ordered: FloatArray, point: float, guess: int) -> int:
+@helper
+def count_below(ordered: FloatArray, point: float, guess: int) -> int:
+    """The number of `ordered` values below `point`, found at once if it is `guess`."""
     low, high = 0, ordered.size
     if (guess == low or ordered[guess - 1] < point) and (guess == high or ordered[guess] >= point):
         return guess  # As it often is, along a grid.

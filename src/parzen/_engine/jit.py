@@ -9,12 +9,14 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from parzen._utils.typedefs import FloatArray
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ENGINE = Path(__file__).parent
 
 
@@ -29,7 +31,7 @@ def _stamp(package: Path) -> str:
 
 def _compiler(*fastmath: str) -> Callable[[Loop], Loop]:
     def decorate(function: Loop) -> Loop:
-        loop = numba.njit(nogil=True, error_model="numpy", fastmath=set(fastmath))(function)
+        loop = numba.njit(**_OPTIONS, fastmath=set(fastmath))(function)
         with suppress(Exception):  # Without a cache, each process compiles for itself.
             from parzen._engine.cache import attach
 
@@ -46,6 +48,11 @@ def _compiler(*fastmath: str) -> Callable[[Loop], Loop]:
 compiled = _compiler("contract")
 # May reorder a sum, which lets it use vector instructions.
 compiled_sum = _compiler("contract", "reassoc", "nsz")
+
+
+def helper(function: Loop) -> Loop:
+    """Like `compiled`, but quicker to compile. Called from Python, it runs as plain Python."""
+    return register_jitable(**_OPTIONS, fastmath={"contract"})(function)
 
 
 def frozen(array: NDArray[Any]) -> FloatArray:

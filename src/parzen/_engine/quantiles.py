@@ -1,4 +1,7 @@
-"""Exact quantiles without sorting the sample: bracket each from a pilot, then collect it."""
+"""Exact quantiles without sorting: bracket each by a small subsample, keep what lies between.
+
+Floyd, R. W. and Rivest, R. L. (1975). Expected time bounds for selection. Comm. ACM 18, 165–172.
+"""
 
 import math
 from collections.abc import Sequence
@@ -6,31 +9,38 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parzen._engine.jit import compiled_sum
-from parzen._engine.simd import lowest_bit
+from parzen._engine.jit import compiled, frozen, helper
+from parzen._engine.simd import (
+    LANES,
+    append_between,
+    load,
+    repeat,
+    store,
+    total,
+    where_less,
+)
 from parzen._engine.sorting import sort
-from parzen._utils.typedefs import FloatArray
+from parzen._utils.typedefs import FloatArray, IntArray
+
+_FEW = 32  # So few values are ranked by comparing every pair.
+_MOST_RANKED = 192
+_GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class Bracket(NamedTuple):
-    """What one block holds below, at and between two cuts. Ties at a cut are only counted."""
+    """What one block holds beside two cuts. If they are equal, the ties there are only weighed."""
 
-    below: float
-    at_low: float
-    at_high: float
+    above: float  # The weight from the lower cut on.
+    inside: float  # The weight from cut to cut.
     values: FloatArray
     weights: FloatArray
 
 
-def select(values: FloatArray, places: Sequence[float]) -> list[float]:
-    """Interpolate the sorted values at a few places, shuffling `values` as little as that takes."""
-    found, done = {}, 0
-    for place in sorted(places):
-        values[done:].partition(int(place) - done)
-        low = values.item(done := int(place))
-        high = values[done + 1 :].min().item() if done < place < values.size - 1 else low
-        found[place] = low + (place - done) * (high - low)
-    return [found[place] for place in places]
+def subsample(size: int, count: int) -> IntArray:
+    """One position in each of `count` equal stretches of `size` rows, never at a fixed period."""
+    steps = np.arange(float(count))
+    jitter = steps * steps * _GOLDEN
+    return ((steps + (jitter - np.floor(jitter))) * (size * (1 - 1e-15) / count)).astype(np.int64)
 
 
 def window(p: float, weight: float, n: float) -> tuple[float, float]:
@@ -68,53 +78,111 @@ def cuts(pilot: FloatArray, weights: FloatArray | None, p: float) -> tuple[float
 
 
 def bracket(values: FloatArray, weights: FloatArray | None, low: float, high: float) -> Bracket:
-    kept = np.empty((2, values.size))
-    below, at_low, at_high, count = _collect(values, weights, low, high, kept)
-    kept_weights = kept[1, : 0 if weights is None else count].copy()
-    return Bracket(below, at_low, at_high, kept[0, :count].copy(), kept_weights)
+    kept = np.empty((1 if weights is None else 2, values.size + LANES))
+    outer = math.nextafter(low, -math.inf), math.nextafter(high, math.inf)
+    above, count = _collect(values, weights, *outer, kept[0], kept[-1])
+    inside = count if weights is None else kept[1, :count].sum()
+    kept = kept[:, : count if low < high else 0].copy()
+    return Bracket(above, inside, kept[0], kept[1:].ravel())
 
 
 def mean_within(
-    parts: Sequence[Bracket], low: float, high: float, start: float, end: float
+    parts: Sequence[Bracket], low: float, high: float, weight: float, start: float, end: float
 ) -> float | None:
     """Finish a quantile from every block's bracket; None if its window is not inside them."""
-    belows, at_lows, at_highs, found, found_weights = zip(*parts, strict=True)
-    below, at_low, at_high, values = sum(belows), sum(at_lows), sum(at_highs), np.concatenate(found)
-    weights = np.concatenate(found_weights)
+    aboves, insides, values, weights = zip(*parts, strict=True)
+    below = weight - sum(aboves) if low > -math.inf else 0.0
     start, end = start - below, end - below
-    if not weights.size and at_low <= start < at_low + values.size - 1:
-        return select(values, [start - at_low])[0]
-    values, ordered = sort(values, weights if weights.size else None)
-    inner = values.size if ordered is None else ordered.sum()
-    if start < 0 or end > at_low + inner + at_high:
+    if start < 0 or (end > sum(insides) and high < math.inf):
         return None
-    masses = np.r_[at_low, np.ones(values.size) if ordered is None else ordered, at_high]
-    return mean_between(np.r_[low, values, high][masses > 0], masses[masses > 0], start, end)
+    if low == high:
+        return low
+    kept, kept_weights = np.concatenate(values), np.concatenate(weights)
+    if kept_weights.size:
+        return mean_between(*sort(kept, kept_weights), start, end)
+    return select(frozen(kept), start)
 
 
-@compiled_sum
+@compiled
+def select(values: FloatArray, place: float) -> float:
+    """What sorting finite `values` would put at `place`, with a line between neighbours."""
+    size, rank = values.size, int(place)
+    part, subset = place - rank, np.empty(3 * _MOST_RANKED + 2 * (size + LANES))
+    kept, spare = subset[3 * _MOST_RANKED :], subset[3 * _MOST_RANKED + size + LANES :]
+    while True:
+        count, first, last = size, rank, rank + 1 if rank + 1 < size else rank
+        if size > _FEW:
+            root = int(math.sqrt(size)) // LANES * LANES
+            count = 16 if root < 16 else _MOST_RANKED if root > _MOST_RANKED else root
+            middle, margin = rank / size * count, 0.75 * math.sqrt(count) + count / 48
+            first, last = int(middle - margin), int(middle + margin)
+            first, last = first if first > 0 else 0, last if last < count else count - 1
+        step = size // count
+        for i in range(count):  # One from each stretch, at a place that has no period.
+            subset[i] = values[np.uint64(i * step + ((i * i * 40503 & 0xFFFF) * step >> 16))]
+        low, high = _ranked(subset, count, first, last)
+        if size <= _FEW:
+            return low + part * (high - low)
+
+        # Keep what lies strictly between the cuts or, if the pair of ranks does not, beyond one.
+        for retry in range(2):
+            above, count = _collect(values[:size], None, low, high, kept, kept)
+            under = size - int(above)
+            if retry or (under - 1 <= rank < under + count and low < high):
+                break
+            low, high = (-math.inf, low) if rank + 1 < under else (high, math.inf)
+        rank -= under
+        if rank < -1 or rank >= count:  # Both are tied with a cut.
+            return low if rank < 0 else high
+        if rank == count - 1 and high < math.inf:
+            kept[count], count = high, count + 1
+        if rank == -1:
+            kept[count], count, rank = low, count + 1, 0
+        values, size, kept, spare = kept, count, spare, kept
+
+
+@helper
+def _ranked(subset: FloatArray, count: int, first: int, last: int) -> tuple[float, float]:
+    """Two order statistics of `subset[:count]`. The rest of the array is room to work in."""
+    for i in range(0, count, LANES):
+        store(subset, _MOST_RANKED + i, repeat(math.inf))
+    for i in range(0, count, LANES):
+        lanes, tally = load(subset, i), repeat(0.0)
+        for j in range(count):
+            tally = tally + where_less(repeat(subset[j]), lanes, repeat(1.0))
+        store(subset, 2 * _MOST_RANKED + i, tally)
+    for i in range(count):
+        smaller = int(subset[2 * _MOST_RANKED + i])
+        subset[np.uint64(_MOST_RANKED + smaller)] = subset[i]
+    while subset[_MOST_RANKED + first] == math.inf:  # Tied values all went to their first place.
+        first -= 1
+    while subset[_MOST_RANKED + last] == math.inf:
+        last -= 1
+    return subset[_MOST_RANKED + first], subset[_MOST_RANKED + last]
+
+
+@compiled
 def _collect(
-    values: FloatArray, weights: FloatArray | None, low: float, high: float, kept: FloatArray
-) -> tuple[float, float, float, int]:
-    below, at_low, at_high, count, one = 0.0, 0.0, 0.0, 0, np.uint64(1)
-    for start in range(0, values.size, 64):
-        # A bit for each value in the bracket: this loop vectorises, and the next is short.
-        hits = np.uint64(0)
-        for j in range(min(64, values.size - start)):
-            i = np.uint64(start + j)
-            below += (1.0 if weights is None else weights[i]) if values[i] < low else 0.0
-            hits |= np.uint64((low <= values[i]) & (values[i] <= high)) << np.uint64(j)
-        while hits:
-            i = np.uint64(start) + lowest_bit(hits)
-            hits &= hits - one
-            w = 1.0 if weights is None else weights[i]
-            if values[i] == low:
-                at_low += w
-            elif values[i] == high:
-                at_high += w
-            else:
-                kept[0, np.uint64(count)] = values[i]
-                if weights is not None:
-                    kept[1, np.uint64(count)] = w
-                count += 1
-    return below, at_low, at_high, count
+    values: FloatArray,
+    weights: FloatArray | None,
+    low: float,
+    high: float,
+    kept: FloatArray,
+    kept_weights: FloatArray,
+) -> tuple[float, int]:
+    """Keep the rows with low < x < high. Return the weight above `low`, and the count kept."""
+    lows, highs, aboves, count = repeat(low), repeat(high), repeat(0.0), 0
+    whole = values.size // LANES * LANES
+    for i in range(0, whole, LANES):
+        x, w = load(values, i), repeat(1.0) if weights is None else load(weights, i)
+        aboves = aboves + where_less(lows, x, w)
+        if weights is not None:
+            append_between(kept_weights, count, w, lows, x, highs)
+        count = append_between(kept, count, x, lows, x, highs)
+    above = total(aboves)
+    for i in range(whole, values.size):
+        value, weight = values[np.uint64(i)], 1.0 if weights is None else weights[i]
+        kept_weights[np.uint64(count)] = weight
+        kept[np.uint64(count)] = value
+        above, count = above + weight * (low < value), count + ((low < value) & (value < high))
+    return above, count

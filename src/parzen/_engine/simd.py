@@ -10,10 +10,11 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
-from llvmlite import ir
-from numba import types
+from llvmlite import binding, ir
+from numba import config, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from parzen._engine.jit import helper
 from parzen._utils.typedefs import FloatArray
 
 LANES = 8
@@ -73,6 +74,20 @@ def store(_: Any, array: Any, start: Any, value: Any) -> Any:
 
 
 @_instruction
+def scatter(_: Any, array: Any, start: Any, step: Any, value: Any) -> Any:
+    """Assign to `array.flat[start : start + 8 * step : step]` of a contiguous array."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        _, at, step, value = arguments
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        for lane in range(LANES):
+            builder.store(builder.extract_element(value, _INT(lane)), builder.gep(data, [at]))
+            at = builder.add(at, step)
+
+    return types.none(array, types.intp, types.intp, _lanes), emit
+
+
+@_instruction
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start reading `array.flat[index]` from memory. An index past the end does no harm."""
 
@@ -90,15 +105,30 @@ def powers(_: Any, scalar: Any) -> Any:
     """1, t, t², ..., t⁷."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        square, one = _repeat(builder, arguments[0]), _VECTOR([1.0] * LANES)
-        product = one
-        for bit in (1, 2, 4):  # Each lane takes t, t² and t⁴ by the binary digits of its number.
-            chosen = ir.VectorType(ir.IntType(1), LANES)([int(k & bit > 0) for k in range(LANES)])
-            product = builder.fmul(product, builder.select(chosen, square, one), flags=["contract"])
-            square = builder.fmul(square, square)
+        def with_bit(bit: int) -> Any:
+            return ir.VectorType(ir.IntType(1), LANES)([int(k & bit > 0) for k in range(LANES)])
+
+        t = _repeat(builder, arguments[0])
+        product = builder.select(with_bit(4), t, _VECTOR([1.0] * LANES))
+        for bit in (2, 1):  # Square and multiply, by the binary digits of each lane's number.
+            square = builder.fmul(product, product)
+            product = builder.select(with_bit(bit), builder.fmul(square, t), square)
         return product
 
     return _lanes(types.float64), emit
+
+
+@_instruction
+def floor(_: Any, lanes: Any) -> Any:
+    """Each lane rounded down."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR])
+        return builder.call(
+            builder.module.declare_intrinsic("llvm.floor.v8f64", (), kind), arguments
+        )
+
+    return _lanes(_lanes), emit
 
 
 @_instruction
@@ -116,17 +146,76 @@ def total(_: Any, lanes: Any) -> Any:
 
 
 @_instruction
-def lowest_bit(_: Any, bits: Any) -> Any:
-    """The position of the lowest set bit."""
-    no = ir.IntType(1)(0)
-    return types.uint64(types.uint64), lambda _, builder, __, given: builder.cttz(given[0], no)
+def where_less(_: Any, left: Any, right: Any, value: Any) -> Any:
+    """`value` in the lanes where left < right, and 0 in the others."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        holds = builder.fcmp_ordered("<", arguments[0], arguments[1])
+        # Adding −0 changes nothing, so a sum of these becomes one masked instruction.
+        return builder.select(holds, arguments[2], _VECTOR([-0.0] * LANES))
+
+    return _lanes(_lanes, _lanes, _lanes), emit
+
+
+@_instruction
+def append_between(_: Any, array: Any, count: Any, value: Any, low: Any, x: Any, high: Any) -> Any:
+    """Put the lanes of `value` where low < x < high at `array[count:]`, and return the new count.
+
+    The rest of eight places there may be overwritten.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        _, count, value, low, x, high = arguments
+        kept = builder.and_(builder.fcmp_ordered("<", low, x), builder.fcmp_ordered("<", x, high))
+        if _has_avx512():
+            kind = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR, kept.type])
+            pack = builder.module.declare_intrinsic("llvm.x86.avx512.mask.compress.v8f64", (), kind)
+            target = _pointer(context, builder, signature, arguments)
+            builder.store(builder.call(pack, [value, value, kept]), target, align=8)
+            bits = builder.zext(builder.bitcast(kept, ir.IntType(LANES)), count.type)
+            return builder.add(count, builder.ctpop(bits))
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        for lane in map(_INT, range(LANES)):  # LLVM's own stand-in would branch on each lane.
+            builder.store(builder.extract_element(value, lane), builder.gep(data, [count]))
+            step = builder.zext(builder.extract_element(kept, lane), count.type)
+            count = builder.add(count, step)
+        return count
+
+    return types.intp(array, types.intp, _lanes, _lanes, _lanes, _lanes), emit
+
+
+def _has_avx512() -> bool:
+    """Whether Numba compiles for it. Each setting is named after its environment variable."""
+    settings: Any = config
+    if settings.CPU_FEATURES is not None:
+        return "+avx512f" in settings.CPU_FEATURES
+    return bool(settings.ENABLE_AVX and binding.get_host_cpu_features().get("avx512f"))
+
+
+@_instruction
+def read_only(_: Any, array: Any) -> Any:
+    """What `frozen` does, inside a loop: the loops that it calls are then compiled only once."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        context.nrt.incref(builder, signature.return_type, arguments[0])
+        return arguments[0]
+
+    return array.copy(readonly=True)(array), emit
+
+
+@helper
+def aligned(size: int) -> FloatArray:
+    """Unset floats that start on a cache line. A load that straddles two takes twice as long."""
+    spare = np.empty(size + LANES)
+    start = -np.int64(spare.ctypes.data) % 64 // 8
+    return spare[start : start + size]
 
 
 def aligned_zeros(rows: int, columns: int) -> FloatArray:
-    """A table that starts on a cache line. A load that straddles two takes twice as long."""
-    spare = np.zeros(rows * columns + LANES)
-    start = -spare.__array_interface__["data"][0] % 64 // 8
-    return spare[start : start + rows * columns].reshape(rows, columns)
+    """A table of zeros that starts on a cache line."""
+    table = aligned(rows * columns)
+    table.fill(0)
+    return table.reshape(rows, columns)
 
 
 def _define(operation: Any, instruction: str) -> None:
@@ -145,4 +234,5 @@ def _define(operation: Any, instruction: str) -> None:
 
 
 _define(operator.add, "fadd")
+_define(operator.sub, "fsub")
 _define(operator.mul, "fmul")

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from parzen._engine.jit import compiled
+from parzen._engine.jit import helper
 from parzen._engine.simd import LANES, load
 from parzen._utils.typedefs import FloatArray
 
@@ -45,9 +45,9 @@ WEIGHTS = np.array([[_coefficient(k, j) for j in range(LANES)] for k in range(LA
 REMAINDER = _remainder()
 
 
-@compiled
+@helper
 def add_cell(nodes: Any, moments: FloatArray, cell: int) -> Any:
     """The lanes `nodes`, plus what a cell's values give its eight nodes."""
     for k in range(LANES):
-        nodes = nodes + load(WEIGHTS, k * LANES) * moments[cell, k]
+        nodes = nodes + load(WEIGHTS, k * LANES) * moments[np.uint64(cell), k]
     return nodes

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parzen._engine.jit import compiled, compiled_sum
+from parzen._engine.jit import compiled_sum, helper
 from parzen._utils.typedefs import FloatArray
 
 _MAGNITUDE = 0x7FFF_FFFF_FFFF_FFFF
@@ -24,7 +24,7 @@ class Summary(NamedTuple):
 
 def summarize(values: FloatArray, weights: FloatArray | None) -> Summary:
     """Summarise one non-empty block."""
-    return Summary(values.size, *_scan(values, values.view(np.int64), weights))
+    return Summary(values.size, *scan(values, weights))
 
 
 def combine(parts: Sequence[Summary]) -> Summary:
@@ -41,39 +41,38 @@ def combine(parts: Sequence[Summary]) -> Summary:
 
 
 @compiled_sum
-def _scan(
-    values: FloatArray, bits: np.ndarray, weights: FloatArray | None
+def scan(
+    values: FloatArray, weights: FloatArray | None
 ) -> tuple[float, float, float, float, float, float]:
-    # Sign-folded bits order like the floats, with NaN outermost, and their minimum vectorises.
-    least, most = _MAGNITUDE, -_MAGNITUDE
-    for i in range(bits.size):
-        key = bits[i] ^ ((bits[i] >> 63) & _MAGNITUDE)
-        least = key if key < least else least
-        most = key if key > most else most
-    low = np.int64(least ^ ((least >> 63) & _MAGNITUDE)).view(np.float64)
-    high = np.int64(most ^ ((most >> 63) & _MAGNITUDE)).view(np.float64)
+    """The fields of a `Summary`, but for the first."""
+    origin, unit = values[0], 1.0
+    for _ in range(4):  # Most samples need one pass.
+        # Sign-folded bits order like the floats, with NaN outermost, and their minimum vectorises.
+        least, most, scale = _MAGNITUDE, -_MAGNITUDE, 1 / unit
+        weight = squares = shift = variance = 0.0
+        for i in range(values.size):
+            bits = int(np.float64(values[i]).view(np.int64))
+            key = bits ^ ((bits >> 63) & _MAGNITUDE)
+            least = key if key < least else least
+            most = key if key > most else most
+            w, distance = 1.0 if weights is None else weights[i], scaled(values[i], origin, scale)
+            weight, squares = weight + w, squares + w * w
+            shift, variance = shift + w * distance, variance + w * distance * distance
+        low = np.int64(least ^ ((least >> 63) & _MAGNITUDE)).view(np.float64)
+        high = np.int64(most ^ ((most >> 63) & _MAGNITUDE)).view(np.float64)
+        shift /= weight
+        variance = variance / weight - shift * shift
+        mean, spread = origin + scaled(shift, 0.0, unit), math.sqrt(abs(variance)) * unit
+        if unit == 1 and not 1e-30 < high - low < 1e30 and high > low:
+            unit = high - low + 1e-307  # In other units, squares may overflow or vanish.
+        elif shift * shift > 16 * variance:
+            origin = mean  # About a far origin, the variance cancels.
+        else:
+            break
+    return weight, squares, low, high, mean, spread
 
-    # Measure in units of the range, so that squares neither overflow nor vanish.
-    unit = high - low + 1e-307
-    scale, weight, squares, shift, variance = 1 / unit, 0.0, 0.0, 0.0, 0.0
-    for i in range(values.size):
-        w = 1.0 if weights is None else weights[i]
-        weight += w
-        squares += w * w
-        shift += w * scaled(values[i], values[0], scale)
-    mean = values[0] + scaled(shift / weight, 0.0, unit)
-    shift = 0.0  # What rounding left in the mean.
-    for i in range(values.size):
-        w = 1.0 if weights is None else weights[i]
-        distance = scaled(values[i], mean, scale)
-        shift += w * distance
-        variance += w * distance * distance
-    shift /= weight
-    spread = math.sqrt(abs(variance / weight - shift * shift)) * unit
-    return weight, squares, low, high, mean + scaled(shift, 0.0, unit), spread
 
-
-@compiled
+@helper
 def scaled(value: float, origin: float, scale: float) -> float:
     """A function of its own, so that a sum which calls it cannot reorder these two steps.
 

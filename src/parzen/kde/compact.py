@@ -28,10 +28,6 @@ class CompactSum(RowSum):
         heights /= self.h
         return heights
 
-    def pull(self, y: FloatArray, heights: FloatArray) -> FloatArray:
-        moment, _ = self._sides(y, np.convolve(self.kernel.polynomial, [1.0, -1.0]), -1, 1)
-        return (moment / np.maximum(heights * self.h, 1e-300)).clip(-1, 1)
-
     def cdf(self, y: FloatArray) -> FloatArray:
         spill, count = self._sides(y, self.kernel.tail_polynomial, -1, 1)
         spill += count / self.values.size if self.weights is None else self._shares[0][count]

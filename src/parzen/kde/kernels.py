@@ -1,4 +1,4 @@
-"""The nine kernels, each on the textbook's scale: zero from |u| = 1 on, except the Gaussian."""
+"""The kernels, each on the textbook's scale: zero from |u| = 1 on, except the Gaussian."""
 
 import math
 from collections.abc import Callable
@@ -39,11 +39,6 @@ class Kernel:
         tail = np.polyval(self.tail_polynomial[::-1], np.maximum(1 - np.abs(u), 0))
         return np.where(u > 0, 1 - tail, tail)
 
-    def central_moments(self, u: FloatArray) -> FloatArray:
-        """∫ tᵏ K(t) dt from 0 to u ≥ 0, in rows for k = 0, 1 and 2."""
-        reach = np.minimum(u, 1)
-        return np.array([np.polyval(row, reach) for row in self._moment_polynomials])
-
     @cached_property
     def polynomial(self) -> FloatArray:
         """The kernel in rising powers of v = 1 − |u|, which keeps it precise near its edge."""
@@ -62,12 +57,6 @@ class Kernel:
         tail = np.r_[0, self.polynomial / np.arange(1, self.polynomial.size + 1)]
         return np.asarray(tail / (2 * tail.sum()))
 
-    @cached_property
-    def _moment_polynomials(self) -> list[FloatArray]:
-        u = np.polynomial.Polynomial([0, 1])
-        kernel = np.polynomial.Polynomial(self.polynomial)(1 - u)
-        return [(kernel * u**k).integ().coef[::-1].astype(float) for k in range(3)]
-
 
 class _Gaussian(Kernel):
     def logpdf(self, u: FloatArray) -> FloatArray:
@@ -78,13 +67,6 @@ class _Gaussian(Kernel):
         from scipy.special import ndtr
 
         return ndtr(u)
-
-    def central_moments(self, u: FloatArray) -> FloatArray:
-        from scipy.special import erf
-
-        u = np.minimum(u, _GAUSSIAN_UNDERFLOW)
-        mass, drop = erf(u * math.sqrt(0.5)) / 2, np.expm1(u * u * -0.5) * -_PEAK
-        return np.array([mass, drop, mass - u * (_PEAK - drop)])
 
 
 _PEAK = 1 / math.sqrt(2 * math.pi)
@@ -118,4 +100,4 @@ KERNELS = {
 
 
 def kernel_named(name: str) -> Kernel:
-    return KERNELS[checks.choice(name, "kernel", KERNELS)]
+    return GAUSSIAN if name == "gaussian" else KERNELS[checks.choice(name, "kernel", KERNELS)]

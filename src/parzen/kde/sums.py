@@ -7,33 +7,34 @@ from collections.abc import Callable
 import numpy as np
 
 from parzen._engine import cells
-from parzen._engine.cells import MOMENTS, Cells
+from parzen._engine.cells import Cells
+from parzen._engine.sorting import sort
 from parzen._utils.lazy import cached_property
 from parzen._utils.threads import blocks
-from parzen._utils.typedefs import FloatArray
-from parzen.distribution.smoother import islands, within
-from parzen.kde.influence import Atoms, Influence, KernelSmoother
+from parzen._utils.typedefs import Block, FloatArray
+from parzen.distribution.smoother import knots_near, within
+from parzen.kde.influence import Influence, KernelSmoother, Points, points_of
 from parzen.kde.kernels import GAUSSIAN, Kernel
 from parzen.sample import Rows, Sample
 
 GAUSSIAN_REACH = 8.0  # In bandwidths. The mass beyond is under 1e-15.
 GAUSSIAN_END = 40.0  # Here the kernel underflows to zero.
-MAX_KEPT_ROWS = 200  # So few rows are kept whole, to draw each one's kernel.
+MAX_KEPT_ROWS = 200  # So few rows can each have their kernel drawn.
+_MAX_RUG_ROWS = 2000  # So few are kept, to mark each one in a picture.
 _MAX_KINKS = 4000
 
 
 class KernelSum(KernelSmoother):
     """f(y) = Σ wᵢ K((xᵢ − y)/h) / h, with weights that sum to 1."""
 
+    _rows: Block | None = None
+
     def __init__(self, sample: Sample, kernel: Kernel, h: float) -> None:
         self.kernel, self.h = kernel, h
         self.summary, self.counted = sample.summary, sample.counted
-        few = isinstance(sample, Rows) and sample.size <= MAX_KEPT_ROWS
-        self.few_rows = sample.rows("").ordered if few else None
-
-    @abstractmethod
-    def pull(self, y: FloatArray, heights: FloatArray) -> FloatArray:
-        """The mean of u = (x − y)/h, each value weighted by its part in `heights` = pdf(y)."""
+        if isinstance(sample, Rows) and sample.size <= _MAX_RUG_ROWS:
+            weights = None if sample.weights is None else sample.weights.copy()
+            self._rows = sample.values.copy(), weights
 
     @property
     @abstractmethod
@@ -43,6 +44,17 @@ class KernelSum(KernelSmoother):
     @abstractmethod
     def fine_cells(self) -> Cells:
         """Cells that are narrow beside the kernel."""
+
+    @property
+    def few_rows(self) -> Block | None:
+        """The values in order, with their weights, if there are few enough to draw."""
+        return sort(*self._rows) if self._rows and self._rows[0].size <= MAX_KEPT_ROWS else None
+
+    def observed(self) -> tuple[FloatArray, FloatArray]:
+        if self._rows is None:
+            return super().observed()
+        values, weights = sort(*self._rows)
+        return values, (np.ones(values.size) if weights is None else weights) / self.summary.weight
 
     @property
     def bw(self) -> float:
@@ -67,8 +79,8 @@ class KernelSum(KernelSmoother):
     @cached_property
     def knots(self) -> FloatArray:
         if self.kernel is GAUSSIAN:
-            return islands(self.anchors, self.h, self.reach, (GAUSSIAN_END + 1) * self.h)
-        even = islands(self.anchors, self.h / 8, self.h, self.h)
+            return knots_near(self.anchors, self.h, self.reach, (GAUSSIAN_END + 1) * self.h)
+        even = knots_near(self.anchors, self.h / 8, self.h, self.h)
         return np.union1d(even, self.kinks(-math.inf, math.inf))
 
     def kinks(self, low: float, high: float) -> FloatArray:
@@ -83,16 +95,16 @@ class KernelSum(KernelSmoother):
         return np.extract((low < kinks) & (kinks < high), kinks)
 
     @cached_property
-    def atoms(self) -> Atoms:
-        return atoms_of(self.fine_cells(), self.summary.weight, self.counted)
+    def points(self) -> Points:
+        return points_of(self.fine_cells(), self.summary.weight, self.counted)
 
     def influence(self, at: FloatArray) -> Influence:
         def of(part: slice) -> tuple[slice, FloatArray]:
-            positions = self.atoms.positions[part]
+            positions = self.points.positions[part]
             near = within(at, positions[0] - self.reach, positions[-1] + self.reach)
             return near, self.kernel.pdf(scaled(positions[:, None], at[near], self.h)) / self.h
 
-        return Influence(self.atoms, of, self.kernel.pdf(np.zeros(at.size)) / self.h)
+        return Influence(self.points, of, self.kernel.pdf(np.zeros(at.size)) / self.h)
 
 
 class RowSum(KernelSum):
@@ -119,14 +131,6 @@ class ExactSum(RowSum):
 
     def pdf(self, y: FloatArray) -> FloatArray:
         return self._mean(lambda u: self.kernel.pdf(u) / self.scales, y)
-
-    def pull(self, y: FloatArray, heights: FloatArray) -> FloatArray:
-        def mean_u(u: FloatArray) -> FloatArray:
-            logs = self._log_terms(u)
-            with np.errstate(invalid="ignore"):
-                return np.nansum(u * np.exp(logs - np.logaddexp.reduce(logs, 1)[:, None]), axis=1)  # type: ignore[no-any-return]
-
-        return self._each(mean_u, y)
 
     def cdf(self, y: FloatArray) -> FloatArray:
         return self._mean(lambda u: self.kernel.cdf(-u), y)
@@ -158,14 +162,3 @@ class ExactSum(RowSum):
 def scaled(x: FloatArray, y: FloatArray, h: float | FloatArray) -> FloatArray:
     with np.errstate(over="ignore"):
         return (x - y) / h
-
-
-def atoms_of(binned: Cells, weight: float, counted: bool) -> Atoms:
-    positions, masses = cells.two_points(binned)
-    shares = masses / weight
-    if counted or binned.moments.shape[1] == MOMENTS:
-        squares = shares / weight
-    else:
-        squares = shares * (binned.moments[:, MOMENTS] / binned.moments[:, 0] / weight)[:, None]
-    kept = shares > 0
-    return Atoms(positions[kept], shares[kept], squares[kept])
