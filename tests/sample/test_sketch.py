@@ -1,7 +1,9 @@
 """A sketch against the same values in memory, however they are ordered, split or stored."""
 
+import contextlib
+import itertools
 import pickle
-import signal
+import sys
 
 import numpy as np
 import pytest
@@ -10,7 +12,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import parzen as pz
 from parzen._engine import table
-from parzen.sample.sketch import store
+from parzen.sample.sketch import state, store
+from parzen.sample.sketch.sketch import contents_of
 
 N = 300_000
 SHAPES = {
@@ -34,7 +37,7 @@ ORDERS = {
 def small_budget(monkeypatch):
     """So that samples of this size coarsen, and pass through every stage of the store."""
     monkeypatch.setattr(store, "MOST_CELLS", 1 << 15)
-    monkeypatch.setattr(store, "MOST_STRAYS", 1 << 13)
+    monkeypatch.setattr(store, "MOST_LOOSE", 1 << 13)
 
 
 def sketch_of(x, parts=1, **options):
@@ -116,7 +119,7 @@ def test_weights_and_counts():
 
 def test_threads_change_no_bit():
     x = np.random.default_rng(6).standard_t(3, 2 * N)
-    store.MOST_STRAYS = N  # The fixture puts it back.
+    store.MOST_LOOSE = N  # The fixture puts it back.
     one, many = (pz.Sketch().update(x, workers=w).update(x / 2, workers=w) for w in (1, None))
     assert pickle.dumps(one) == pickle.dumps(many)
 
@@ -220,27 +223,44 @@ def test_damaged_foreign_and_newer_files(tmp_path):
                 pz.Sketch.load(path)
 
 
-def test_ctrl_c_leaves_no_chunk_half_added(monkeypatch):
-    x, add = np.random.default_rng(0).normal(size=N), store.Store.add
+@pytest.mark.parametrize("weighted", [False, True])
+def test_ctrl_c_at_any_line_leaves_a_chunk_whole_or_absent(weighted, monkeypatch):
+    monkeypatch.setattr(state, "_LEAST_BATCH", 1 << 12)
+    monkeypatch.setattr(table, "allowed", lambda: 2)
+    rng = np.random.default_rng(0)
+    first, x = rng.normal(size=(2, 20_000)).round(2)
+    weights, outcomes = np.full(x.size, 2.0) if weighted else None, set()
 
-    def interrupted(*arguments, **options):
-        add(*arguments, **options)
-        signal.raise_signal(signal.SIGINT)
+    def interrupt(frame, event, _):
+        nonlocal lines
+        if not frame.f_code.co_filename.endswith(("state.py", "store.py", "table.py")):
+            return None
+        if (lines := lines - 1) == 0:
+            raise KeyboardInterrupt
+        return interrupt
 
-    sketch = pz.Sketch()
-    with monkeypatch.context() as patch:
-        patch.setattr(store.Store, "add", interrupted)
-        with pytest.raises(KeyboardInterrupt):
-            sketch.update(x)
-    assert sketch.n == pz.histogram(sketch).counts.sum() == N
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    for stop in itertools.count(1, 3):
+        sketch, lines, chunk, tracer = pz.Sketch(0.1).update(first), stop, x.copy(), sys.gettrace()
+        sys.settrace(interrupt)
+        with contextlib.suppress(KeyboardInterrupt):
+            sketch.update(chunk, weights)
+        sys.settrace(tracer)
+        chunk[:] = 0
+        outcomes.add(added := sketch.n > first.size)
+        mass = np.r_[np.ones(first.size), np.full(x.size, added * (1.0 + weighted))]
+        cells = contents_of(sketch).cells
+        place = cells.lefts.searchsorted(np.r_[first, x][mass > 0], "right") - 1
+        assert_array_equal(cells.moments[:, 0], np.bincount(place, mass[mass > 0]))
+        if lines > 0:
+            break
+    assert outcomes == {False, True}
 
 
 def test_threads_lose_no_value_at_their_border_and_keep_squared_weights(monkeypatch):
     monkeypatch.setattr(table, "allowed", lambda: 3)
     rng = np.random.default_rng(1)
     sketch, weights = pz.Sketch().update(rng.normal(size=N), rng.random(N)), rng.random(N)
-    before = sketch._contents().cells
+    before = contents_of(sketch).cells
     sketch.update(np.resize(before.lefts, N), weights)  # Every cell's edge, so each border too.
-    added = sketch._contents().cells.moments.sum(axis=0) - before.moments.sum(axis=0)
+    added = contents_of(sketch).cells.moments.sum(axis=0) - before.moments.sum(axis=0)
     assert_allclose(added[[0, -1]], [weights.sum(), weights @ weights], rtol=1e-10)

@@ -6,14 +6,15 @@ one table however many threads there are, and every cell adds its values in thei
 
 import itertools
 import math
+from threading import Lock
 
 import numpy as np
 
-from parzen._engine.cells import MOMENTS, Cells
+from parzen._engine.cells import MOMENTS, Cells, occupied_rows
 from parzen._engine.jit import compiled
 from parzen._engine.simd import aligned_zeros, load, powers, prefetch, store
-from parzen._utils.threads import BLOCK, allowed, blocks, map_threads
-from parzen._utils.typedefs import Block, FloatArray
+from parzen._utils.threads import BLOCK, allowed, limited, map_threads
+from parzen._utils.typedefs import Block, FloatArray, IntArray
 
 _MOST_THREADS = 4  # Each one reads the whole chunk.
 _TAIL = 0.002  # The share of the weight that may fall beyond either end.
@@ -21,15 +22,18 @@ _BATCH = 2048
 _AHEAD = 48  # A cell is fetched from memory this many values before its turn.
 
 
-class Table:
+class CellTable:
     """The `size` cells from number `first` on. Threads meet at the `borders`."""
 
     def __init__(self, width: float, first: int, size: int, columns: int, borders: FloatArray):
-        self.width, self._first, self._borders = width, first, borders
+        self.width, self._first = width, float(first)
         self._moments = aligned_zeros(size, columns)
+        self._stretches = list(itertools.pairwise([-math.inf, *borders.tolist(), math.inf]))
+        self._latest = np.full((len(self._stretches), 1), -1)  # The last batch in each stretch.
+        self._locks = [Lock() for _ in self._stretches]  # A thread may outlive an interruption.
 
     @classmethod
-    def over(cls, seen: Cells, most: int) -> "Table | None":
+    def over(cls, seen: Cells, most: int) -> "CellTable | None":
         """At most `most` cells where `seen` has its weight; None if that is spread too thin."""
         tops = seen.moments[:, 0].cumsum()
         tops /= tops[-1]
@@ -45,35 +49,31 @@ class Table:
         first, size = math.floor(low / seen.width), int((high - low) / seen.width) + 1
         return cls(seen.width, first, size, seen.moments.shape[1], borders)
 
-    def add(self, values: FloatArray, weights: FloatArray | None) -> Block:
-        """Add the rows that have a cell here, and return the others."""
+    def add(self, values: FloatArray, weights: FloatArray | None, batch: int) -> Block:
+        """Add the rows that have a cell here, and return the others.
 
-        def add_between(ends: tuple[float, float]) -> FloatArray:
-            room, found = np.empty((1 if weights is None else 2, min(values.size, BLOCK))), []
-            inverse, first = 1 / self.width, float(self._first)
-            for block in blocks(slice(0, values.size)):
-                shares = None if weights is None else weights[block]
-                count = _add(values[block], shares, *ends, inverse, first, self._moments, room)
-                found.append(room[:, :count].copy())
-            return np.concatenate(found, axis=1)
+        Batches have rising numbers. One that is given again, after an interruption, goes only to
+        the stretches that lack it.
+        """
 
-        if allowed() > 1 and values.size >= 2 * BLOCK and self._borders.size:
-            stretches = list(itertools.pairwise([-math.inf, *self._borders, math.inf]))
-            strays = np.concatenate(map_threads(add_between, stretches), axis=1)
-        else:
-            strays = add_between((-math.inf, math.inf))
+        def add_to(stretch: int) -> FloatArray:
+            missed = np.empty((1 if weights is None else 2, values.size))
+            cells = *self._stretches[stretch], 1 / self.width, self._first, self._moments
+            with self._locks[stretch]:
+                count = _add(values, weights, *cells, batch, self._latest[stretch], missed)
+            return missed[:, :count].copy()
+
+        with limited(1 if values.size < 2 * BLOCK else None):
+            missed = np.concatenate(map_threads(add_to, range(len(self._stretches))), axis=1)
         if weights is None:
-            return strays[0], None
-        order = strays[0].argsort(kind="stable")  # Ties keep one order for any number of threads.
-        return strays[0, order], strays[1, order]
+            return missed[0], None
+        order = missed[0].argsort(kind="stable")  # Ties keep one order for any number of threads.
+        return missed[0, order], missed[1, order]
 
-    def close(self) -> Cells:
-        """The occupied cells, moved together within the table, which ends its use."""
-        occupied = np.flatnonzero(self._moments[:, 0])
-        for block in blocks(slice(0, occupied.size), 1 << 12):
-            self._moments[block] = self._moments.take(occupied[block], axis=0)
-        lefts = (self._first + occupied).astype(np.float64) * self.width
-        return Cells(self.width, lefts, self._moments[: occupied.size])
+    def cells(self) -> Cells:
+        """A copy of the occupied cells."""
+        (size, columns), flat = self._moments.shape, self._moments.ravel()
+        return Cells(self.width, *occupied_rows(flat, columns, self.width, self._first, size))
 
 
 @compiled
@@ -85,8 +85,12 @@ def _add(
     inverse: float,
     first: float,
     table: FloatArray,
-    strays: FloatArray,
+    number: int,
+    latest: IntArray,
+    missed: FloatArray,
 ) -> int:
+    # Python handles a signal only between calls, so the number and the sums change together.
+    is_new, latest[0] = number > latest[0], number
     own, own_weights, offsets = np.empty(_BATCH), np.empty(_BATCH), np.empty(_BATCH)
     starts = np.zeros(_BATCH + _AHEAD, np.int64)
     count, size, columns = 0, table.shape[0], table.shape[1]
@@ -106,10 +110,12 @@ def _add(
             start, coming = starts[i], starts[np.uint64(i + _AHEAD)]
             prefetch(table, coming)
             if start == size * columns:
-                strays[0, count] = own[i]
+                missed[0, count] = own[i]
                 if weights is not None:
-                    strays[1, count] = own_weights[i]
+                    missed[1, count] = own_weights[i]
                 count += 1
+            elif not is_new:
+                continue
             elif weights is None:
                 store(table, start, load(table, start) + powers(offsets[i]))
             else:

@@ -1,13 +1,11 @@
 """Share a pass over an array among threads, with the same result for any number of them."""
 
 import os
-import signal
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar, copy_context
 from functools import wraps
-from threading import Thread, current_thread, main_thread
+from threading import Thread
 from typing import ParamSpec, TypeVar
 
 import numpy as np
@@ -21,6 +19,7 @@ Result = TypeVar("Result")
 
 # One megabyte of float64: a second loop over a block finds it in the processor's cache.
 BLOCK = 1 << 17
+THREADED = 4 * BLOCK  # From this many values on, a pass is worth starting threads for.
 _SMALL_BLOCK = 1 << 15  # For NumPy's expressions, which hold several arrays at once.
 
 
@@ -64,7 +63,9 @@ def allowed() -> int:
     return os.cpu_count() or 1
 
 
-def map_spans(task: Callable[[slice], Result], size: int, least: int = 2 * BLOCK) -> list[Result]:
+def map_spans(
+    task: Callable[[slice], Result], size: int, least: int = THREADED // 2
+) -> list[Result]:
     """Cut `range(size)` into spans of `least` items or more, and run `task` on each.
 
     The cuts depend on `size` alone and the results come in order, so sums are reproducible.
@@ -100,16 +101,18 @@ def map_threads(task: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     return [results[index] for index in range(len(items))]
 
 
-def in_blocks(function: Callable[[FloatArray], FloatArray], x: FloatArray) -> FloatArray:
+def in_blocks(
+    function: Callable[[FloatArray], FloatArray], x: FloatArray, length: int = _SMALL_BLOCK
+) -> FloatArray:
     """Apply an elementwise function on threads, and in the processor's cache."""
-    if x.size <= _SMALL_BLOCK:
+    if x.size <= length:
         return function(x)
     result = np.empty(x.size)
 
     def fill(block: slice) -> None:
         result[block] = function(x[block])
 
-    map_threads(fill, blocks(slice(0, x.size), _SMALL_BLOCK))
+    map_threads(fill, blocks(slice(0, x.size), length))
     return result
 
 
@@ -125,19 +128,3 @@ def blocks(span: slice, length: int = BLOCK) -> list[slice]:
     if span.stop - span.start <= length:
         return [span]
     return [slice(i, min(i + length, span.stop)) for i in range(span.start, span.stop, length)]
-
-
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Hold back Ctrl-C until the block ends, so that it leaves no change half made."""
-    handler, held = signal.getsignal(signal.SIGINT), []
-    if not callable(handler) or current_thread() is not main_thread():
-        yield
-        return
-    signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        if held:
-            handler(*held[0])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from parzen._utils.errors import Option, Part
 from parzen._utils.lazy import cached_property
 
 if TYPE_CHECKING:
@@ -58,15 +59,19 @@ class Sample(ABC):
 
     def within(self, low: float, high: float) -> Sample | None:
         """The values from `low` to `high`, if there are any."""
-        return self.rows("A rule for bins within range=").within(low, high)
+        return self.rows("A rule for bins within ", Option("range")).within(low, high)
+
+    def check(self) -> Summary:
+        """Raise now if a value is not finite, and not at the first use of the values."""
+        return self.summary
 
     @property
     def extremes(self) -> tuple[float, float]:
-        """The smallest and the largest value, for a caller that may need no quantiles."""
+        """The smallest and the largest value."""
         return self.summary.low, self.summary.high
 
     @abstractmethod
-    def rows(self, purpose: str) -> Rows:
+    def rows(self, *purpose: Part) -> Rows:
         """The values themselves, or an error which says that `purpose` needs them."""
 
     @property

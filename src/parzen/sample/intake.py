@@ -1,60 +1,41 @@
-"""From whatever the caller has to a `Sample`."""
+"""From the caller's arrays to `Rows`."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from parzen._utils import checks
+from parzen._utils.errors import DATA, InputError, Option
 from parzen._utils.typedefs import FloatArray
-from parzen.sample.base import Sample
 from parzen.sample.rows import Rows
 
 MAX_WEIGHT = 1e100  # So that the squares of any number of weights can be summed.
+_POLICIES = ("raise", "omit")
+_WEIGHTS, _COUNTS = Option("weights", bare=True), Option("counts", bare=True)
 
 
-def as_sample(
-    x: object,
-    weights: object = None,
-    counts: object = None,
-    nan_policy: str = "raise",
-) -> Sample:
-    """Check the input's form, and drop the rows that do not count.
-
-    Values are checked for NaN and infinity by the first pass over them (`Sample.summary`).
-    """
-    if not isinstance(x, np.ndarray):
-        if is_dask(x):
-            from parzen.sample.partitions import Partitions
-
-            return Partitions(x, weights, counts, nan_policy)
-        if isinstance(x, Sample) or hasattr(x, "_snapshot"):
-            if weights is not None or counts is not None:
-                raise ValueError("A sketch carries its own weights. Leave out weights and counts.")
-            return x if isinstance(x, Sample) else x._snapshot()
-
-    values, mass, dropped = _usable(x, weights, counts, nan_policy)
+def as_rows(x: object, weights: object, counts: object, nan_policy: str) -> Rows:
+    """A whole sample, which must have a row that counts."""
+    (values,), mass, dropped = usable_rows([checks.real_vector(x)], weights, counts, nan_policy)
     if not values.size:
-        raise nothing_left(dropped, weights is not None or counts is not None)
-    unit = 1.0
-    if mass is not None and counts is None:
-        mass, unit = _relative(mass)
-    rows = _rows(x, values, mass, dropped)
-    rows.counted, rows.weight_unit = counts is not None, unit
+        raise nothing_left(dropped, mass is not None)
+    mass, unit = (mass, 1.0) if mass is None or counts is not None else _relative(mass)
+    rows = _described(Rows(values, mass), x, dropped, counts is not None)
+    rows.weight_unit = unit
     return rows
 
 
 def as_part(x: object, weights: object, counts: object, nan_policy: str) -> Rows:
-    """Like `as_sample`, for one part of many: it may be empty, and weights keep their scale."""
-    values, mass, dropped = _usable(x, weights, counts, nan_policy)
+    """One part of many: it may be empty, and its weights keep their scale."""
+    (values,), mass, dropped = usable_rows([checks.real_vector(x)], weights, counts, nan_policy)
     if mass is not None and mass.max(initial=0) > MAX_WEIGHT:
-        raise ValueError(
-            f"weights that come in parts must not exceed {MAX_WEIGHT:g}. Rescale them."
+        raise InputError(
+            _WEIGHTS, f" that come in parts must not exceed {MAX_WEIGHT:g}. Rescale them."
         )
-    rows = _rows(x, values, mass, dropped)
-    rows.counted = counts is not None
-    return rows
+    return _described(Rows(values, mass), x, dropped, counts is not None)
 
 
 def is_dask(x: object) -> bool:
@@ -64,35 +45,35 @@ def is_dask(x: object) -> bool:
 def nothing_left(dropped: int, weighted: bool) -> ValueError:
     """The error for a sample with no row to use."""
     if dropped:
-        return ValueError(f"All {dropped:,} values of x are missing (NaN).")
-    cause = "x is empty, or its weights or counts are all zero" if weighted else "x is empty"
-    return ValueError(f"{cause}. A density needs at least one value.")
+        return InputError(f"All {dropped:,} values of ", DATA, " are missing (NaN).")
+    cause = ", or its weights or counts are all zero" if weighted else ""
+    return InputError(DATA, f" is empty{cause}. A density needs at least one value.")
 
 
-def _usable(
-    x: object, weights: object, counts: object, nan_policy: str
-) -> tuple[NDArray[Any], FloatArray | None, int]:
-    """The values that count, their weights, and the number left out as missing."""
-    omit = checks.choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit"
-    values = checks.real_vector(x)
-    mass, dropped = _checked_weights(weights, counts, values.size), 0
+def usable_rows(
+    columns: Sequence[NDArray[Any]], weights: object, counts: object, nan_policy: str
+) -> tuple[Sequence[NDArray[Any]], FloatArray | None, int]:
+    """The columns and the weights of the rows that count, and the number left out as missing."""
+    mass, dropped = _checked_weights(weights, counts, columns[0].size), 0
     if mass is not None and mass.min(initial=1) == 0:
-        values, mass = values[mass > 0], mass[mass > 0]
+        columns, mass = [column[mass > 0] for column in columns], mass[mass > 0]
+    if nan_policy == "raise" or checks.choice(nan_policy, "nan_policy", _POLICIES) == "raise":
+        return columns, mass, dropped
     # A minimum is NaN if any value is, and needs no array of flags.
-    if omit and values.dtype.kind == "f" and np.isnan(values.min(initial=0)):
-        kept = ~np.isnan(values)
-        dropped = values.size - int(np.count_nonzero(kept))
-        values, mass = values[kept], None if mass is None else mass[kept]
-    return values, mass, dropped
+    if gaps := [np.isnan(column) for column in columns if np.isnan(column.min(initial=0))]:
+        kept = ~np.logical_or.reduce(gaps)
+        dropped = kept.size - int(np.count_nonzero(kept))
+        columns, mass = [column[kept] for column in columns], None if mass is None else mass[kept]
+    return columns, mass, dropped
 
 
-def _rows(x: object, values: NDArray[Any], mass: FloatArray | None, dropped: int) -> Rows:
-    rows = Rows(values, mass)
-    rows.dropped = dropped
+def _described(rows: Rows, x: object, dropped: int, counted: bool) -> Rows:
+    rows.dropped, rows.counted = dropped, counted
     if not isinstance(x, np.ndarray):
         name = getattr(x, "name", None)
         rows.name = name if isinstance(name, str) and name else None
-        rows.dropped += earlier if isinstance(earlier := getattr(x, "dropped", 0), int) else 0
+        if not hasattr(x, "iloc"):  # pandas would spend microseconds searching its index.
+            rows.dropped += earlier if isinstance(earlier := getattr(x, "dropped", 0), int) else 0
     return rows
 
 
@@ -104,22 +85,30 @@ def row_weights(weights: object, counts: object, size: int) -> FloatArray | None
     return mass
 
 
+def not_both() -> ValueError:
+    return InputError("Give ", _WEIGHTS, " or ", _COUNTS, ", not both.")
+
+
 def _checked_weights(weights: object, counts: object, size: int) -> FloatArray | None:
     if weights is None and counts is None:
         return None
     if weights is not None and counts is not None:
-        raise ValueError("Give weights or counts, not both.")
-    name, given = ("weights", weights) if counts is None else ("counts", counts)
-    mass = checks.float_vector(given, name)
+        raise not_both()
+    option, given = (_WEIGHTS, weights) if counts is None else (_COUNTS, counts)
+    mass = checks.float_vector(given, option.name)
     if mass.size != size:
-        raise ValueError(f"x has {size:,} values but {name} has {mass.size:,}. Give one for each.")
+        raise InputError(
+            DATA, f" has {size:,} values but ", option, f" has {mass.size:,}. Give one for each."
+        )
     if not (mass.min(initial=0) >= 0 and (top := mass.max(initial=0)) < math.inf):
         where = np.argmin((mass >= 0) & (mass < math.inf))
-        raise ValueError(
-            f"{name} must be finite and not negative, but position {where} holds {mass[where]:g}."
+        raise InputError(
+            option, f" must be finite and not negative, but position {where} holds {mass[where]:g}."
         )
     if counts is not None and (top > 2**53 or (mass != np.floor(mass)).any()):
-        raise ValueError("counts must be whole numbers up to 2**53. For others, use weights=.")
+        raise InputError(
+            _COUNTS, " must be whole numbers up to 2**53. For others, use ", Option("weights"), "."
+        )
     return mass
 
 

@@ -12,15 +12,18 @@ from dask.delayed import delayed
 from parzen._engine import budget
 from parzen._engine.bins import Bins, Tally
 from parzen._engine.cells import Cells, width_at_most
+from parzen._engine.quantiles import subsample
 from parzen._utils import checks
+from parzen._utils.errors import DATA, InputError, Part, parts
 from parzen._utils.lazy import cached_property
 from parzen._utils.threads import limited
-from parzen.sample import Rows, Sample
-from parzen.sample.intake import as_part, is_dask, nothing_left
-from parzen.sample.rows import glimpse
+from parzen.sample.base import Sample
+from parzen.sample.intake import as_part, is_dask, not_both, nothing_left
+from parzen.sample.rows import Rows
 from parzen.sample.sketch.saved import Contents
-from parzen.sample.sketch.sketch import Sketch
+from parzen.sample.sketch.sketch import Sketch, contents_of
 from parzen.sample.sketch.snapshot import Snapshot, TooCoarseError
+from parzen.sample.sketch.state import State
 from parzen.sample.sketch.store import FEW_CELLS, MOST_CELLS, find_ties
 
 if TYPE_CHECKING:
@@ -37,9 +40,9 @@ _MOST_CELLS = 8 * MOST_CELLS
 class Partitions(Sample):
     def __init__(self, x: Any, weights: Any, counts: Any, nan_policy: str) -> None:
         if x.ndim > 2 or (x.ndim == 2 and x.shape[1] != 1) or not x.ndim:
-            raise ValueError("x is a Dask table or scalar, but must be one column of values.")
+            raise InputError(DATA, " is a Dask table or scalar, but must be one column of values.")
         if weights is not None and counts is not None:
-            raise ValueError("Give weights or counts, not both.")
+            raise not_both()
         self._nan_policy = checks.choice(nan_policy, "nan_policy", ("raise", "omit"))
         self.weighted, self.counted = weights is not None or counts is not None, counts is not None
         self._parts = _parts_to_pair(x) if self.weighted else list(np.ravel(x.to_delayed()))
@@ -58,17 +61,17 @@ class Partitions(Sample):
             from dask.array.core import asarray
 
             column = asarray(column).rechunk(x.chunks)  # type: ignore[no-untyped-call]
-        if not is_dask(column) or len(parts := _parts_to_pair(column)) != len(self._parts):
+        if not is_dask(column) or len(pieces := _parts_to_pair(column)) != len(self._parts):
             raise ValueError(
                 "With Dask, weights or counts must have one value for each of x's, "
                 "in the same partitions."
             )
-        return parts
+        return pieces
 
     def _reduce(self, task: Callable[[Rows], Result], add: Callable[..., Result]) -> Result:
-        parts = zip(self._parts, self._weights, self._counts, strict=True)
+        pieces = zip(self._parts, self._weights, self._counts, strict=True)
         leaf, branch = delayed(partial(_on_rows, task, self._nan_policy)), delayed(add)
-        level = [leaf(index, *part) for index, part in enumerate(parts)]
+        level = [leaf(index, *part) for index, part in enumerate(pieces)]
         while len(level) > 1:
             level = [branch(*level[i : i + _BRANCHES]) for i in range(0, len(level), _BRANCHES)]
         return level[0].compute()  # type: ignore[no-any-return]
@@ -116,10 +119,11 @@ class Partitions(Sample):
             raise nothing_left(self.dropped, self.weighted)
         return Tally(slots, rows)
 
-    def rows(self, purpose: str) -> Rows:
-        raise ValueError(
-            f"{purpose} needs all the values in memory, and parzen never gathers Dask input. "
-            "Choose another option, or pass x.compute()."
+    def rows(self, *purpose: Part) -> Rows:
+        raise InputError(
+            *purpose,
+            " needs all the values in memory, and parzen never gathers Dask input. "
+            "Choose another option, or pass x.compute().",
         )
 
 
@@ -137,7 +141,7 @@ def _on_rows(
         with limited(1):  # Dask runs the tasks side by side already.
             return task(as_part(x, weights, counts, nan_policy))
     except ValueError as error:
-        raise ValueError(f"In partition {index}: {error}") from None
+        raise InputError(f"In partition {index}: ", *parts(error)) from None
 
 
 def _contents(width: float | None, rows: Rows) -> Contents:
@@ -145,12 +149,12 @@ def _contents(width: float | None, rows: Rows) -> Contents:
     facts = width, None, rows.dropped, rows.weighting
     if not rows.size:
         return Contents(*facts)
-    summary, ties = rows.summary, tuple(find_ties(*rows.read(slice(None)), {}).items())
+    summary, ties = rows.summary, find_ties(*rows.read(slice(None)))
     return Contents(*facts, summary, rows.cells(width or _suitable_width(rows)), ties)
 
 
 def _suitable_width(rows: Rows) -> float:
-    pilot = np.unique(rows.read(glimpse(rows.size))[0])
+    pilot = np.unique(rows.read(subsample(rows.size, 256))[0])
     spread = pilot.item(3 * pilot.size // 4) - pilot.item(pilot.size // 4)
     if rows.size <= FEW_CELLS or not spread:
         return budget.FINEST
@@ -162,11 +166,11 @@ def _near(ends: FloatArray, rows: Rows) -> Contents:
     values, weights = rows.read(slice(None))
     kept = np.any([(left <= values) & (values < right) for left, right in ends], axis=0)
     mass = None if weights is None else weights[kept]
-    return Sketch().update(values[kept], mass, workers=1)._contents()
+    return contents_of(Sketch().update(values[kept], mass))
 
 
-def _add_contents(*parts: Contents) -> Contents:
-    total = Sketch()._start(*parts)._contents()
+def _add_contents(*sources: Contents) -> Contents:
+    total = State.of(*sources).contents()
     if total.cells and total.cells.lefts.size > _MOST_CELLS:
         raise ValueError(
             f"So small a bandwidth needs over {_MOST_CELLS:,} cells, the limit for Dask input. "
@@ -179,5 +183,5 @@ def _count(bins: Bins, rows: Rows) -> tuple[FloatArray, int, int]:
     return rows.tally(bins).slots, rows.size, rows.dropped
 
 
-def _add_counts(*parts: tuple[FloatArray, int, int]) -> Any:
-    return tuple(map(sum, zip(*parts, strict=True)))
+def _add_counts(*counts: tuple[FloatArray, int, int]) -> Any:
+    return tuple(map(sum, zip(*counts, strict=True)))

@@ -12,6 +12,7 @@ import numpy as np
 from parzen._engine.cells import MOMENTS, Cells, two_points
 from parzen._engine.jit import frozen
 from parzen._engine.summary import Summary, summarize
+from parzen.sample.sketch.store import Ties
 
 MAGIC = b"\x89parzen\n"
 VERSION = 1
@@ -26,7 +27,7 @@ class Contents(NamedTuple):
     weighting: str | None = None  # "weights", "counts" or None.
     summary: Summary | None = None  # This and `cells` are None until there is a value.
     cells: Cells | None = None
-    ties: tuple[tuple[float, float], ...] = ()  # Common values, and the least that each weighs.
+    ties: Ties = ()
 
 
 def is_sketch(path: str | os.PathLike[str]) -> bool:

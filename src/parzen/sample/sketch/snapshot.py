@@ -10,18 +10,19 @@ from parzen._engine.bins import Bins, Tally
 from parzen._engine.cells import Cells, coarsen, two_points, width_at_most
 from parzen._engine.sorting import sort
 from parzen._engine.summary import Summary
+from parzen._utils.errors import InputError, Option, Part
 from parzen._utils.lazy import cached_property
 from parzen._utils.typedefs import FloatArray
-from parzen.sample import Rows, Sample
-from parzen.sample.base import LEAST_WIDTHS
+from parzen.sample.base import LEAST_WIDTHS, Sample
 from parzen.sample.intake import MAX_WEIGHT
+from parzen.sample.rows import Rows
 from parzen.sample.sketch.saved import Contents
 
 _TOLERANCE = 1e-3  # Of the IQR and the MAD, and so of a rule of thumb's bandwidth.
 _EVEN = (np.arange(1024) + 0.5) / 1024
 
 
-class TooCoarseError(ValueError):
+class TooCoarseError(InputError):
     """A sketch's cells cannot give what was asked."""
 
 
@@ -41,10 +42,12 @@ class Snapshot(Sample):
     def summary(self) -> Summary:
         return self._summary
 
-    def rows(self, purpose: str) -> Rows:
-        raise ValueError(
-            f"{purpose} needs the values themselves, which a sketch does not keep at any "
-            "resolution=. Choose another option, or pass the values as an array."
+    def rows(self, *purpose: Part) -> Rows:
+        raise InputError(
+            *purpose,
+            " needs the values themselves, which a sketch does not keep at any ",
+            Option("resolution"),
+            ". Choose another option, or pass the values as an array.",
         )
 
     def cells(self, width: float, widest: float = 0.0) -> Cells:
@@ -55,8 +58,10 @@ class Snapshot(Sample):
     def _too_coarse(self, what: str, needed: float) -> ValueError:
         return TooCoarseError(
             f"The sketch's cells are {self._cells.width:.3g} wide, too coarse for {what}. Build it "
-            f"again with resolution={needed * 1.01:.3g} or less, or give a bandwidth of at least "
-            f"{self._cells.width * LEAST_WIDTHS * 1.01:.3g}."
+            "again with ",
+            Option("resolution", float(f"{needed * 1.01:.3g}")),
+            f" or less, or give a bandwidth of at least "
+            f"{self._cells.width * LEAST_WIDTHS * 1.01:.3g}.",
         )
 
     @cached_property
@@ -76,12 +81,12 @@ class Snapshot(Sample):
         return [self._quantile(p)[0] for p in probabilities]
 
     def _iqr(self) -> float:
-        (lower, doubt), (upper, more_doubt) = self._quantile(0.25), self._quantile(0.75)
-        self._check_resolved("the interquartile range", upper - lower, doubt + more_doubt)
+        (lower, error), (upper, upper_error) = self._quantile(0.25), self._quantile(0.75)
+        self._check_resolved("the interquartile range", upper - lower, error + upper_error)
         return super()._iqr()
 
     def mad(self) -> float:
-        median, doubt = self._quantile(0.5)
+        median, error = self._quantile(0.5)
         window = self._window(0.5)
 
         def middle_distance(values: FloatArray, weights: FloatArray) -> float:
@@ -90,22 +95,22 @@ class Snapshot(Sample):
         width, lefts, moments = self._cells
         if self._exact:
             return middle_distance(lefts, moments[:, 0].copy())
-        if not doubt and (self._ties[self._ties[:, 0] == median, 1] >= window[1]).any():
+        if not error and (self._ties[self._ties[:, 0] == median, 1] >= window[1]).any():
             return 0.0
-        # Cells' means give the answer to within a width. Only the cells near it need opening.
+        # Cells' means give the answer to within a width. Only the cells near it need a closer look.
         means, weights = self._means(slice(None)), moments[:, 0].copy()
         near = abs(abs(means - median) - middle_distance(means, weights)) <= 3 * width
-        opened = [self._open(cell) for cell in np.flatnonzero(near).tolist()]
+        replaced = [self._stand_ins(cell) for cell in np.flatnonzero(near).tolist()]
         result = middle_distance(
-            np.concatenate([means[~near], *(values for values, _, _ in opened)]),
-            np.concatenate([weights[~near], *(shares for _, shares, _ in opened)]),
+            np.concatenate([means[~near], *(values for values, _, _ in replaced)]),
+            np.concatenate([weights[~near], *(shares for _, shares, _ in replaced)]),
         )
-        doubt += max((doubt for _, _, doubt in opened), default=0.0)
-        self._check_resolved("the median absolute deviation", result, doubt)
+        error += max((error for _, _, error in replaced), default=0.0)
+        self._check_resolved("the median absolute deviation", result, error)
         return result
 
-    def _check_resolved(self, what: str, spread: float, doubt: float) -> None:
-        if doubt > _TOLERANCE * spread:
+    def _check_resolved(self, what: str, spread: float, error: float) -> None:
+        if error > _TOLERANCE * spread:
             finer = min(spread or math.inf, self._cells.width) * _TOLERANCE
             raise self._too_coarse(what, width_at_most(max(finer, spread * _TOLERANCE / 2)))
 
@@ -153,13 +158,13 @@ class Snapshot(Sample):
         for value, weight in self._ties_in(first).tolist():
             if weights[0] - weight <= start and end <= weight:  # Wherever the others lie.
                 return value, 0.0
-        values, shares, doubt = self._open(first)
+        values, shares, error = self._stand_ins(first)
         if last > first:
-            upper_values, upper_shares, upper_doubt = self._open(last)
+            upper_values, upper_shares, upper_error = self._stand_ins(last)
             values = np.concatenate([values, self._means(slice(first + 1, last)), upper_values])
             shares = np.concatenate([shares, weights[1:-1], upper_shares])
-            doubt = max(doubt, upper_doubt)
-        return quantiles.mean_between(values, shares, start, end), doubt
+            error = max(error, upper_error)
+        return quantiles.mean_between(values, shares, start, end), error
 
     def _means(self, which: slice) -> FloatArray:
         width, lefts, moments = self._cells
@@ -171,7 +176,7 @@ class Snapshot(Sample):
     def _cell_of(self, values: FloatArray) -> np.ndarray:
         return self._cells.lefts.searchsorted(values, "right") - 1
 
-    def _open(self, cell: int) -> tuple[FloatArray, FloatArray, float]:
+    def _stand_ins(self, cell: int) -> tuple[FloatArray, FloatArray, float]:
         """Sorted values and weights to stand in for a cell's, and about how far off they may be."""
         width, left, moments = self._cells.width, self._cells.lefts[cell], self._cells.moments[cell]
         mass, ends = moments[0], (self.summary.low, self.summary.high)
@@ -185,8 +190,8 @@ class Snapshot(Sample):
         order = values.argsort()
         # Values that are evenly spread have a mean offset of 0, and a mean square of 1/12.
         unevenness = 2 * abs(moments[1] / mass) + 6 * abs(moments[2] / mass - 1 / 12)
-        doubt = width * min(1, unevenness + 1 / _EVEN.size)
-        return values[order], np.concatenate([rest, ties[:, 1]])[order], doubt
+        error = width * min(1, unevenness + 1 / _EVEN.size)
+        return values[order], np.concatenate([rest, ties[:, 1]])[order], error
 
     def tally(self, bins: Bins) -> Tally:
         if self._exact:
@@ -210,5 +215,5 @@ class Snapshot(Sample):
             moved = moved.round()
         slots[:-1] -= moved
         slots[1:] += moved
-        doubts = np.r_[0, np.maximum(moved, rest[cell] - moved) * inside, 0]
-        return Tally(slots.clip(0), self.summary.rows, float((doubts[:-1] + doubts[1:]).max()))
+        errors = np.r_[0, np.maximum(moved, rest[cell] - moved) * inside, 0]
+        return Tally(slots.clip(0), self.summary.rows, float((errors[:-1] + errors[1:]).max()))

@@ -1,112 +1,126 @@
-"""What a sketch holds, arranged so that a chunk costs time in proportion to its own size."""
+"""A sketch's cells, arranged so that a chunk costs time in proportion to its own size."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
 
 import numpy as np
 
 from parzen._engine import budget
-from parzen._engine.cells import MOMENTS, Cells, from_sorted, merge, width_at_most
+from parzen._engine.cells import Cells, from_sorted, merge, width_at_most
+from parzen._engine.jit import frozen
+from parzen._engine.quantiles import subsample
 from parzen._engine.sorting import join, sort
-from parzen._engine.table import Table
+from parzen._engine.table import CellTable
 from parzen._utils.typedefs import Block, FloatArray
-from parzen.sample.rows import glimpse
+
+Ties = tuple[tuple[float, float], ...]  # Common values, and the least that each weighs.
 
 MOST_CELLS = 1 << 20  # Enough for 1e9 Cauchy values at their default bandwidth.
 FEW_CELLS = 1 << 14  # The budget where `resolution` already says what is fine enough.
-MOST_STRAYS = 1 << 20
+MOST_LOOSE = 1 << 20
 _MOST_TIES = 16
 
 
-class Store:
-    """Cells in three stages: a table over the bulk, values that missed it, and finished parts."""
+class Store(NamedTuple):
+    """Cells in three stages: a table over the bulk, loose values that missed it, finished parts.
 
-    def __init__(self, resolution: float | None) -> None:
-        self.budget = MOST_CELLS if resolution is None else FEW_CELLS
-        self.widest = min(width_at_most(resolution or budget.WIDEST), budget.WIDEST)
-        self.width = min(budget.FINEST, self.widest)
-        self._parts: list[Cells] = []
-        self._table: Table | None = None
-        self._strays: list[Block] = []
-        self._stray_rows = self._rows = self._settled_rows = 0
-        self._needs_table = False
+    A method returns a new store and leaves this one valid, so that it can be interrupted. Only
+    the table changes in place, and it takes the same batch only once.
+    """
 
-    def include(self, cells: Cells, rows: int) -> None:
-        """Take in the cells of another sketch, which are never changed."""
-        self._parts.append(cells)
-        self.width = max(self.width, cells.width)
-        self._rows += rows
-        self.settle()
+    budget: int
+    widest: float
+    width: float
+    weighted: bool = False
+    table: CellTable | None = None
+    loose: tuple[Block, ...] = ()
+    parts: tuple[Cells, ...] = ()
+    ties: Ties = ()
+    rows: int = 0
+    settled_rows: int = 0
 
-    def add(self, values: FloatArray, weights: FloatArray | None) -> None:
-        """Take in finite values. Once some have had weights, all must."""
-        if self._needs_table:
-            self._table, self._needs_table = Table.over(self._parts[0], MOST_CELLS // 2), False
-        self._rows += values.size
-        if self._table is None:
-            strays = values.copy(), None if weights is None else weights.copy()
-        else:
-            strays = self._table.add(values, weights)
-        if strays[0].size:
-            self._strays.append(strays)
-            self._stray_rows += strays[0].size
+    @classmethod
+    def empty(cls, resolution: float | None, weighted: bool) -> Store:
+        widest = min(width_at_most(resolution or budget.WIDEST), budget.WIDEST)
+        most = MOST_CELLS if resolution is None else FEW_CELLS
+        return cls(most, widest, min(budget.FINEST, widest), weighted)
+
+    def with_cells(self, cells: Cells, ties: Ties, rows: int) -> Store:
+        """Add another sketch's."""
+        return self._replace(
+            parts=(*self.parts, cells),
+            width=max(self.width, cells.width),
+            ties=_add_ties(self.ties, ties),
+            rows=self.rows + rows,
+        ).settled()
+
+    def with_values(self, values: FloatArray, weights: FloatArray | None) -> Store:
+        """Add finite values. Where only some have weights, the others weigh 1."""
+        if weights is not None and not self.weighted:
+            store = self.settled()
+            parts = tuple(map(budget.with_squares, store.parts))
+            return store._replace(parts=parts, weighted=True).with_values(values, weights)
+        if weights is None and self.weighted:
+            weights = frozen(np.ones(values.size))
+        table = self.table
+        if self.parts and self.rows == self.settled_rows:
+            table = CellTable.over(self.parts[0], MOST_CELLS // 2)
+        missed = table.add(values, weights, self.rows) if table else join([(values, weights)])
+        store = self._replace(
+            table=table,
+            loose=(*self.loose, missed) if missed[0].size else self.loose,
+            ties=_add_ties(self.ties, find_ties(values, weights, self.ties)),
+            rows=self.rows + values.size,
+        )
         # As the sample grows its cells widen, and a table of wider cells is quicker to fill.
-        if self._rows >= max(8 * self._settled_rows, MOST_STRAYS):
-            self.settle()
-        elif self._stray_rows >= MOST_STRAYS:
-            self._bin_strays()
+        if store.rows >= max(8 * store.settled_rows, MOST_LOOSE):
+            return store.settled()
+        if sum(values.size for values, _ in store.loose) >= MOST_LOOSE:
+            return store._with_loose_binned()
+        return store
 
-    def start_weights(self) -> None:
-        """Prepare for weights, giving 1 to each value so far."""
-        if self._rows and (cells := self.settle()).moments.shape[1] == MOMENTS:
-            self._parts = [budget.with_squares(cells)]
+    def settled(self) -> Store:
+        """The same values as one part, within the budget."""
+        if self.rows == self.settled_rows:
+            return self
+        parts = [*self.parts, self.table.cells()] if self.table else self.parts
+        parts = [part for part in parts if part.lefts.size]
+        loose = [sort(*join(self.loose))] if self.loose else []
+        places = [part.lefts for part in parts] + [values for values, _ in loose]
+        width = budget.fitting_width(places, self.width, self.budget, self.widest)
+        cells = merge(budget.alike(parts), width, loose)
+        return self._replace(
+            width=width, table=None, loose=(), parts=(cells,), settled_rows=self.rows
+        )
 
-    def settle(self) -> Cells:
-        """Merge everything, within the budget. There must be at least one value."""
-        if self._table is not None:
-            self._parts.append(self._table.close())
-            self._table = None
-        parts = self._parts = [part for part in self._parts if part.lefts.size]
-        strays = self._sorted_strays()
-        places = [part.lefts for part in parts] + [values for values, _ in strays]
-        self.width = budget.fitting_width(places, self.width, self.budget, self.widest)
-        self._parts = [merge(budget.alike(parts), self.width, strays)]
-        self._strays, self._stray_rows = [], 0
-        self._settled_rows, self._needs_table = self._rows, True
-        return self._parts[0]
-
-    def _bin_strays(self) -> None:
+    def _with_loose_binned(self) -> Store:
         """Sorted or drifting data misses the table, but fills few new cells. Merge those later."""
-        (strays,) = self._sorted_strays()
-        sizes = [part.lefts.size for part in self._parts]
-        if budget.occupied(strays[0], self.width) + sum(sizes[1:]) > max(self.budget, *sizes) / 4:
-            self.settle()
-        else:
-            self._parts.append(from_sorted(*strays, self.width))
-            self._strays, self._stray_rows = [], 0
-
-    def _sorted_strays(self) -> list[Block]:
-        if self._strays:
-            self._strays = [sort(*join(self._strays))]
-        return self._strays
+        loose, sizes = sort(*join(self.loose)), [part.lefts.size for part in self.parts]
+        if budget.occupied(loose[0], self.width) + sum(sizes[1:]) > max(self.budget, *sizes) / 4:
+            return self._replace(loose=(loose,)).settled()
+        return self._replace(loose=(), parts=(*self.parts, from_sorted(*loose, self.width)))
 
 
-def find_ties(
-    values: FloatArray, weights: FloatArray | None, known: dict[float, float]
-) -> dict[float, float]:
+def find_ties(values: FloatArray, weights: FloatArray | None, known: Ties = ()) -> Ties:
     """The weight of the block's commonest value, and that of the commonest one so far.
 
     Moments cannot tell a tie from a narrow peak, yet an IQR of exactly 0 changes the bandwidth.
     """
-    candidates = {max(known, key=known.__getitem__)} if known else set()
-    pilot, repeats = np.unique(values[glimpse(values.size)], return_counts=True)
+    candidates = {max(known, key=lambda tie: tie[1])[0]} if known else set()
+    pilot, repeats = np.unique(values[subsample(values.size, 256)], return_counts=True)
     if repeats.max() > 3:
         candidates.add(pilot.item(repeats.argmax()))
     if weights is None:
-        return {value: float(np.count_nonzero(values == value)) for value in candidates}
+        return tuple((value, float(np.count_nonzero(values == value))) for value in candidates)
     if (heaviest := weights.max()) > weights.sum() / 64:
         candidates.add(values.item((weights == heaviest).argmax()))
-    return {value: float(weights[values == value].sum()) for value in candidates}
+    return tuple((value, float(weights[values == value].sum())) for value in candidates)
 
 
-def add_ties(first: dict[float, float], second: dict[float, float]) -> dict[float, float]:
+def _add_ties(first: Ties, second: Ties) -> Ties:
     """Each total is a lower bound on that value's weight, since some blocks went uncounted."""
-    totals = {value: first.get(value, 0) + second.get(value, 0) for value in first | second}
-    return dict(sorted(totals.items(), key=lambda tie: -tie[1])[:_MOST_TIES])
+    totals = dict(first)
+    for value, weight in second:
+        totals[value] = totals.get(value, 0) + weight
+    return tuple(sorted(totals.items(), key=lambda tie: -tie[1])[:_MOST_TIES])
