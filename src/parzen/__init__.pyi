@@ -12,6 +12,7 @@ from .distribution.contract import Distribution as Distribution
 from .distribution.timed import Timed as Timed
 from .estimate.bandwidth import bandwidth as bandwidth
 from .estimate.density import density as density
+from .estimate.fit import fit as fit
 from .histograms.histogram import histogram as histogram
 from .histograms.result import Histogram as Histogram
 from .joint.density import JointDensity as JointDensity
@@ -21,7 +22,8 @@ from .kde.density import Density as Density
 from .models.bells import Normal as Normal
 from .models.bells import SkewT as SkewT
 from .models.bells import StudentT as StudentT
-from .models.fitting import fit as fit
+from .models.model import Model as Model
+from .models.pareto import ParetoTail as ParetoTail
 from .reading import read as read
 from .sample.sketch.sketch import Sketch as Sketch
 

@@ -89,7 +89,8 @@ def _width(text: str) -> int:
 
 def as_text(tables: Iterable[TextTable], notes: Iterable[str] = ()) -> str:
     """Tables, and sentences under them: what a result's `repr` shows."""
-    wrapped = (textwrap.fill(printable(note), WIDTH, subsequent_indent="  ") for note in notes)
+    wrapper = textwrap.TextWrapper(WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+    wrapped = (wrapper.fill(printable(note)) for note in notes)
     return "\n\n".join([*map(repr, tables), "\n".join(wrapped)]).rstrip()
 
 
