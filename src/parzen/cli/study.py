@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from parzen import datasets
 from parzen._utils.text import TextTable
 from parzen.analysis.compare.compare import compare
+from parzen.analysis.compare.records import Entry
 from parzen.data.series import Series, log_returns
 from parzen.estimate.density import density
 from parzen.estimate.fit import fit
@@ -128,6 +130,7 @@ def sp500_normals(figure: Figure) -> list[TextTable]:
 
 def sp500_tails(figure: Figure) -> list[TextTable]:
     comparison = compare(returns(), _MODELS, bw="nrd0")
+    comparison = replace(comparison, yardstick=Entry("fit"))  # It has a figure of its own.
     linear, log = figure.subplots(1, 2)
     comparison.plot(linear, xlim=CENTRE).set_title("Linear scale: the centre")
     comparison.plot(log, xlim=(-0.1, 0.1), log=True).set_title(
@@ -137,7 +140,8 @@ def sp500_tails(figure: Figure) -> list[TextTable]:
     log.legend().remove()
     for ax in linear, log:
         ax.locator_params(axis="x", nbins=4)
-    return comparison.tables()
+    tables = comparison.tables()
+    return [table._replace(rows=[row for row in table.rows if any(row[1:])]) for table in tables]
 
 
 def skewed_t_kernels(figure: Figure) -> list[TextTable]:

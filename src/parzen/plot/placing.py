@@ -147,7 +147,12 @@ def legend(ax: Axes) -> None:
                 drawn.set_loc(spot)
                 return
         ax.set_ylim(held, auto=True)
-    made(loc="upper left", bbox_to_anchor=(1.12 if ax.child_axes else 1, 1))
+    drawn = made(loc="upper left", bbox_to_anchor=(1.12 if ax.child_axes else 1, 1))
+    if not (figure := ax.figure.figure).get_layout_engine():  # Nothing else will make room for it.
+        place, over = ax.get_position(), drawn.get_window_extent().x1 / figure.bbox.width - 1
+        ax.set_position(
+            (place.x0, place.y0, place.width - np.clip(over, 0, place.width / 2), place.height)
+        )
 
 
 def _free_spot(ax: Axes, size: Bbox) -> str | None:

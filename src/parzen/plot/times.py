@@ -46,24 +46,16 @@ def on_clock(
     if window.shown:
         window = window._replace(shown=_moved(window.shown, -start / size, 1 / size))
     xlim = None if xlim is None else clock.numbers(list(xlim), "xlim").tolist()
-    numbers = describe(window._replace(spell=partial(spell, clock)), xlim=xlim, **options)
-
-    def timed(chart: Chart) -> Chart:
-        if chart.panels:
-            return chart._replace(panels=[list(map(timed, row)) for row in chart.panels])
-        x, y, height = chart.x, chart.y, 1.0
-        if y.title.startswith("Density") and "log" not in y.title:
-            y, height = (
-                y._replace(title=y.title.replace("Density", f"Density per {unit}")),
-                1 / size,
-            )
-        y = y._replace(limits=y.limits and _moved(y.limits, 0, height))
-        x = x._replace(limits=_moved(x.span, start, size), zone=clock.zone)
-        if clock.origin is None:
-            x = x._replace(ticks=_duration_ticks(x))
-        name = {"Value": "Time" if unit == "day" else "Duration"}.get(x.title, x.title)
-        x = x._replace(title=f"{name} ({clock.zone})" if clock.zone else name)
-        return chart._replace(marks=[placed(m.scaled(height)) for m in chart.marks], x=x, y=y)
+    chart = describe(window._replace(spell=partial(spell, clock)), xlim=xlim, **options)
+    x, y, height = chart.x, chart.y, 1.0
+    if y.title.startswith("Density") and "log" not in y.title:
+        y, height = y._replace(title=y.title.replace("Density", f"Density per {unit}")), 1 / size
+    y = y._replace(limits=y.limits and _moved(y.limits, 0, height))
+    x = x._replace(limits=_moved(x.span, start, size), zone=clock.zone)
+    if clock.origin is None:
+        x = x._replace(ticks=_duration_ticks(x))
+    name = {"Value": "Time" if unit == "day" else "Duration"}.get(x.title, x.title)
+    x = x._replace(title=f"{name} ({clock.zone})" if clock.zone else name)
 
     def placed(mark: Mark) -> Mark:
         if isinstance(mark, Shape | Rug):
@@ -71,7 +63,7 @@ def on_clock(
         assert isinstance(mark, Beyond)
         return replace(mark, furthest=start + size * mark.furthest)
 
-    return timed(numbers)
+    return chart._replace(marks=[placed(mark.scaled(height)) for mark in chart.marks], x=x, y=y)
 
 
 def _moved(span: Span, start: float, size: float) -> Span:

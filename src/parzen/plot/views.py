@@ -56,7 +56,7 @@ class Window(NamedTuple):
 BLANK = Window()
 
 
-def union(spans: Iterable[Span]) -> Span:
+def union(spans: Iterable[Span | FloatArray]) -> Span:
     lows, highs = zip(*spans, strict=True)
     return float(min(lows)), float(max(highs))
 

@@ -8,29 +8,52 @@ import numpy as np
 
 from parzen._utils import checks
 from parzen._utils.text import as_html
-from parzen.plot.chart import COLORS, GREY, INK, Axis, Chart, Line, Mark, Points, Rule, Span
+from parzen.plot import hidden
+from parzen.plot.chart import COLORS, GREY, INK, Area, Axis, Chart, Line, Mark, Points, Rule, Span
 from parzen.plot.pictured import Pictured, show
 from parzen.plot.plottable import shared_axis
-from parzen.plot.views import BLANK, Window
+from parzen.plot.views import BLANK, Window, padded
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from parzen._utils.typedefs import Tail
+    from parzen.analysis.compare.records import Entry
     from parzen.analysis.compare.result import Comparison
 
-_STYLES: dict[str, dict[str, Any]] = {
+_ESTIMATES: dict[str, dict[str, Any]] = {
     "kde": {"color": INK, "linewidth": 1.3, "zorder": 2.5},
-    "normal": {"color": COLORS[1], "linestyle": (0, (5, 2))},
-    "robust-normal": {"color": COLORS[2], "linestyle": (0, (5, 1.5, 1, 1.5))},
-    "t": {"color": COLORS[0]},
-    "skew-t": {"color": COLORS[3], "linestyle": (0, (1.5, 1.5))},
+    "fit": {"color": "#B8BEC6", "linewidth": 4.5, "zorder": 1.5},
 }
+# By a family's slot. The counts share no factor, so many families can be told apart.
+_COLORS = COLORS[1], COLORS[2], COLORS[0], *COLORS[3:]
+_DASHES = (5, 2), (5, 1.5, 1, 1.5), (), (1.5, 1.5), (8, 2), (3, 1.2), (4, 1.2, 1, 1.2, 1, 1.2)
 _DOTS = {"markersize": 4, "markeredgewidth": 0}
 
 
+def _style(entry: Entry) -> dict[str, Any]:
+    if entry.slot is None:
+        return _ESTIMATES[entry.name]
+    dashes = _DASHES[entry.slot % len(_DASHES)]
+    # A solid line goes underneath, or a t with infinite df would hide the normal.
+    line = {"linestyle": (0, dashes)} if dashes else {"zorder": 1.9}
+    return {"color": _COLORS[entry.slot % len(_COLORS)], **line}
+
+
+def _spans_decades(result: Comparison) -> bool:
+    """Whether a linear axis would crowd most of the values against its left edge."""
+    return 0 < 30 * result.summary.median < result.summary.highest and result.summary.lowest >= 0
+
+
 class ComparisonPictures(Pictured):
-    def plot(self, ax: Axes | None = None, xlim: Span | None = None, log: bool = False) -> Axes:
+    def plot(
+        self,
+        ax: Axes | None = None,
+        xlim: Span | None = None,
+        log: bool = False,
+        *,
+        log_x: bool | None = None,
+    ) -> Axes:
         """Draw the estimates and each model's density.
 
         Parameters
@@ -41,15 +64,20 @@ class ComparisonPictures(Pictured):
             The range to show. The default is the centre, where the curves differ most.
         log : bool
             Put the densities on a log scale, and show the tails too.
+        log_x : bool, optional
+            Put the values on a log scale, as for `Distribution.plot`.
 
         Returns
         -------
         Axes
         """
-        return self._plot(ax, xlim=xlim, log=log)
+        return self._plot(ax, xlim=xlim, log=log, log_x=log_x)
 
     def plot_qq(self, ax: Axes | None = None) -> Axes:
         """Draw the sample's quantiles against each model's. A good model follows the diagonal.
+
+        If the best model were true, each of its dots would lie in the grey envelope 95 % of the
+        time.
 
         Parameters
         ----------
@@ -60,12 +88,13 @@ class ComparisonPictures(Pictured):
         -------
         Axes
         """
-        return show(lambda window: self._qq_chart(), ax)
+        return show(self._qq_chart, ax)
 
     def plot_tail(self, ax: Axes | None = None, side: Tail | None = None) -> Axes:
         """Draw the probability of a more extreme value, on a log scale.
 
-        A model whose line falls below the sample's dots makes extremes too rare.
+        A model whose line falls below the sample's dots makes extremes too rare. Upright
+        lines mark the sample's VaR and ES, or its quantile and the mean beyond it.
 
         Parameters
         ----------
@@ -81,67 +110,78 @@ class ComparisonPictures(Pictured):
         return show(lambda window: self._tail_chart(window, side=side), ax)
 
     def _chart(
-        self, window: Window = BLANK, *, xlim: Span | None = None, log: bool = False
+        self,
+        window: Window = BLANK,
+        *,
+        xlim: Span | None = None,
+        log: bool = False,
+        log_x: bool | None = None,
     ) -> Chart:
         result = cast("Comparison", self)
-        window = window._replace(coarse=not log)
-        x = shared_axis([result.kde], result.name or "Value", window, xlim, None)
-        marks = [
-            Line(*entry.distribution._curve(*x.span), label=entry.title, style=_STYLES[entry.name])
-            for entry in result.entries
-            if entry.distribution
-        ]
-        about = "The KDE and each model" + " on a log scale" * log
-        return Chart(marks, x, Axis("Density", log=log, from_zero=True), about)
+        window = window.with_log(log_x)._replace(coarse=not log)
+        x = shared_axis([result.kde], result.name or "Value", window, xlim, log_x)
+        log_x, marks = x.log and log_x is not False, []
+        for entry in result.curves:
+            assert entry.distribution
+            marks += entry.distribution._marks(x, entry.title, log_x=log_x, **_style(entry))
+        y = Axis(result.kde._heights(log_x), log=log, from_zero=True)
+        if not (x.fixed or window.fixed):
+            marks += hidden.left_out([result.kde], x)
+        if not log:
+            # A model may rise without limit at 0. The sample sets the scale.
+            kde, *others = (np.nanmax(mark.y) for mark in marks if isinstance(mark, Line))
+            y = y._replace(limits=(0, 2 * kde)) if 0 < 2 * kde < max(others, default=0) else y
+        return Chart(marks, x, y, "The estimates and each model" + " on a log scale" * log)
 
-    def _qq_chart(self) -> Chart:
+    def _qq_chart(self, window: Window = BLANK) -> Chart:
         result = cast("Comparison", self)
-        values, positions = result._outline
+        values, positions = result.outline
+        fitted = [entry for entry in result.curves if entry.slot is not None]
         marks: list[Mark] = []
-        for name, model in result.models.items():
-            style = _DOTS | {"color": _STYLES[name]["color"]}
-            style |= {"markersize": 2.5} if name == "skew-t" else {}
-            marks.append(Points(model.ppf(positions), values, label=name, style=style))
+        # Later dots are smaller, so that models which agree all stay visible.
+        for entry, size in zip(fitted, np.linspace(5.5, 2.5, len(fitted)), strict=True):
+            style = _DOTS | {"color": _style(entry)["color"], "markersize": size}
+            expected = result.models[entry.name].ppf(positions)
+            marks.append(Points(expected, values, label=entry.title, style=style))
         ends, guide = values[[0, -1]], {"color": INK, "linewidth": 0.8, "zorder": 1}
+        log = _spans_decades(result) and values[0] > 0
+        drawn = np.concatenate([dots.x for dots in marks if isinstance(dots, Points)] or [ends])
+        drawn = drawn[drawn > values[0] / 100] if log else drawn
         marks.append(Line(ends, ends, label="perfect fit", style=guide))
-        y = Axis("Sample quantile" + (f" of {result.name}" if result.name else ""))
-        about = "The sample's quantiles against each model's"
-        return Chart(marks, Axis("Model quantile"), y, about, (7, 6))
+        if envelope := result.envelope():
+            label, color = f"95 % envelope of the {result.best}", {"color": GREY}
+            marks.append(Area(envelope[0], envelope[2], envelope[1], label=label, style=color))
+        title = "Sample quantile" + (f" of {result.name}" if result.name else "")
+        x = Axis("Model quantile", padded((drawn.min(), drawn.max()), log), log=log)
+        y = Axis(title, padded(tuple(ends), log), log=log)
+        return Chart(marks, x, y, "The sample's quantiles against each model's", (7, 6))
 
     def _tail_chart(self, window: Window = BLANK, *, side: Tail | None = None) -> Chart:
         result = cast("Comparison", self)
-        lower = checks.choice(side or "lower", "side", ("lower", "upper")) == "lower"
-        values, positions = result._outline
+        lower = checks.choice(side or result.tail, "side", ("lower", "upper")) == "lower"
+        values, positions = result.outline
         shares = positions if lower else 1 - positions
-        middle, (low, high) = result.kde.ppf(0.5), result.kde._needed()
-        # However heavy the tail, the view reaches every tabulated level.
-        low = min([low, *(-risk.value_at_risk for risk in result.historical)])
-        x = window.axis(result.name or "Value", (low, middle) if lower else (middle, high))
-        shown, at = shares <= max(0.5, shares.min()), np.linspace(*x.span, 500)
-        style = _DOTS | {"color": GREY}
+        shown, middle = shares <= max(0.5, shares.min()), result.summary.median
+        window = window.with_log(not lower and _spans_decades(result) and not window.shown)
+        needed = (values[0], middle) if lower else (middle, values[-1])
+        if window.log and needed[0] <= 0:
+            raise ValueError("This tail has values of 0 or less, which a log axis cannot show.")
+        x = window.axis(result.name or "Value", needed)
+        at = (np.geomspace if x.log else np.linspace)(*x.span, 500)
+        style = _DOTS | {"color": "#5F6B76"}
         marks: list[Mark] = [Points(values[shown], shares[shown], label="sample", style=style)]
-        for entry in result.entries:
-            if model := entry.distribution:
-                chances = model.cdf(at) if lower else model.sf(at)
-                marks.append(Line(at, chances, label=entry.title, style=_STYLES[entry.name]))
-        marks += [Rule(y=1 - risk.level) for risk in result.historical if lower]
-        floor = shares.min(where=(values >= at[0]) & (values <= at[-1]), initial=1) / 30
+        for entry in result.curves:
+            assert entry.distribution
+            chances = entry.distribution.cdf(at) if lower else entry.distribution.sf(at)
+            marks.append(Line(at, chances, label=entry.title, style=_style(entry)))
+        if lower == (result.tail == "lower"):
+            marks += [Rule(y=1 - risk.level, style={"alpha": 0.5}) for risk in result.historical]
+            for (label, place), dashes in zip(result.marks(), ("-", "--"), strict=True):
+                marks.append(Rule(place, label=label, style={"color": INK, "linestyle": dashes}))
         title = f"Probability of a {'lower' if lower else 'higher'} value"
-        y = Axis(title, (floor, 1), fixed=True, log=True)
+        y = Axis(title, (shares.min() / 30, 1), fixed=True, log=True)
         return Chart(marks, x, y, "The tail of the sample and of each model")
 
     def _repr_html_(self) -> str:
         result = cast("Comparison", self)
         return as_html(result.tables(), result.notes())
-
-
-def densities(result: Any, ax: Axes | None, xlim: Span | None, log: bool) -> Axes:
-    return show(lambda w: ComparisonPictures._chart(result, w, xlim=xlim, log=log), ax)
-
-
-def quantiles(result: Any, ax: Axes | None) -> Axes:
-    return show(lambda w: ComparisonPictures._qq_chart(result), ax)
-
-
-def tail(result: Any, ax: Axes | None, side: Any) -> Axes:
-    return show(lambda w: ComparisonPictures._tail_chart(result, w, side=side), ax)

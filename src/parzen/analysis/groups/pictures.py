@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, Unpack, cast
 
 import numpy as np
@@ -12,7 +13,8 @@ from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.text import TextTable, figure, percent
 from parzen.data.split import title
-from parzen.plot import hidden, views
+from parzen.distribution.pictures import TimedPictures
+from parzen.plot import hidden, times, views
 from parzen.plot.chart import INK, Area, Axis, Bars, Beyond, Chart, Line, Mark, Points, Rug, palette
 from parzen.plot.pictured import Pictured, card
 from parzen.plot.plottable import Plottable, shared_axis, with_level_stems
@@ -191,7 +193,11 @@ def _together(
     members: Sequence[_Member], name: str, window: Window, kind: str, share: bool, **options: Any
 ) -> Chart:
     """The members on one pair of axes."""
-    if isinstance(members[0].estimate, Plottable):
+    if isinstance(first := members[0].estimate, TimedPictures):
+        numbers = [member._replace(estimate=member.estimate._numbers) for member in members]
+        describe = partial(_along_one_axis, numbers, name, kind=kind, share=share)
+        return times.on_clock(first._clock, describe, window, **options)
+    if isinstance(first, Plottable):
         return _along_one_axis(members, name, window, kind, share, **options)
     if kind not in ("overlay", "facets") or share:
         refused = Option("share", True) if share else Option("kind", kind)
