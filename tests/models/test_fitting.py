@@ -184,3 +184,25 @@ def test_bad_samples_are_refused(model, x, message):
 def test_an_unknown_model_lists_the_known_ones():
     with pytest.raises(ValueError, match="normal, robust-normal, t, skew-t"):
         pz.fit(R, "cauchy")
+
+
+SEVERAL_PEAKS = {
+    "uniform": lambda rng: rng.random(1000),
+    "large uniform": lambda rng: rng.random(20_000),
+    "U-shaped": lambda rng: rng.beta(0.5, 0.5, 200),
+    "two groups": lambda rng: rng.normal(size=300) + 5 * (rng.random(300) < 0.45),
+}
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("shape", SEVERAL_PEAKS)
+def test_the_skewed_t_finds_the_highest_of_several_peaks(shape, seed):
+    """With normal tails, the best scales of the two sides have a closed form at every mode."""
+    x = np.sort(SEVERAL_PEAKS[shape](np.random.default_rng(seed)))
+    heights = []
+    for mode in np.r_[x[:5], x[:: x.size // 100], x[-5:]]:
+        left, right = (np.sum((side - mode) ** 2) for side in (x[x < mode], x[x >= mode]))
+        gamma = np.clip(((right + 1e-99) / (left + 1e-99)) ** (1 / 6), 0.01, 100)
+        scale = math.sqrt((left * gamma**2 + right / gamma**2) / x.size)
+        heights.append(pz.SkewT(math.inf, gamma, mode, scale).logpdf(x).sum())
+    assert pz.fit(x, "skew-t").logpdf(x).sum() >= max(heights) - 1e-6

@@ -56,7 +56,7 @@ def skewed_t(sample: Sample, _: Family) -> SkewT:
     rough, whole = _likelihoods(sample)
     even = _even_top(sample, rough, whole)
     peaks = []
-    for start in [even[0], *_scan(sample, whole.origin, whole.spread)]:
+    for start in [even[0], *_scan(rough)]:
         with suppress(ValueError):  # A start that collapses onto tied values leads to no peak.
             peaks.append(rough.maximise(start, skewed=True))
     top, height = max(peaks, key=lambda peak: peak[1], default=even)
@@ -95,47 +95,40 @@ def _even_top(sample: Sample, rough: _Likelihood, whole: _Likelihood) -> tuple[P
     return top, height
 
 
-def _scan(sample: Sample, origin: float, spread: float) -> list[Point]:
-    """The highest peaks of the likelihood along the mode, found roughly for a few values of df."""
-    values, weights = condense(*sample.rows("").ordered, 32)
+def _scan(rough: _Likelihood) -> list[Point]:
+    """The highest peaks of the likelihood along the mode, found roughly for a few values of df.
+
+    The arrays' axes are η, the mode and the value.
+    """
+    values, weights = condense(rough.values, rough.weights, 32)
     shares = np.full(values.size, 1 / values.size) if weights is None else weights / weights.sum()
-    x = (values - origin).clip(-1e50 * spread, 1e50 * spread) / spread
-    modes = np.unique(np.r_[x[:3], x[3:-3:2], x[-3:]])
-    offsets = x - modes[:, None]
-    squares, lower = offsets**2, offsets < 0
-    sides = np.stack([lower, ~lower]) * squares * shares
-    pulls = np.ones((_SCANNED_ETAS.size, 1, 1))
+    unit, etas = rough.spread, _SCANNED_ETAS
+    x = (values - rough.origin).clip(-1e50 * unit, 1e50 * unit) / unit
+    modes = np.unique(np.r_[x[:3], x[3:-3:2], x[-3:]])[:, None]
+    squares, lower = (x - modes) ** 2, x < modes
+    trust = np.ones((etas.size, 1, 1))  # A t gives less weight to a value, the further out it lies.
     for _ in range(4):
-        # EM: given each value's weight, the scales of the two sides have a closed form.
-        sums = np.einsum("smx,emx->sem", sides, pulls * np.ones(squares.shape))
-        left, right = np.cbrt(sums)
-        left, right = (
-            np.maximum(left, right / MOST_GAMMA**2),
-            np.maximum(right, left / MOST_GAMMA**2),
-        )
-        left, right = np.sqrt(left + right) * (left, right)
-        terms = (
-            1 + _SCANNED_ETAS * squares / np.where(lower, left[..., None], right[..., None]) ** 2
-        )
-        pulls = 1 / terms
-        pulls /= (pulls @ shares)[..., None]
-    etas = _SCANNED_ETAS[:, 0]
+        # EM: given those weights, the scales of the two sides have a closed form.
+        sides = np.cbrt([(trust * squares * side) @ shares[:, None] for side in (lower, ~lower)])
+        sides = np.maximum(sides, sides[::-1] / MOST_GAMMA**2)
+        left, right = sides * np.sqrt(sides.sum(axis=0))
+        terms = 1 + etas * squares / np.where(lower, left, right) ** 2
+        trust = 1 / terms / ((1 / terms) @ shares[:, None])
     heights = np.vectorize(log_peak)(1 / etas) - np.log(left + right)
-    heights -= (1 + etas) / (2 * etas) * (np.log(terms) @ shares)
-    best, profile = heights.argmax(axis=0), heights.max(axis=0)
+    heights -= (1 + etas) / (2 * etas) * (np.log(terms) @ shares[:, None])
+
+    def start(mode: int) -> Point:
+        eta = heights[:, mode].argmax()
+        low, high = math.log(left[eta, mode, 0]), math.log(right[eta, mode, 0])
+        skew = min(max((high - low) / 2, -_MOST_SKEW), _MOST_SKEW)
+        return Point(
+            modes.item(mode) * unit, math.log(unit) + (low + high) / 2, etas.item(eta), skew
+        )
+
+    profile = heights.max(axis=0).ravel()
     padded = np.r_[-math.inf, profile, -math.inf]
     peaks = np.flatnonzero((profile >= padded[:-2]) & (profile >= padded[2:]))
-    return [
-        Point(
-            modes[m] * spread,
-            math.log(spread) + math.log(left[best[m], m] * right[best[m], m]) / 2,
-            etas[best[m], 0],
-            float(
-                np.clip(math.log(right[best[m], m] / left[best[m], m]) / 2, -_MOST_SKEW, _MOST_SKEW)
-            ),
-        )
-        for m in peaks[np.argsort(-profile[peaks])[:4]]
-    ]
+    return [*map(start, peaks[np.argsort(-profile[peaks])[:4]])]
 
 
 def _centre_and_spread(values: FloatArray, weights: FloatArray | None) -> tuple[float, float]:

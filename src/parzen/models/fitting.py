@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import pkgutil
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from parzen._utils import checks
 from parzen._utils.errors import DATA, InputError
 from parzen.models.families import FAMILIES, Family
-from parzen.sample import as_sample
 
 if TYPE_CHECKING:
     from parzen.models.model import Model
@@ -49,7 +48,3 @@ def fit_family(sample: Sample, family: Family, **options: object) -> Model:
     model: Model = _load(f"parzen.models.{family.fitter}")(sample, family, **options)
     vars(model).update(name=sample.name, _observations=sample.effective_n)
     return model
-
-
-def fit(x: Any, model: str, **options: Any) -> Any:
-    return fit_family(as_sample(x, **options), family_of(model))

@@ -125,7 +125,7 @@ def compare(
     for name, (slot, family) in _slots(chosen).items():
         options = {"tail": exposure.tail} if family.covers == "tail" else {}
         try:
-            model = fit_family(sample, family, **options)
+            model = fit_family(history.sample, family, **options)
         except ValueError as error:
             entries.append(Entry(name, slot, error=str(error)))
         else:

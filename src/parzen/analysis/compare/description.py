@@ -32,7 +32,7 @@ def describe(
             return math.nan
         return history.mean_of(lambda values: ((values - summary.mean) / summary.spread) ** power)
 
-    found = piles(sample) if has_ties(sample) else {}
+    found = piles(history.given) if has_ties(history.given) else {}
     lower, median, upper = sample.quantiles(0.25, 0.5, 0.75)
     return Description(
         mean=summary.mean,

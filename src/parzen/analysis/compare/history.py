@@ -30,9 +30,10 @@ class History:
     """
 
     def __init__(self, sample: Sample) -> None:
-        self.sample, self.total = sample, sample.effective_n
+        self.given, self.sample, self.total = sample, sample, sample.effective_n
         if isinstance(sample, Rows):
-            self.values, weights = sample.ordered
+            self.sample = ordered = sample.sorted()
+            self.values, weights = ordered.ordered
         else:
             values, masses = two_points(sample.cells(budget.FINEST, math.inf))
             self.values = frozen(values[masses > 0].clip(*sample.extremes))

@@ -2,7 +2,7 @@
 
 They start from the limits for independent values, and widen by how much the sample's own scale
 drifts between ten stretches of its rows. A bootstrap cannot do this: a calm sample has no wild
-spell to resample. The multiples of the drift were set by simulation (benchmarks/coverage.py).
+spell to resample. The multiples of the drift were set by simulation (benchmarks/calibration.py).
 """
 
 from __future__ import annotations
@@ -35,10 +35,10 @@ class Drift(NamedTuple):
 
 def drift(history: History) -> Drift | None:
     """The drift, which is 0 for rows in no order of time, and None for a sketch."""
-    rows = history.sample
+    rows = history.given
     if not isinstance(rows, Rows):
         return None
-    values, (median,) = rows.values, rows.quantiles(0.5)
+    values, (median,) = rows.values, history.sample.quantiles(0.5)
     # A frequency table, or a sorted column, says nothing about time.
     ends = values[0], values[-1]
     if (
@@ -81,7 +81,7 @@ def intervals(
     reach = abs(var - median)
     var_limits = (
         var - math.hypot(var - low, reach * math.expm1(-2 * sway)),
-        var + math.hypot(high - var, reach * 6 * sway),
+        var + math.hypot(high - var, reach * 5 * sway),
     )
 
     # The ES has a skewed error, whose size a sample that lacks a crash understates.
@@ -90,6 +90,6 @@ def intervals(
     excesses = (losses - var) / (reach or 1)
     error = math.sqrt(max(shares @ excesses**2, (1.5 * shares @ excesses) ** 2) / count)
     down = math.hypot(2 * error, 2 * sway)
-    up = math.hypot(math.expm1((2 + 5 / math.sqrt(count)) * error), 8 * sway)
+    up = math.hypot(math.expm1((2 + 5 / math.sqrt(count)) * error), 7 * sway)
     es_limits = min(es + reach * math.expm1(-down), es - var + var_limits[0]), es + reach * up
     return var_limits, (es_limits[0], max(es_limits[1], var_limits[1]))

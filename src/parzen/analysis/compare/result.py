@@ -74,10 +74,6 @@ class Comparison(ComparisonPictures):
     _effective_n: float
 
     @property
-    def _outline(self) -> tuple[FloatArray, FloatArray]:
-        return self.outline
-
-    @property
     def models(self) -> dict[str, Model]:
         """The models that could be fitted, by name."""
         return {e.name: e.distribution for e in self.entries if isinstance(e.distribution, Model)}
