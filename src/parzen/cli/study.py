@@ -20,6 +20,7 @@ from parzen.models.bells import SkewT
 from parzen.plot.chart import COLORS, INK, Chart, Line, Mark, Points, Rug
 from parzen.plot.drawing import draw
 from parzen.plot.timeline import over_time
+from parzen.plot.views import padded
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -74,7 +75,7 @@ def sp500_histograms(figure: Figure) -> list[TextTable]:
     panels = [(30, None), (30, CENTRE), (20, CENTRE), (50, CENTRE)]
     for ax, (breaks, xlim) in zip(figure.subplots(2, 2).flat, panels, strict=True):
         bars = histogram(daily, breaks=breaks)
-        bars.plot(ax, counts=True, xlim=xlim, label="", color=COLORS[0])
+        bars.plot(ax, counts=True, xlim=xlim or padded(bars._needed()), label="", color=COLORS[0])
         if xlim is None:  # A bar of one day is too low to see.
             wild = daily.values[np.abs(daily.values) > CENTRE[1]]
             draw(Chart([Rug(wild, label="Days beyond ±0.04", style={"color": INK})]), ax)

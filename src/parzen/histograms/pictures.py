@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy as np
 
 from parzen._utils.text import figure
+from parzen.plot import views
 from parzen.plot.chart import Axis, Bars, Mark, Span
+from parzen.plot.hidden import Past, Spell
 from parzen.plot.plottable import PlotOptions, Plottable
 from parzen.plot.views import BLANK, Window
 
@@ -15,7 +18,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from parzen.histograms.result import Histogram
-    from parzen.plot.hidden import Spell
+
+_ALWAYS_SHOWN = 50  # Of more bins, the default view may leave out a long, thin tail.
+_TOO_LOW = 0.002  # As a share of the tallest bar: under a pixel.
 
 
 class HistogramPictures(Plottable):
@@ -69,11 +74,35 @@ class HistogramPictures(Plottable):
         return ("cumulative " * cumulative + title).capitalize()
 
     def _needed(self, window: Window = BLANK) -> Span:
-        edges = self._on(window.log).edges
-        return edges.item(0), edges.item(-1)
+        bins = self._on(window.log)
+        edges, held = bins.edges, np.flatnonzero(bins.counts)
+        if window.log or bins.counts.size <= _ALWAYS_SHOWN or not held.size:
+            return edges.item(0), edges.item(-1)
+        middles, width = edges[held] / 2 + edges[held + 1] / 2, np.diff(edges).min()
+        low, high = views.bulk(middles, bins.counts[held], bins.n, width, window.coarse)
+        first = edges.searchsorted(low) - 1 if low > middles[0] else 0
+        return edges.item(first), edges.item(edges.searchsorted(high) if high < middles[-1] else -1)
 
-    def _drawn(self, axis: Axis) -> Span:
-        return self._needed(Window(log=axis.log))
+    def _unshown(self, axis: Axis, upper: bool) -> Past | None:
+        bins, (low, high) = self._on(axis.log), axis.span
+        edges, slots = (
+            np.r_[-np.inf, bins.edges, np.inf],
+            np.r_[bins.below, bins.counts, bins.above],
+        )
+        seen = np.flatnonzero((edges[:-1] >= low) & (edges[1:] <= high))
+        if not seen.size:
+            return None
+        # A long stretch of bars that are too low to see is as good as left out.
+        tall, last = seen[slots[seen] >= _TOO_LOW * slots[seen].max()], -upper
+        stop = tall[last] if abs(tall[last] - seen[last]) > seen.size / 4 else seen[last]
+        held = np.flatnonzero(slots)
+        if not (out := held[held > stop] if upper else held[held < stop]).size:
+            return None
+        share, ends = slots[out].sum() / slots.sum(), (edges[out[0]], edges[out[-1] + 1])
+        # Where the values themselves were kept, they say more than the edges do.
+        if (kept := self._observed()) and (past := Past.of(*kept, edges[stop + upper], upper)):
+            ends = past[1:3] if math.isclose(past.share, share, rel_tol=1e-6) else ends
+        return Past(share, *ends, bins.counts.dtype.kind != "i")
 
     def _on(self, log: bool) -> Histogram:
         return self._bins._log_binned() if log else self._bins

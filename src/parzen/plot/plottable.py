@@ -205,9 +205,10 @@ class Plottable(Pictured, ABC):
     def _view(self) -> Span:
         return self._needed()
 
-    def _drawn(self, axis: Axis) -> Span:
-        """The part of `axis` in which the picture shows the data."""
-        return axis.span
+    def _unshown(self, axis: Axis, upper: bool) -> hidden.Past | None:
+        """The data that the picture does not show at one end of `axis`."""
+        observed = self._observed()
+        return observed and hidden.Past.of(*observed, axis.span[upper], upper)
 
     @property
     def _dist(self) -> Distribution:

@@ -83,14 +83,8 @@ def needed(dist: Distribution, window: Window = BLANK) -> Span:
         values, counts = (part[observed[0] > 0] for part in observed) if log else observed
         if not values.size:
             raise _nothing_positive()
-        values, shares = np.log(values) if log else values, counts / counts.sum()
-        n, piles = getattr(dist, "n", values.size), shares > _PILE
-        rest = ~piles if not piles.all() else piles
-        lows, highs = np.split(sample_quantiles(values[rest], counts[rest], _BOTH_TAILS), 2)
-        iqr = max(highs[-1] - lows[-1], upper - lower)
-        limits = iqr, n * shares[rest].sum(), window.coarse
-        inner = -_end(-lows, -highs[4], *limits), _end(highs, lows[4], *limits)
-        low, high = union([inner, *((at, at) for at in values[piles])])
+        values, n = np.log(values) if log else values, getattr(dist, "n", values.size)
+        low, high = bulk(values, counts, n, upper - lower, window.coarse)
         # Past the outermost values, leave the curve room to come down.
         feet = _quantiles(dist, np.array([0.005 / n, 1 - 0.005 / n]).clip(1e-9, 1 - 1e-9), log)
         room = (0.4 if log else 2) * (upper - lower) + 0.05 * (high - low)
@@ -100,6 +94,17 @@ def needed(dist: Distribution, window: Window = BLANK) -> Span:
         )
     low, high = np.exp(ends) if log else ends
     return float(low), float(high)
+
+
+def bulk(values: FloatArray, counts: FloatArray, n: int, least_iqr: float, coarse: bool) -> Span:
+    """The range of sorted values, less their outliers."""
+    shares = counts / counts.sum()
+    piles = shares > _PILE
+    rest = piles if piles.all() else ~piles
+    lows, highs = np.split(sample_quantiles(values[rest], counts[rest], _BOTH_TAILS), 2)
+    limits = max(highs[-1] - lows[-1], least_iqr), n * shares[rest].sum(), coarse
+    inner = -_end(-lows, -highs[4], *limits), _end(highs, lows[4], *limits)
+    return union([inner, *((at, at) for at in values[piles])])
 
 
 def _end(quantiles: FloatArray, opposite: float, iqr: float, n: float, coarse: bool) -> float:
