@@ -34,6 +34,11 @@ DISTRIBUTIONS = {
     "t with infinite df": lambda: pz.StudentT(math.inf),
     "skewed t, long left side": lambda: pz.SkewT(6, 0.4),
     "skewed t, long right side": lambda: pz.SkewT(math.inf, 5, 100, 0.01),
+    "gamma": lambda: pz.fit(draws("gamma", 3), "gamma"),
+    "Weibull": lambda: pz.fit(draws("weibull", 1.5), "weibull"),
+    "SciPy's beta": lambda: pz.fit(draws("beta", 3, 4), stats.beta),
+    "upper Pareto tail": lambda: pz.fit(draws("gamma", 2, size=2000), "gpd"),
+    "lower Pareto tail": lambda: pz.fit(draws("laplace", size=2000), "gpd"),
     "KDE of returns": lambda: pz.density(pz.log_returns(pz.datasets.sp500())),
     **{
         f"{kernel} KDE": functools.partial(pz.density, pz.datasets.skewed_t(), kernel=kernel)

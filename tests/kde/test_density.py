@@ -30,11 +30,11 @@ def test_results_match_r(name):
         assert pz.density(x, rule).bw == pytest.approx(r["bandwidth"][rule], rel=1e-12)
         assert pz.density(x, alias).rule == rule
     for kernel, expected in r["pdf"].items():
-        assert_close_to_peak(pz.density(x, kernel=kernel.upper())(r["at"]), expected)
+        assert_close_to_peak(pz.density(x, "nrd0", kernel=kernel.upper())(r["at"]), expected)
     for adjust, key in (1 / 3, "1/3"), (3, "3"):
-        assert_close_to_peak(pz.density(x, adjust=adjust)(r["at"]), r["pdf_adjust"][key])
-    assert_allclose(pz.density(x).cdf(r["at"]), r["cdf"], rtol=0, atol=1e-7)
-    assert_allclose(pz.density(x).grid()[0], np.linspace(*r["grid_ends"], 512), atol=1e-13)
+        assert_close_to_peak(pz.density(x, "nrd0", adjust=adjust)(r["at"]), r["pdf_adjust"][key])
+    assert_allclose(pz.density(x, "nrd0").cdf(r["at"]), r["cdf"], rtol=0, atol=1e-7)
+    assert_allclose(pz.density(x, "nrd0").grid()[0], np.linspace(*r["grid_ends"], 512), atol=1e-13)
 
 
 @pytest.mark.parametrize("method", ["fast", "exact"])
@@ -75,9 +75,9 @@ def test_bw_may_be_a_function_that_spoils_its_argument():
 
 
 def test_faults_reported_in_other_tools():
-    assert pz.density(R).bw == pytest.approx(0.00531742, abs=5e-9)
-    assert pz.density(100 * R).bw == pytest.approx(0.531742, abs=5e-7)
-    assert pz.density(R).pdf(0) == pytest.approx(34.188079, abs=1e-6)
+    assert pz.density(R, "nrd0").bw == pytest.approx(0.00531742, abs=5e-9)
+    assert pz.density(100 * R, "nrd0").bw == pytest.approx(0.531742, abs=5e-7)
+    assert pz.density(R, "nrd0").pdf(0) == pytest.approx(34.188079, abs=1e-6)
     ignored = pz.density(np.r_[R, -0.2, 0.3], weights=[1] * 8 + [0, 0])
     assert (ignored.bw, ignored.n) == (pz.density(R).bw, 8)
     assert pz.density(R, 0.004).grid(101, range=(-2, 2))[1][50] == pytest.approx(37.868729)
@@ -87,7 +87,7 @@ def test_faults_reported_in_other_tools():
     assert kde.expected_shortfall(0.95) == pytest.approx(0.03582935, abs=5e-9)
     assert pz.density([0.01] * 5, 0.005).pdf(0.01) == pytest.approx(79.788456)
     stale = [-0.02, 0, 0, 0, 1e-16, 1e-16, 1e-16, 0.03]
-    assert pz.density(stale).bw == pytest.approx(0.00805, abs=5e-6)
+    assert pz.density(stale, "nrd0").bw == pytest.approx(0.00805, abs=5e-6)
     gappy = pz.density(np.r_[R, [np.nan] * 4], nan_policy="omit")
     assert (gappy.n, gappy.dropped, gappy.bw) == (8, 4, pz.density(R).bw)
 
@@ -118,7 +118,7 @@ def test_weighted_rules_use_the_weighted_sd_and_kishs_n():
     x, weights = np.r_[-np.ones(10), np.ones(10)], np.arange(1.0, 21) % 4 + 1
     n = weights.sum() ** 2 / (weights @ weights)
     expected = 0.9 * np.sqrt(np.cov(x, aweights=weights)) * n**-0.2
-    assert pz.density(x, weights=weights).bw == pytest.approx(expected, rel=1e-12)
+    assert pz.density(x, "nrd0", weights=weights).bw == pytest.approx(expected, rel=1e-12)
 
 
 WHOLE = [3, 1, 4, 1, 5, 9, 2, 6]

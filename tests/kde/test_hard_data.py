@@ -78,7 +78,7 @@ def test_bounds_mirror_and_survive_any_width():
     assert_allclose(
         pz.density(-x, bounds=(None, 0))(-at), pz.density(x, bounds=(0, None))(at), 1e-8
     )
-    assert_allclose(pz.density(x, bounds=(-1e300, 1e17))(at), pz.density(x)(at), rtol=1e-12)
+    assert_allclose(pz.density(x, bounds=(-1e300, 1e17))(at), pz.density(x, "auto")(at), rtol=1e-12)
     wide, endless = (pz.density(x, bw, bounds=(0, 20))(at) for bw in (2e4, 1e200))
     assert_allclose(endless, wide, rtol=1e-4)
 
@@ -97,7 +97,7 @@ def test_logpdf_at_a_bound_far_from_the_data_is_the_exact_one():
 def test_transforms_smooth_on_their_scale(transform, forward, slope, kernel):
     x, weights = np.random.default_rng(4).beta(0.5, 2, (2, 500))
     kde = pz.density(x, transform=transform, kernel=kernel, weights=weights)
-    assert kde.bw == pytest.approx(pz.bandwidth(forward(x), weights=weights))
+    assert kde.bw == pytest.approx(pz.bandwidth(forward(x), "auto", weights=weights))
     at = x[:40]
     expected = truth.pdf(forward(x), forward(at), kde.bw, kernel, weights) * slope(at)
     assert_allclose(kde(at), expected, rtol=1e-7)
@@ -142,7 +142,8 @@ def test_the_log_scale_suits_lognormal_data():
     x = law.rvs(10_000, random_state=5)
     at = law.ppf((np.arange(20_000) + 0.5) / 20_000)
     errors = [
-        np.mean(np.abs(pz.density(x, transform=t)(at) / law.pdf(at) - 1)) for t in ("log", None)
+        np.mean(np.abs(pz.density(x, "nrd0", transform=t)(at) / law.pdf(at) - 1))
+        for t in ("log", None)
     ]
     assert errors[0] < 0.04 < 0.2 < errors[1]
 
@@ -199,7 +200,7 @@ def test_adaptive_tails_are_smooth_and_finite():
 
 
 def test_old_faithful_has_two_modes_and_a_two_part_region():
-    kde = pz.density(FAITHFUL)
+    kde = pz.density(FAITHFUL, "nrd0")
     points = np.linspace(1, 6, 5001)
     values = truth.pdf(FAITHFUL, points, kde.bw)
     peaks = [points[values.argmax()], points[values[:2000].argmax()]]

@@ -53,7 +53,7 @@ def assert_keeps_promise(x, kde, weights=None, at=None):
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("name", SAMPLES)
 def test_pdf_and_cdf_match_the_defining_sum(name, kernel):
-    assert_keeps_promise(SAMPLES[name], pz.density(SAMPLES[name], kernel=kernel))
+    assert_keeps_promise(SAMPLES[name], pz.density(SAMPLES[name], "nrd0", kernel=kernel))
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -100,7 +100,7 @@ def test_any_small_sample(x, log_bw, kernel):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_logpdf_is_precise_far_from_the_data(name):
     x = SAMPLES[name]
-    kde = pz.density(x)
+    kde = pz.density(x, "nrd0")
     far = np.r_[np.linspace(0, 120, 81), 1e3, 1e10, 1e150] * kde.bw
     at = np.r_[np.sort(x)[-2] + far, x.min() - far]
     expected = truth.log_height(x, at, kde.bw)

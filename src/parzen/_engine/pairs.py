@@ -8,15 +8,16 @@ import math
 
 import numpy as np
 
-from parzen._engine.cells import MOMENTS, Cells
-from parzen._engine.jit import compiled
-from parzen._engine.simd import LANES, load, repeat, store
+from parzen._engine.cells import MOMENTS, Cells, left_edge
+from parzen._engine.jit import compiled, helper
+from parzen._engine.simd import LANES, load, repeat, store, total
 from parzen._engine.spline import add_cell
 from parzen._utils.typedefs import FloatArray
 
 # One table of distances serves an octave of Gaussians, from this many cells wide.
 LEAST_WIDTHS = 4
 _REACH = 10  # In standard deviations. Even the 14th derivative is negligible beyond it.
+_PEAK = 1 / math.sqrt(2 * math.pi)
 _TAPS = 15  # On each side of the filter's centre.
 _LAGS = 2 * LEAST_WIDTHS * _REACH + _TAPS  # With lag 0, a multiple of four lanes.
 
@@ -42,73 +43,195 @@ def _sharpener() -> FloatArray:
     return matrix
 
 
-_SHARPEN = _sharpener()
+_SHARPEN = _sharpener().T.copy()
 
 
-def distances(cells: Cells, weight: float) -> FloatArray:
+def _halving() -> FloatArray:
+    """Entry [side, j, k] is what a cell's moment j adds to moment k of one twice as wide."""
+    powers = range(MOMENTS)
+    return np.array(
+        [
+            [[math.comb(k, j) * 0.5**j * shift ** max(k - j, 0) for k in powers] for j in powers]
+            for shift in (-0.25, 0.25)
+        ]
+    )
+
+
+_HALVING = _halving()
+
+
+def distances(cells: Cells, weight: float, octaves: int) -> FloatArray:
     """The share of ordered pairs that lie 0, 1, 2, ... cells apart, as a smooth kernel sees it.
 
-    Each value is paired with itself too. `weight` is the sample's total.
+    Each row is for cells twice as wide as the one before. Each value is paired with itself too.
+    `weight` is the sample's total.
     """
-    products = np.zeros(_LAGS + 1)
-    _correlate(cells.lefts, cells.moments, cells.width, 1 / weight, products)
-    return _SHARPEN.dot(products)  # type: ignore[no-any-return]
+    products = np.zeros((octaves, _LAGS + 1))
+    _correlate(*_scratch(cells, weight), products)
+    return products.dot(_SHARPEN)  # type: ignore[no-any-return]
+
+
+def explained_power(
+    cells: Cells, weight: float, features: FloatArray, sd: float, factor: float, count: int
+) -> FloatArray:
+    """How much of the mean of φ⁗ over pairs each feature explains, beyond those before it.
+
+    That mean is a squared norm of the sample, so this is least squares. A feature is a place and a
+    kind: 0 for a pile, 1 for a jump in the density, 2 for a kink. The result has a row for each of
+    `count` standard deviations, which rise from `sd` by `factor`.
+    """
+    powers = np.zeros((count, len(features)))
+    _project(*_scratch(cells, weight), features, sd, factor, powers)
+    return powers
+
+
+def _scratch(cells: Cells, weight: float) -> tuple[float, FloatArray, FloatArray]:
+    """Cells of total weight 1, for a loop to overwrite."""
+    return cells.width, cells.lefts.copy(), cells.moments[:, :MOMENTS] / weight
 
 
 @compiled
-def gaussian_sums(shares: FloatArray, step: float, order: int) -> tuple[float, float]:
-    """Average φ's derivatives of an even `order` and of `order` + 2 over `distances`.
+def gaussian_sums(tables: FloatArray, sd: float, factor: float, out: FloatArray) -> None:
+    """Average φ's derivatives of order 0, 2, 4, ... (the columns of `out`) over `distances`.
 
-    `step` is the cells' width in standard deviations.
+    The rows are for standard deviations that rise from `sd` of the finest cells by `factor`.
     """
-    first, second = 0.0, 0.0
-    bell, ratio, decay = 1.0, math.exp(-0.5 * step * step), math.exp(-step * step)
-    for lag in range(min(shares.size, int(_REACH / step) + 1)):
-        square = (lag * step) ** 2
-        lower = shares[lag] * bell
-        bell, ratio = bell * ratio, ratio * decay
-        upper = (square - 1) * lower
-        for r in range(2, order + 2, 2):  # Hermite's recurrence, two degrees at a time.
-            lower, upper = upper, (square - (2 * r + 1)) * upper - r * (r - 1) * lower
-        first += lower
-        second += upper
-    return first / math.sqrt(2 * math.pi), second / math.sqrt(2 * math.pi)
+    octave = 0
+    for row in range(out.shape[0]):
+        while sd >= 2 * LEAST_WIDTHS and octave + 1 < tables.shape[0]:
+            sd, octave = sd / 2, octave + 1
+        step = 1 / sd
+        bell, ratio, decay = _PEAK, math.exp(-0.5 * step * step), math.exp(-step * step)
+        for lag in range(min(tables.shape[1], int(_REACH * sd) + 1)):
+            square, lower, term = (lag * step) * (lag * step), 0.0, tables[octave, lag] * bell
+            bell, ratio = bell * ratio, ratio * decay
+            for k in range(out.shape[1]):  # Hermite's recurrence, two degrees at a time.
+                out[row, k] += term
+                lower, term = term, (square - (4 * k + 1)) * term - 2 * k * (2 * k - 1) * lower
+        sd *= factor
 
 
 @compiled
-def _correlate(
-    lefts: FloatArray,
-    moments: FloatArray,
-    width: float,
-    share: float,
-    products: FloatArray,
-) -> None:
+def mass_beyond(
+    width: float, lefts: FloatArray, moments: FloatArray, end: float, sd: float
+) -> float:
+    """The weight that Gaussians about the values put past `end`, which is beyond them all."""
+    total = 0.0
+    for cell in range(lefts.size):
+        if abs(lefts[cell] - end) < 5 * sd + width:
+            mean = lefts[cell] + (moments[cell, 1] / moments[cell, 0] + 0.5) * width
+            total += moments[cell, 0] / 2 * math.erfc(abs(mean - end) / sd * math.sqrt(0.5))
+    return total
+
+
+@helper
+def _halve(width: float, lefts: FloatArray, moments: FloatArray, size: int) -> int:
+    """Overwrite the first `size` cells with those twice as wide, and count these."""
+    last, inverse, sums = -1, 0.5 / width, repeat(0.0)
+    for cell in range(size):
+        left = left_edge(lefts[cell], 2 * width, inverse)
+        at, share = (left != lefts[cell]) * MOMENTS * MOMENTS, repeat(0.0)
+        for j in range(MOMENTS):
+            share = share + load(_HALVING, at + j * MOMENTS) * moments[cell, j]
+        joins = last >= 0 and left == lefts[last]
+        last, sums = last + (not joins), share + sums * (1.0 * joins)
+        lefts[last] = left
+        store(moments, last * MOMENTS, sums)
+    return last + 1
+
+
+@compiled
+def _correlate(width: float, lefts: FloatArray, moments: FloatArray, products: FloatArray) -> None:
     """Add up the products of nodes, longest lag first, in a window that slides over the cells."""
     span = _LAGS + MOMENTS  # Longer gaps are cut to this, so an outlier costs no more than that.
-    nodes, at = np.zeros(8 * span), _LAGS
-    finished, count = np.empty(nodes.size, np.int64), 0
-    for cell in range(lefts.size):
-        store(nodes, at, load(nodes, at) + add_cell(repeat(0.0), moments, cell) * share)
-        gap, last = span, cell + 1 == lefts.size
-        if not last:
-            gap = int(min((lefts[cell + 1] - lefts[cell]) / width, span))
-        for node in range(at, at + min(gap, MOMENTS)):  # No later cell adds to these.
-            finished[count] = node
-            count += 1
-        at += gap
-        if not last and at + span + MOMENTS <= nodes.size:
-            continue
-        for lag in range(0, _LAGS + 1, 4 * LANES):  # Four running sums hide an addition's latency.
-            a, b, c, d = repeat(0.0), repeat(0.0), repeat(0.0), repeat(0.0)
-            for i in range(count):
-                start, mass = finished[i] - _LAGS + lag, nodes[finished[i]]
-                a = a + load(nodes, start) * mass
-                b = b + load(nodes, start + LANES) * mass
-                c = c + load(nodes, start + 2 * LANES) * mass
-                d = d + load(nodes, start + 3 * LANES) * mass
-            for total in (a, b, c, d):
-                store(products, lag, load(products, lag) + total)
-                lag += LANES
-        for i in range(nodes.size):
-            nodes[i] = nodes[at - _LAGS + i] if i < span else 0.0
-        at, count = _LAGS, 0
+    nodes, finished, size = np.empty(8 * span), np.empty(8 * span, np.int64), lefts.size
+    for octave in range(products.shape[0]):
+        at, count, clean = _LAGS, 0, 0
+        for cell in range(size):
+            while clean < at + MOMENTS:
+                store(nodes, clean, repeat(0.0))
+                clean += LANES
+            store(nodes, at, add_cell(load(nodes, at), moments, cell))
+            gap = span
+            if cell + 1 < size:
+                gap = int(min((lefts[cell + 1] - lefts[cell]) / width, span))
+            for node in range(at, at + min(gap, MOMENTS)):  # No later cell adds to these.
+                finished[count] = node
+                count += 1
+            at += gap
+            if cell + 1 < size and at + span + 2 * MOMENTS <= nodes.size:
+                continue
+            for lag in range(0, _LAGS + 1, 4 * LANES):  # Four sums hide an addition's latency.
+                a = b = c = d = repeat(0.0)
+                for i in range(count):
+                    start, mass = finished[i] - _LAGS + lag, nodes[finished[i]]
+                    a = a + load(nodes, start) * mass
+                    b = b + load(nodes, start + LANES) * mass
+                    c = c + load(nodes, start + 2 * LANES) * mass
+                    d = d + load(nodes, start + 3 * LANES) * mass
+                place = octave * (_LAGS + 1) + lag
+                for lanes in (a, b, c, d):
+                    store(products, place, load(products, place) + lanes)
+                    place += LANES
+            clean = max(clean - (at - _LAGS), 0)
+            for i in range(clean):
+                nodes[i] = nodes[at - _LAGS + i]
+            at, count = _LAGS, 0
+        size, width = _halve(width, lefts, moments, size), 2 * width
+
+
+@compiled
+def _project(
+    width: float,
+    lefts: FloatArray,
+    moments: FloatArray,
+    features: FloatArray,
+    sd: float,
+    factor: float,
+    powers: FloatArray,
+) -> None:
+    """Features i and j of kinds p and q have the inner product (−1)^q φ⁽⁴⁻ᵖ⁻ᑫ⁾((xᵢ − xⱼ)/sd)."""
+    size, count = lefts.size, features.shape[0]
+    # The inner products among the features, and in a last column those with the sample.
+    gram, bell, series = np.empty((count, count + 1)), np.empty(2 * LANES), np.empty(LANES)
+    for row in range(powers.shape[0]):
+        while sd >= 6 * width:
+            size, width = _halve(width, lefts, moments, size), 2 * width
+        series[0], step = 1.0, -width / sd
+        for k in range(1, LANES):  # Taylor's, about a cell's centre.
+            series[k] = series[k - 1] * step / k
+        pile = jump = kink = repeat(0.0)
+        for i in range(count):
+            place, kind = features[i, 0], int(features[i, 1])
+            for j in range(i, count):
+                other = int(features[j, 1])
+                _derivatives((place - features[j, 0]) / sd, bell)
+                gram[i, j] = bell[4 - kind - other] * (-1.0 if other == 1 else 1.0)
+            if i == 0 or place != features[i - 1, 0]:
+                pile = jump = kink = repeat(0.0)
+                for cell in range(size):
+                    u = (place - lefts[cell] - width / 2) / sd
+                    if abs(u) < 7.5:
+                        _derivatives(u, bell)
+                        terms = load(moments, cell * MOMENTS)
+                        pile, jump = pile + terms * load(bell, 4), jump + terms * load(bell, 3)
+                        kink = kink + terms * load(bell, 2)
+            sums = pile if kind == 0 else jump if kind == 1 else kink
+            gram[i, count] = total(sums * load(series, 0))
+        for i in range(count):  # Gaussian elimination.
+            if gram[i, i] > 1e-7:
+                powers[row, i] = gram[i, count] * gram[i, count] / gram[i, i]
+                for j in range(i + 1, count):
+                    for k in range(j, count + 1):
+                        gram[j, k] -= gram[i, j] / gram[i, i] * gram[i, k]
+        sd *= factor
+
+
+@helper
+def _derivatives(u: float, out: FloatArray) -> None:
+    """φ and its first eleven derivatives at `u`."""
+    u = min(max(u, -40.0), 40.0)
+    previous, current = 0.0, _PEAK * math.exp(-0.5 * u * u)
+    for k in range(12):
+        out[k] = current
+        previous, current = current, -k * previous - u * current

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from parzen._engine.panels import even_points
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.lazy import cached_property
@@ -53,10 +54,8 @@ class Estimate(EstimatePictures, Distribution):
             low, high = checks.interval(range, "range")
         else:
             low, high = self._smoother.extent(checks.cut(cut))
-        points = np.arange(n, dtype=np.float64)
-        points *= (high - low) / (n - 1)
-        points += low
-        points[-1] = high
+        points = np.empty(n)
+        even_points(low, high, points)
         return points, self._pdf(points)
 
     def curve(self) -> tuple[FloatArray, FloatArray]:

@@ -109,9 +109,6 @@ def knots_near(anchors: FloatArray, step: float, reach: float, end: float) -> Fl
     return np.unique(np.concatenate([points, *ends]))
 
 
-islands = knots_near
-
-
 def shares_below_and_above(weights: FloatArray) -> tuple[FloatArray, FloatArray]:
     """The share of the weight before each index, and from it on; each precise where small."""
     below, above = np.zeros(weights.size + 1), np.zeros(weights.size + 1)

@@ -31,8 +31,8 @@ def bandwidth(
     ----------
     x : array_like of shape (n,)
         Real values, not all equal.
-    rule : str, default "nrd0"
-        In any letter case:
+    rule : str, optional
+        The default is that of `density`: ``"auto"``, knowing any natural bounds. Or, in any case:
 
         - ``"auto"``: the most accurate over many shapes, and safe on tied or rounded values.
           It always has an answer.

@@ -65,7 +65,11 @@ def density(
     workers: int | None = None,
     **unknown: Never,
 ) -> Density | JointDensity | Timed:
-    """Estimate a sample's density with a kernel. The defaults are R's.
+    """Estimate a sample's density with a kernel.
+
+    With neither `bw` nor `h`, the rule is ``"auto"``, and a natural bound is respected: 0 if no
+    value passes it and the estimate would, and 1 for values from 0 to 1. With either, the estimate
+    is the plain sum of kernels, and ``bw="nrd0"`` is R's default.
 
     Parameters
     ----------
@@ -74,7 +78,7 @@ def density(
         each column, or a covariance matrix.
     bw : float, str or callable, optional
         The kernel's standard deviation; or a rule's name (see `bandwidth`); or a function that
-        gets the values, without their weights. The default is ``"nrd0"``.
+        gets the values, without their weights.
     kernel : str
         gaussian, epanechnikov, triangular, rectangular, biweight, triweight, tricube, cosine or
         optcosine.
@@ -87,7 +91,8 @@ def density(
     counts : array_like, optional
         Whole numbers, equal to repeating each row so often.
     bounds : (float or None, float or None), optional
-        Keep all the mass in this interval, without bias at its ends.
+        Keep all the mass in this interval, without bias at its ends. ``(None, None)`` turns
+        natural bounds off.
     period : float, optional
         The values lie on a circle of this length, such as 360 degrees or 24 hours.
     transform : "log" or "logit", optional
@@ -113,7 +118,7 @@ def density(
     >>> import parzen as pz
     >>> kde = pz.density(pz.log_returns(pz.datasets.sp500()))
     >>> round(kde.bw, 6), round(kde.value_at_risk(0.99), 4)
-    (0.001468, 0.0252)
+    (0.001513, 0.0252)
     """
     several = _has_columns(x)
     if isinstance(bw, str) and bw not in RULES and bw in _column_names(x):

@@ -18,7 +18,7 @@ from parzen._utils.lazy import cached_property
 from parzen._utils.threads import current_limit, limited
 from parzen._utils.typedefs import FloatArray
 from parzen.distribution.smoother import clip_to_unit, knots_near, shares_below_and_above, within
-from parzen.kde.gaussian import GaussianSum, with_tails
+from parzen.kde.gaussian import GaussianSum
 from parzen.kde.influence import Influence, KernelSmoother, Points, points_of
 from parzen.kde.kernels import GAUSSIAN, Kernel
 from parzen.kde.sums import GAUSSIAN_END, GAUSSIAN_REACH, ExactSum, scaled
@@ -130,10 +130,16 @@ class Adaptive(AdaptiveSum):
         self.bottoms = np.minimum.accumulate((means - reach)[::-1])[::-1].copy()
 
     def pdf(self, y: FloatArray) -> FloatArray:
-        return with_tails(y, self._sum(y, 0), self._log_tails, self.width, log=False)
+        heights = self._sum(y, 0)
+        if (faint := (heights < gauss.FAINT).nonzero()[0]).size:
+            heights[faint] = np.exp(self._log_tails(y[faint], gauss.UNDERFLOW))
+        return heights / self.width
 
     def logpdf(self, y: FloatArray) -> FloatArray:
-        return with_tails(y, self._sum(y, 0), self._log_tails, self.width, log=True)
+        heights = self._sum(y, 0)
+        logs, faint = np.log(heights.clip(gauss.FAINT)), heights < gauss.FAINT
+        logs[faint] = self._log_tails(y[faint], -math.inf)
+        return np.asarray(logs - math.log(self.width))
 
     def cdf(self, y: FloatArray) -> FloatArray:
         return clip_to_unit(self._sum(y, -1, passed=self._shares[0]))
@@ -164,6 +170,7 @@ class Adaptive(AdaptiveSum):
             return panels.evaluate(y, expand, width, width, width, low, high)
 
     def _log_tails(self, y: FloatArray, floor: float) -> FloatArray:
+        """log(width·pdf), precise however small, down to `floor`."""
         means, shares, _ = self.points
         log_peaks = np.log(shares) + np.log(gauss.PEAK * self.width / self.sds)
         out = np.empty(y.size)

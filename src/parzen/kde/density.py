@@ -56,6 +56,7 @@ class Density(DensityPictures, Estimate):
     transform: str | None = None
     adaptive: bool = False
     dropped: int = 0
+    _weighted: bool = False
     _given_as_h: bool = False
 
     def standard_error(self, at: ArrayLike) -> Any:
@@ -134,9 +135,9 @@ class Density(DensityPictures, Estimate):
         return knots
 
     def _observed(self) -> tuple[FloatArray, FloatArray]:
-        """Positions that stand for the data, in order, and the number of observations at each."""
+        """Positions that stand for the data, in order, and the count or the share at each."""
         positions, shares = self._smoother.observed()
-        return positions, shares * self.n
+        return positions, shares * (1 if self._weighted else self.n)
 
     def _influence(self, at: FloatArray) -> tuple[Influence, FloatArray, IntArray]:
         """The influence at the distinct points in order; those points; each one's place there."""

@@ -19,9 +19,6 @@ class Points(NamedTuple):
     squares: FloatArray  # The sum of the squared shares of the observations behind each.
 
 
-Atoms = Points
-
-
 def points_of(cells: Cells, weight: float, counted: bool) -> Points:
     """Two points for each cell. `weight` is the sample's total."""
     positions, masses = two_points(cells)

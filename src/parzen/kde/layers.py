@@ -3,18 +3,21 @@
 import math
 
 from parzen._utils import checks
+from parzen._utils.errors import Option
 from parzen.kde.adaptive import Adaptive, ExactAdaptive
+from parzen.kde.bounded import Bounded
 from parzen.kde.compact import CompactSum
 from parzen.kde.density import CircularDensity, Density
-from parzen.kde.domains import LINE, Circle, Domain, Interval
-from parzen.kde.folded import Plain
+from parzen.kde.folded import Plain, Wrapped
 from parzen.kde.gaussian import GaussianSum
 from parzen.kde.kernels import GAUSSIAN
 from parzen.kde.recipe import Recipe
-from parzen.kde.rules.registry import apply_rule
+from parzen.kde.rules.auto import auto, auto_with_natural_bounds
+from parzen.kde.rules.registry import apply_rule, check_spread
 from parzen.kde.sums import ExactSum
 from parzen.kde.transformed import UNCHANGED
 from parzen.sample import Sample
+from parzen.sample.domain import LINE, Circle, Domain, Interval
 
 
 def estimate(sample: Sample, recipe: Recipe) -> Density:
@@ -36,13 +39,14 @@ def estimate(sample: Sample, recipe: Recipe) -> Density:
         "adaptive": recipe.adaptive,
         "dropped": inner.dropped,
         "name": inner.name,
+        "_weighted": inner.weighting == "weights",
         "_given_as_h": recipe.h is not None,
     }
-    smoother = scale.restore(domain.confine(plain))
     if isinstance(domain, Circle):
-        return CircularDensity(smoother, period=domain.period, **facts)
+        return CircularDensity(Wrapped(plain, 0.0, domain.period), period=domain.period, **facts)
+    confined = Bounded(plain, domain.low, domain.high) if domain.bounds else plain
     stated = recipe.domain if isinstance(recipe.domain, Interval) else domain
-    return Density(smoother, bounds=stated.bounds, **facts)
+    return Density(scale.restore(confined), bounds=stated.bounds, **facts)
 
 
 def chosen_bandwidth(sample: Sample, recipe: Recipe) -> float:
@@ -55,7 +59,7 @@ def _taken_in(sample: Sample, recipe: Recipe) -> tuple[Sample, Domain]:
     scale, domain = recipe.transform or UNCHANGED, recipe.domain or LINE
     inner = domain.admit(scale.admit(sample))
     if recipe.kernel is not GAUSSIAN:  # Sorting first makes the quartiles free.
-        inner.rows(f"The {recipe.kernel.name} kernel").ordered  # noqa: B018
+        inner = inner.rows(Option("kernel", recipe.kernel.name)).sorted()
     if isinstance(domain, Interval) and domain is not LINE:
         domain.check(sample)
         domain = Interval(*scale.interval(domain.low, domain.high))
@@ -70,20 +74,26 @@ def _chosen(sample: Sample, domain: Domain, recipe: Recipe) -> tuple[float, str 
     if isinstance(bw, float):
         return bw * adjust, None, domain
     if callable(bw):
-        rows = sample.rows("A function as bw")
+        rows = sample.rows("A function as ", Option("bw", bare=True))
         values = checks.written_out(rows.values, rows.weights if rows.counted else None)
         return checks.positive(bw(values), "The result of bw(x)") * adjust, None, domain
-    rule = bw or "nrd0"
-    return apply_rule(rule, domain.laid_out(sample)[0]) * adjust, rule, domain
+    rule, (line, ends) = bw or "auto", domain.laid_out(sample)
+    if rule != "auto":
+        return apply_rule(rule, line) * adjust, rule, domain
+    check_spread(line)
+    if bw or recipe.domain or recipe.transform:
+        return auto(line, ends) * adjust, rule, domain
+    size, ends = auto_with_natural_bounds(line, adjust)
+    return size * adjust, rule, Interval(*ends)
 
 
 def _plain_sum(sample: Sample, recipe: Recipe, h: float, widest: float) -> Plain:
     kernel = recipe.kernel
     if recipe.adaptive:
         kind = ExactAdaptive if recipe.exact else Adaptive
-        return kind(sample.rows("adaptive=True"), h, widest)
+        return kind(sample.rows(Option("adaptive", True)), h, widest)
     if recipe.exact:
-        return ExactSum(sample.rows('method="exact"'), kernel, h)
+        return ExactSum(sample.rows(Option("method", "exact")), kernel, h)
     if kernel is GAUSSIAN:
         return GaussianSum(sample, h)
-    return CompactSum(sample.rows(f"The {kernel.name} kernel"), kernel, h)
+    return CompactSum(sample.rows(), kernel, h)

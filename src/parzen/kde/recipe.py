@@ -1,7 +1,6 @@
 """The options of a kernel estimate, checked once and apart from any data."""
 
 import datetime
-import math
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
 
@@ -11,10 +10,10 @@ from numpy.typing import ArrayLike
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.typedefs import FloatArray, NanPolicy
-from parzen.kde.domains import Circle, Domain, Interval
 from parzen.kde.kernels import GAUSSIAN, Kernel, kernel_named
 from parzen.kde.rules.registry import RuleName, rule_name
 from parzen.kde.transformed import TRANSFORMS, Transform
+from parzen.sample.domain import Circle, Domain, given_domain
 
 Bandwidth: TypeAlias = float | RuleName | Callable[[FloatArray], float] | None
 Moment: TypeAlias = datetime.date | np.datetime64 | str
@@ -130,17 +129,15 @@ def make_recipe(
                 " (its scale), not both.",
             )
         h = checks.positive(h, "h")
-    domain = None if bounds is None else _interval(bounds)
-    if period is not None:
-        for name, value in ("bounds", bounds), ("transform", transform), ("adaptive", adaptive):
-            if value:
-                raise InputError(Option(name), " does not go with ", Option("period"), ".")
+    if period is not None and (adaptive or transform):
+        other = Option("adaptive" if adaptive else "transform")
+        raise InputError(other, " does not go with ", Option("period"), ".")
     return Recipe(
         bw,
         h,
         checks.positive(adjust, "adjust"),
         _kernel(kernel, adaptive),
-        domain if period is None else Circle(checks.positive(period, "period")),
+        given_domain(bounds, period),
         None
         if transform is None
         else TRANSFORMS[checks.choice(transform, "transform", TRANSFORMS)],
@@ -154,17 +151,3 @@ def _kernel(name: str, adaptive: bool) -> Kernel:
     if adaptive and kernel is not GAUSSIAN:
         raise InputError(Option("adaptive", True), " needs the Gaussian kernel.")
     return kernel
-
-
-def _interval(bounds: Any) -> Interval:
-    try:
-        low, high = bounds
-    except (TypeError, ValueError):
-        raise TypeError(f"bounds must be a pair such as (0, None), not {bounds!r:.60}.") from None
-    low = -math.inf if low is None else checks.number(low, "bounds")
-    high = math.inf if high is None else checks.number(high, "bounds")
-    if not low < high:
-        raise InputError(
-            Option("bounds", bare=True), f" must have low < high, not ({low:g}, {high:g})."
-        )
-    return Interval(low, high)

@@ -50,10 +50,10 @@ class Transform(Scale):
     widest_kernel = 0.6
 
     def admit(self, sample: Sample) -> Sample:
-        rows = sample.rows(f'transform="{self.name}"')
+        rows = sample.rows(Option("transform", self.name))
         mapped = rows.mapped(self)
         try:
-            _ = mapped.summary
+            mapped.check()
         except ValueError:
             # Reading the original values reports any that were not finite to begin with.
             low, high = self.domain

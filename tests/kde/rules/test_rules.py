@@ -235,22 +235,23 @@ class Coarse(Rows):
     least = 0.0
 
     def cells(self, width, widest=0):
-        if width < self.least:
+        if max(width, widest) < self.least:
             raise ValueError("too coarse")
-        return super().cells(width)
+        return super().cells(max(width, self.least))
 
 
 @pytest.mark.parametrize("rule", SEARCHES)
 def test_needs_no_finer_cells_than_the_answer_does(rule):
     x = draws(3000)
     h, sample = pz.bandwidth(x, rule), Coarse(x)
-    sample.least = h / 16
+    sample.least = 2.0 ** math.floor(math.log2(h / 8))
     assert_allclose(pz.bandwidth(sample, rule), h, rtol=1e-9)
-    sample.least = 2 * h
+    sample.least = 2.0 ** math.ceil(math.log2(h))
     with pytest.raises(ValueError, match="too coarse"):
         pz.bandwidth(sample, rule)
 
 
-def test_the_default_rule_loads_no_other():
-    code = "import sys, parzen.kde.rules; sys.exit('parzen._engine.pairs' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+def test_the_default_rule_does_not_wait_for_scipy():
+    code = "import sys, parzen as pz; pz.density([0.1, 0.3, 2]).grid(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"scipy.optimize", "scipy.special", "scipy.stats"} & set(loaded)

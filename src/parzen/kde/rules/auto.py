@@ -1,69 +1,67 @@
-"""The rule to use without thinking: a thumb's guess, cross-validation, then a plug-in step.
-
-Its constants were tuned on the Marron–Wand mixtures, with other seeds than the benchmark's.
-"""
+"""The default rule. It has an answer for any sample that has some spread."""
 
 import math
-from functools import partial
 
-from parzen.kde.rules import ties
-from parzen.kde.rules.crossval import ucv_minima, ucv_score
-from parzen.kde.rules.pairs import PEAK, ROUGHNESS, Pairs
-from parzen.kde.rules.plugin import best_for
-from parzen.kde.rules.search import OVERSMOOTHED
+from parzen.kde.rules.crossval import patience
+from parzen.kde.rules.curvature import by_curvature
+from parzen.kde.rules.pairs import Pairs
+from parzen.kde.rules.search import OVERSMOOTHED, bulk_spread
+from parzen.kde.rules.thumb import nrd0
+from parzen.kde.rules.ties import Ties, ties_in
+from parzen.kde.rules.validated import by_validation
 from parzen.sample import Sample
+from parzen.sample.base import LEAST_WIDTHS
+from parzen.sample.domain import LEAK, candidate_bounds
 
-_HALFWAY = 2.6  # Evidence of this many standard errors moves the guess halfway.
-_SMALL = 10_000  # In a smaller sample, a few ties can pass for fine structure.
+Ends = tuple[float, float]
 
-
-def auto(sample: Sample) -> float:
-    """Choose a bandwidth for any sample that has some spread."""
-    pairs, minima = ucv_minima(sample)
-    if sound := [h for h in minima if ties.absent_near(pairs, h)]:
-        h = _refine(pairs, min(sound, key=partial(ucv_score, pairs)))
-    else:
-        h = ties.plug_in(pairs)
-    return max(h * pairs.unit, ties.LEAST_TICKS * ties.tick(pairs, h))
+_LEAST_STEPS = 0.75  # A Gaussian this wide leaves a ripple of 3e-5 from one step to the next.
 
 
-def _refine(pairs: Pairs, validated: float) -> float:
-    """Move from the guess towards the `validated` bandwidth, and take the pilot from there."""
-    n = pairs.n
-    guess = 0.87 * _steady_spread(pairs) * n**-0.2
-    if validated < guess:
-        evidence = _evidence(pairs, guess, validated) ** 2
-        guess *= (validated / guess) ** (evidence / (evidence + _HALFWAY**2))
-    return 0.94 * best_for(n, pairs.roughness(2, 1.25 * guess * n ** (2 / 35)))
+def auto(sample: Sample, bounds: Ends = (-math.inf, math.inf)) -> float:
+    """The bandwidth for an estimate within `bounds`."""
+    pairs, ties = _survey(sample)
+    return _choose(pairs, ties, _edges(pairs, bounds, bounds, 1.0)) * pairs.unit
 
 
-def _steady_spread(pairs: Pairs) -> float:
-    """The standard deviation of the normal whose pairs lie as close, under a wide Gaussian.
-
-    It varies hardly more than the sample's own, and far outliers count for nothing.
-    """
-    n, rough = pairs.n, pairs.n**0.2 / OVERSMOOTHED
-    closeness = (pairs.sums(0, 3 * rough)[0] / PEAK * n - 1) / (n - 1)
-    variance = 4.5 * (1 / max(closeness, 0.5) ** 2 - 1)
-    return float(rough * math.sqrt(min(max(variance, 0.5), 1.8)))
-
-
-def _evidence(pairs: Pairs, guess: float, rival: float) -> float:
-    """By how many standard errors cross-validation prefers `rival` to `guess`.
-
-    The gain is a sum over pairs, whose variance is 2·∫f²·∫g²/n² when g is the difference between
-    the two criteria's kernels (Hall 1984, J. Multivariate Anal. 14).
-    """
-    gain = ucv_score(pairs, guess) - ucv_score(pairs, rival)
-    if rival < guess / 2 and pairs.n < _SMALL:
-        gain -= ties.slight_share(pairs, rival) * (2 * PEAK - ROUGHNESS) * (1 / rival - 1 / guess)
-    apart = _overlap(guess, guess) - 2 * _overlap(guess, rival) + _overlap(rival, rival)
-    if gain <= 0 or apart <= 0:
-        return 0.0
-    return gain * pairs.n / math.sqrt(2 * pairs.roughness(0, math.sqrt(2) * guess) * apart)
+def auto_with_natural_bounds(sample: Sample, adjust: float) -> tuple[float, Ends]:
+    """The bandwidth, and the natural bounds that an estimate with `adjust` would pass."""
+    pairs, ties = _survey(sample)
+    limits, bounds = candidate_bounds(sample), candidate_bounds(sample, ties.rounded)
+    edges = _edges(pairs, limits, bounds, 1.0)
+    h = _choose(pairs, ties, edges)
+    kept = _edges(pairs, limits, bounds, h * adjust)
+    if edges and not kept:
+        h = _choose(pairs, ties, [])
+        kept = _edges(pairs, limits, bounds, h * adjust)
+    low, high = bounds
+    return h * pairs.unit, (low if low in kept else -math.inf, high if high in kept else math.inf)
 
 
-def _overlap(a: float, b: float) -> float:
-    """The integral of the product of the criterion's kernels, φ∗φ − 2φ, at two bandwidths."""
-    terms = ((2, 1.0), (1, -2.0))
-    return PEAK * sum(u * v / math.sqrt(i * a * a + j * b * b) for i, u in terms for j, v in terms)
+def _survey(sample: Sample) -> tuple[Pairs, Ties]:
+    """Pair sums in units of the oversmoothed bandwidth, which is for the values outside piles."""
+    ties = ties_in(sample)
+    n = max(sample.effective_n * (1 - sum(ties.piles.values())), 1)
+    unit = OVERSMOOTHED * (ties.spread or bulk_spread(sample)) * n**-0.2
+    return Pairs(sample, unit, max(0.65 / patience(n), _LEAST_STEPS * ties.step / unit)), ties
+
+
+def _edges(pairs: Pairs, limits: Ends, bounds: Ends, h: float) -> list[float]:
+    """The `bounds` whose `limits` the plain estimate would pass."""
+    return [
+        bound
+        for limit, bound in zip(limits, bounds, strict=True)
+        if math.isfinite(limit) and pairs.mass_beyond(limit, h) > LEAK
+    ]
+
+
+def _choose(pairs: Pairs, ties: Ties, edges: list[float]) -> float:
+    h = None if edges or ties.piles else by_validation(pairs, ties)
+    h = by_curvature(pairs, ties, edges) if h is None else h
+    h = max(h, _LEAST_STEPS * ties.step / pairs.unit)
+    if pairs.refusal and h < (least := 1.001 * LEAST_WIDTHS * pairs.cells.width / pairs.unit):
+        # A coarse sketch gets the finest estimate that it has, unless that is plainly too smooth.
+        if least * pairs.unit > 1.001 * nrd0(pairs.sample):
+            raise pairs.refusal
+        return least
+    return h

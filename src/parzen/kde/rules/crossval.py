@@ -37,19 +37,17 @@ def bcv_slope(pairs: Pairs, h: float) -> float:
     return (4 * fourth + sixth + 3 * PEAK / pairs.n) / (16 * _ROOT2) - ROUGHNESS / pairs.n
 
 
-def ucv_minima(sample: Sample) -> tuple[Pairs, list[float]]:
-    """The criterion's local minima, in the unit of the pair sums that come with them."""
-    # The fewer the values, the further down noise can hide another minimum.
-    patience = max(2.5, 18 * sample.effective_n**-0.2)
-    pairs = scan_pairs(sample, 0.65 / patience)
-    slope = partial(ucv_slope, pairs)
-    return pairs, [root(slope, rise) for rise in rises(pairs, slope, patience)]
+def patience(n: float) -> float:
+    """How far to look below a minimum. The fewer the values, the deeper noise can hide another."""
+    return float(max(2.5, 18 * n**-0.2))
 
 
 def ucv(sample: Sample) -> float:
     """Unbiased cross-validation: the lowest local minimum."""
-    pairs, minima = ucv_minima(sample)
-    if minima:
+    depth = patience(sample.effective_n)
+    pairs = scan_pairs(sample, 0.65 / depth)
+    slope = partial(ucv_slope, pairs)
+    if minima := [root(slope, rise) for rise in rises(pairs, slope, depth)]:
         return min(minima, key=partial(ucv_score, pairs)) * pairs.unit
     raise pairs.no_solution(
         "ucv", "its criterion keeps falling as the bandwidth shrinks, because values are tied"

@@ -1,18 +1,21 @@
 """What every data-driven rule asks of a sample: Gaussian sums over its pairs of values."""
 
 import math
-from contextlib import suppress
 
-from parzen._engine.cells import Cells, coarsen, width_at_most
-from parzen._engine.pairs import LEAST_WIDTHS, distances, gaussian_sums
+import numpy as np
+
+from parzen._engine import pairs
+from parzen._engine.cells import Cells, width_at_most
+from parzen._utils.errors import InputError, Option
 from parzen._utils.typedefs import FloatArray
 from parzen.sample import Sample
 
 PEAK = 1 / math.sqrt(2 * math.pi)  # φ(0).
 ROUGHNESS = 1 / (2 * math.sqrt(math.pi))  # ∫φ².
+_NO_TABLES = np.empty((0, 0))
 
 
-class NoSolutionError(ValueError):
+class NoSolutionError(InputError):
     """A rule has no optimum for this sample."""
 
 
@@ -23,21 +26,49 @@ class Pairs:
     at once, and again only if the rule goes lower.
     """
 
+    cells: Cells  # The finest so far.
+    least: float  # The least bandwidth that they resolve.
+    _tables: FloatArray  # Of distances, for each octave of bandwidths.
+    _reach: float  # Where those octaves end, in cells.
+
     def __init__(self, sample: Sample, unit: float, expected: float) -> None:
         self.sample, self.unit, self.n = sample, unit, sample.effective_n
-        self.refusal: ValueError | None = None
-        self._cells: dict[float, Cells] = {}
-        self._distances: dict[int, tuple[FloatArray, float]] = {}
-        self._bin_ahead(self._width(expected))
+        self.weight = sample.summary.weight
+        self.refusal: ValueError | None = None  # A sketch's, of finer cells.
+        self._bin(expected)
 
-    def sums(self, order: int, h: float) -> tuple[float, float]:
-        """The means of φ⁽ʳ⁾((xᵢ − xⱼ)/h) over all i and j, for r = `order` and `order` + 2."""
-        octave = math.frexp(h * self.unit)[1]
-        if octave not in self._distances:
-            cells = self.cells(h)
-            self._distances[octave] = distances(cells, self.sample.summary.weight), cells.width
-        shares, width = self._distances[octave]
-        return gaussian_sums(shares, width / (h * self.unit), order)
+    def ladder(
+        self, order: int, h: float, factor: float = 1.0, count: int = 1
+    ) -> list[list[float]]:
+        """The means of φ⁽ʳ⁾((xᵢ − xⱼ)/h) over all i and j, for each even r up to `order`.
+
+        There is a row for each of `count` bandwidths, which rise from `h` by `factor`.
+        """
+        if h < self.least and not self.resolves(h):
+            raise self.refusal or ValueError
+        widths = h * (self.unit / self.cells.width)
+        if (widest := widths * factor ** (count - 1)) >= self._reach:
+            # No rule goes much past 3 standard deviations, unless it climbs to find a root.
+            widest = max(2 * widest, 3 * self.n**0.2 * (self.unit / self.cells.width))
+            octaves = max(math.frexp(widest / pairs.LEAST_WIDTHS)[1], 1)
+            self._tables = pairs.distances(self.cells, self.weight, octaves)
+            self._reach = math.ldexp(pairs.LEAST_WIDTHS, octaves)
+        out = np.zeros((count, order // 2 + 1))
+        pairs.gaussian_sums(self._tables, widths, factor, out)
+        return out.tolist()
+
+    def sums(self, order: int, h: float) -> list[float]:
+        """Those means at one bandwidth, for r = `order` and `order` + 2."""
+        return self.ladder(order + 2, h)[0][-2:]
+
+    def explained(self, features: FloatArray, h: float, factor: float, count: int) -> FloatArray:
+        """What piles, jumps and kinks at known places add to the ladder's means for r = 4."""
+        sd = h * self.unit
+        return pairs.explained_power(self.cells, self.weight, features, sd, factor, count)
+
+    def mass_beyond(self, end: float, h: float) -> float:
+        """The share of the plain estimate that lies past `end`, which is beyond all the values."""
+        return pairs.mass_beyond(*self.cells, end, h * self.unit) / self.weight
 
     def roughness(self, derivative: int, h: float) -> float:
         """Estimate the integral of the density's squared `derivative`, with pilot bandwidth `h`."""
@@ -51,60 +82,31 @@ class Pairs:
         """
         return self.sums(4, h)[0] / (3 * PEAK)
 
-    def cells(self, h: float) -> Cells:
-        """The cells that resolve a Gaussian of bandwidth `h`."""
-        width = self._width(h)
-        if width in self._cells:
-            return self._cells[width]
-        if width < min(self._cells, default=0.0):
-            self._bin_ahead(width / 4)
-        finer = max((known for known in self._cells if known < width), default=None)
-        self._cells[width] = (
-            self._binned(width) if finer is None else coarsen(self._cells[finer], width)
-        )
-        return self._cells[width]
-
-    @property
-    def finest(self) -> Cells:
-        """The finest cells that have been asked for."""
-        return self._cells[min(self._cells)]
-
-    def one_value_each(self, cells: Cells) -> bool:
-        """Whether no cell holds two different values."""
-        mean, square = cells.moments[:, 1:3].T / cells.moments[:, 0]
-        return bool((square - mean * mean).max() < 1e-14 + 1e-16 * self.sample.summary.rows)
-
     def only_ties_below(self, h: float) -> bool:
         """Whether values that differ at all are too far apart to matter at `h` and below."""
-        lefts, apart = self.cells(h).lefts, 2 * h * self.unit
-        middle = lefts.size // 2  # One look settles it for most samples.
-        if middle and lefts.item(middle) - lefts.item(middle - 1) < apart:
+        _, lefts, moments = self.cells
+        if np.diff(lefts).min(initial=math.inf) < 2 * h * self.unit:
             return False
-        return bool((lefts[1:] - lefts[:-1] >= apart).all()) and self.one_value_each(self.cells(h))
+        mean, square = moments[:, 1:3].T / moments[:, 0]
+        return bool((square - mean * mean).max() < 1e-14 + 1e-16 * self.sample.summary.rows)
 
     def resolves(self, h: float) -> bool:
         """Whether the sample has cells fine enough for `h`. Only a sketch may not."""
-        if self._cells and h * self.unit >= LEAST_WIDTHS * min(self._cells):
-            return True
-        try:
-            self.cells(h)
-        except ValueError as refusal:
-            self.refusal = refusal
-            return False
-        return True
+        if h < self.least and not self.refusal:
+            self._bin(h / 4)
+        return h >= self.least
 
     def no_solution(self, rule: str, reason: str) -> ValueError:
         """The error to raise when a search has found nothing."""
-        message = f'The {rule} rule has no solution for this sample: {reason}. Use "auto" instead.'
-        return self.refusal or NoSolutionError(message)
+        message = f"The {rule} rule has no solution for this sample: {reason}. Use "
+        return self.refusal or NoSolutionError(message, Option("bw", "auto"), " instead.")
 
-    def _width(self, h: float) -> float:
-        return width_at_most(h * self.unit / LEAST_WIDTHS)
-
-    def _bin_ahead(self, width: float) -> None:
-        # A sketch refuses cells finer than it holds, and these may never be needed.
-        with suppress(ValueError):
-            self._cells[width] = self._binned(width)
-
-    def _binned(self, width: float) -> Cells:
-        return self.sample.cells(width, widest=2 * width)  # Still good to well within 0.1 %.
+    def _bin(self, h: float) -> None:
+        width = width_at_most(h * self.unit / pairs.LEAST_WIDTHS)
+        try:
+            self.cells = self.sample.cells(width, widest=2 * width)  # Still good to within 0.1 %.
+        except ValueError as refusal:
+            self.refusal, self.cells = refusal, self.sample.cells(width, widest=math.inf)
+            width = self.cells.width / 2
+        self.least = pairs.LEAST_WIDTHS * width / self.unit
+        self._tables, self._reach = _NO_TABLES, 0.0

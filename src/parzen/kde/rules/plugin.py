@@ -30,7 +30,10 @@ def sj(sample: Sample) -> float:
 def sj_dpi(sample: Sample) -> float:
     """Sheather and Jones (1991): the direct plug-in."""
     pairs = _sj_pairs(sample)
-    return best_for(pairs.n, _unbiased(pairs, 2, direct_pilot(pairs, 1.0, pairs.n))) * pairs.unit
+    n = pairs.n
+    # At this pilot bandwidth, the self-pairs make up for the smoothing.
+    pilot = (2.394 / (n * _unbiased(pairs, 3, 1.23 * n ** (-1 / 9)))) ** (1 / 7)
+    return best_for(n, _unbiased(pairs, 2, pilot)) * pairs.unit
 
 
 def _sj_pairs(sample: Sample) -> Pairs:
@@ -45,11 +48,6 @@ def best_for(n: float, curvature: float) -> float:
 def _unbiased(pairs: Pairs, derivative: int, h: float) -> float:
     """The roughness with n(n − 1) in place of n², as in the paper."""
     return pairs.roughness(derivative, h) * pairs.n / (pairs.n - 1)
-
-
-def direct_pilot(pairs: Pairs, spread: float, n: float) -> float:
-    """The pilot bandwidth at which self-pairs, of weight 1/n, make up for the smoothing."""
-    return float((2.394 / (n * _unbiased(pairs, 3, 1.23 * spread * n ** (-1 / 9)))) ** (1 / 7))
 
 
 def isj(sample: Sample) -> float:

@@ -50,8 +50,7 @@ def apply_rule(name: str, sample: Sample) -> float:
 def check_spread(sample: Sample, with_quartiles: bool = True) -> None:
     """Refuse a sample from which no rule can choose."""
     # Asked for first, the quartiles share the pass that finds the sd.
-    iqr = sample.iqr if with_quartiles else 0.0
-    if not (sample.sd > 0 and iqr >= 0):
+    if not ((with_quartiles and sample.iqr) or sample.sd):
         what = (DATA, " has a single value") if sample.n == 1 else ("The values are all equal",)
         raise InputError(
             *what,
@@ -67,7 +66,3 @@ def check_spread(sample: Sample, with_quartiles: bool = True) -> None:
 def _loaded(name: str) -> Callable[[Sample], float]:
     module = import_module(f"{__package__}.{RULES[name].module}")
     return cast("Callable[[Sample], float]", getattr(module, RULES[name].function))
-
-
-def bandwidth(x, rule=None, **options):  # type: ignore[no-untyped-def]
-    return import_module("parzen.estimate.bandwidth").bandwidth(x, rule, **options)

@@ -1,7 +1,6 @@
 """Find where a function of the bandwidth rises through zero, with no fixed interval."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from parzen.kde.rules.pairs import Pairs
 from parzen.sample import Sample
@@ -16,13 +15,8 @@ _LOWEST = 2.0**-40
 _FEW_CELLS = 256
 
 
-class Rise(NamedTuple):
-    """Two bandwidths, with a function's negative value at the lower and its value at the upper."""
-
-    low: float
-    at_low: float
-    high: float
-    at_high: float
+# Two bandwidths, of which a function is negative at the first only.
+Rise = tuple[float, float]
 
 
 def bulk_spread(sample: Sample) -> float:
@@ -51,30 +45,36 @@ def rises(pairs: Pairs, function: Function, patience: float) -> list[Rise]:
     if at_high < 0 and (rise := climb(function, high, at_high, STEP, _HIGHEST)):
         found.append(rise)
     for low in descent(pairs, high / STEP):
-        if found and low * patience < min(found[-1].low, 1.0):
+        if found and low * patience < min(found[-1][0], 1.0):
             break
         if not pairs.resolves(low):
             break
         at_low = function(low)
         if at_low < 0 <= at_high:
-            found.append(Rise(low, at_low, high, at_high))
+            found.append((low, high))
         high, at_high = low, at_low
     return found
 
 
 def descent(pairs: Pairs, h: float) -> Iterator[float]:
     """Yield ever smaller bandwidths, until only noise and ties are left."""
-    while h > _LOWEST and h * pairs.unit > 1e-300:
+    while True:
         for _ in range(4):
             yield h
             h /= STEP
         last = h * STEP
-        if pairs.only_ties_below(last):
+        if pairs.resolves(last) and exhausted(
+            pairs, last, pairs.detail(last), pairs.detail(4 * last)
+        ):
             return
-        # While few cells hold the whole sample, they may be tight clusters that have yet to open.
-        spread_out = h < DEEP and pairs.cells(last).lefts.size > _FEW_CELLS
-        if spread_out and pairs.detail(last) > 0.8 * pairs.detail(4 * last):
-            return
+
+
+def exhausted(pairs: Pairs, h: float, detail: float, coarser: float) -> bool:
+    """Whether only noise and ties lie below `h`, given the `detail` there and at 4h."""
+    if h < _LOWEST or h * pairs.unit < 1e-300 or pairs.only_ties_below(h):
+        return True
+    # While few cells hold the whole sample, they may be tight clusters that have yet to open.
+    return h < DEEP and pairs.cells.lefts.size > _FEW_CELLS and detail > 0.8 * coarser
 
 
 def climb(function: Function, h: float, value: float, step: float, limit: float) -> Rise | None:
@@ -83,9 +83,9 @@ def climb(function: Function, h: float, value: float, step: float, limit: float)
     while 1 / limit < h < limit:
         after = function(h * step)
         if value < 0 <= after:
-            return Rise(h, value, h * step, after)
+            return h, h * step
         if after < 0 <= value:
-            return Rise(h * step, after, h, value)
+            return h * step, h
         h, value = h * step, after
     return None
 
@@ -94,4 +94,4 @@ def root(function: Function, rise: Rise) -> float:
     """Close in on a bracketed root."""
     from scipy.optimize import brentq
 
-    return float(brentq(function, rise.low, rise.high, xtol=1e-10 * rise.low))
+    return float(brentq(function, *rise, xtol=1e-10 * rise[0]))

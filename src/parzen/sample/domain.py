@@ -2,17 +2,19 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from parzen._engine.cells import two_points, width_at_most
+from parzen._utils import checks
 from parzen._utils.errors import DATA, InputError, Option
 from parzen._utils.typedefs import FloatArray
-from parzen.kde.bounded import Bounded
-from parzen.kde.folded import Plain, Wrapped
-from parzen.kde.influence import KernelSmoother
-from parzen.sample import Sample
+from parzen.sample.base import Sample
+from parzen.sample.rounding import Rounding
 
+# An estimate keeps a natural bound only if it would put more than this share of its mass past it.
+LEAK = 1e-3
 _MOST_PERIODS = 10  # For a bandwidth. The work grows with it, and the estimate is long since flat.
 
 
@@ -24,7 +26,7 @@ class Interval:
     high: float = math.inf
 
     def admit(self, sample: Sample) -> Sample:
-        """The sample as the kernels see it."""
+        """The sample as an estimator sees it."""
         return sample
 
     def laid_out(self, sample: Sample) -> tuple[Sample, tuple[float, float]]:
@@ -34,12 +36,6 @@ class Interval:
     def usable(self, bw: float) -> float:
         """A Gaussian twice as wide as the interval is flat there, to nine digits."""
         return min(bw, 2 * (self.high - self.low))
-
-    def confine(self, plain: Plain) -> KernelSmoother:
-        """Bring the mass of a sum on the whole line inside."""
-        if self.low == -math.inf and self.high == math.inf:
-            return plain
-        return Bounded(plain, self.low, self.high)
 
     def check(self, sample: Sample) -> None:
         """Refuse values outside."""
@@ -71,7 +67,7 @@ class Circle:
     period: float
 
     def admit(self, sample: Sample) -> Sample:
-        rows = sample.rows("period=")
+        rows = sample.rows(Option("period"))
         low, high = rows.extremes  # Which refuses values that are not finite, in the user's terms.
         return rows if low >= 0 and high < self.period else rows.mapped(self._wrapped)
 
@@ -86,7 +82,7 @@ class Circle:
                 break
         # A shade off, since the values of symmetric data may lie exactly opposite their mean.
         cut = (np.angle(mean) + math.pi * 1.001) / fold / abs(turns)
-        return sample.rows("").mapped(lambda x: self._wrapped(x - cut)), (0.0, self.period)
+        return sample.rows().mapped(lambda x: self._wrapped(x - cut)), (0.0, self.period)
 
     def usable(self, bw: float) -> float:
         if bw > _MOST_PERIODS * self.period:
@@ -97,12 +93,48 @@ class Circle:
             )
         return bw
 
-    def confine(self, plain: Plain) -> KernelSmoother:
-        return Wrapped(plain, 0.0, self.period)
-
     def _wrapped(self, x: FloatArray) -> FloatArray:
         return x - self.period * np.floor(x / self.period)
 
 
 Domain = Interval | Circle
 LINE = Interval()
+
+
+def given_domain(bounds: Any, period: float | None) -> Domain | None:
+    """Check these two options. None means that neither was given."""
+    if period is None:
+        return None if bounds is None else _interval(bounds)
+    if bounds is not None:
+        raise InputError(Option("bounds"), " does not go with ", Option("period"), ".")
+    return Circle(checks.positive(period, "period"))
+
+
+def _interval(bounds: Any) -> Interval:
+    try:
+        low, high = bounds
+    except (TypeError, ValueError):
+        raise TypeError(f"bounds must be a pair such as (0, None), not {bounds!r:.60}.") from None
+    low = -math.inf if low is None else checks.number(low, "bounds")
+    high = math.inf if high is None else checks.number(high, "bounds")
+    if not low < high:
+        raise InputError(
+            Option("bounds", bare=True), f" must have low < high, not ({low:g}, {high:g})."
+        )
+    return Interval(low, high)
+
+
+def candidate_bounds(sample: Sample, rounded: Rounding | None = None) -> tuple[float, float]:
+    """The bounds that data implies: 0 if no value passes it, and 1 for shares. Else infinite.
+
+    A value that is rounded to a bound stands for half a step on either side of it.
+    """
+    least, most = sample.summary.low, sample.summary.high
+    low = 0.0 if least >= 0 else -math.inf
+    high = 0.0 if most <= 0 else 1.0 if least >= 0 and most <= 1 else math.inf
+    if rounded is None:
+        return low, high
+    half = rounded.step / 2
+    if rounded.origin:  # The bound is no possible value, but the nearest may be close to it.
+        return min(low, least - half), max(high, most + half)
+    return low - half, high + half

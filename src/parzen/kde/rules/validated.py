@@ -1,0 +1,102 @@
+"""`auto` on a smooth density: a thumb's guess, cross-validation, then a plug-in step.
+
+Its constants were tuned on the Marron–Wand mixtures, with other seeds than the benchmark's.
+"""
+
+import math
+
+from parzen.kde.rules.crossval import patience
+from parzen.kde.rules.pairs import PEAK, ROUGHNESS, Pairs
+from parzen.kde.rules.plugin import best_for
+from parzen.kde.rules.search import OVERSMOOTHED, STEP, exhausted
+from parzen.kde.rules.ties import Ties
+
+_HALFWAY = 2.6  # Evidence of this many standard errors moves the guess halfway.
+_SMALL = 10_000  # In a smaller sample, a few ties can pass for fine structure.
+_ROOT2 = math.sqrt(2)
+
+
+def by_validation(pairs: Pairs, ties: Ties) -> float | None:
+    """The bandwidth, or None if ties leave cross-validation without a sound minimum."""
+    if not (best := _best_minimum(pairs, ties.step / pairs.unit)):
+        return None
+    (score, rival), n = best, pairs.n
+    guess = max(0.87 * _steady_spread(pairs) * n**-0.2, pairs.least)
+    if rival < guess:
+        (near,), (wide,) = pairs.ladder(0, guess, _ROOT2, 2)
+        gain = _score(near, wide, guess, n) - score
+        if rival < guess / 2 and n < _SMALL:
+            # Up to the most ties that leave cross-validation a minimum.
+            gain -= (
+                min(1.4 * ties.excess, 0.55) / n * (2 * PEAK - ROUGHNESS) * (1 / rival - 1 / guess)
+            )
+        # The gain is a sum over pairs, whose variance is 2·∫f²·∫g²/n² when g is the difference
+        # between the two criteria's kernels (Hall 1984, J. Multivariate Anal. 14).
+        apart = _SELF_OVERLAP * (1 / guess + 1 / rival) - 2 * _overlap(guess, rival)
+        if gain > 0 and apart > 0:
+            evidence = (gain * n) ** 2 / (_ROOT2 * wide / guess * apart)
+            guess *= (rival / guess) ** (evidence / (evidence + _HALFWAY**2))
+    pilot = max(1.25 * guess * n ** (2 / 35), 0.75 * ties.step / pairs.unit)
+    return 0.94 * best_for(n, pairs.roughness(2, pilot))
+
+
+def _best_minimum(pairs: Pairs, step: float) -> tuple[float, float] | None:
+    """The score and the bandwidth at the criterion's lowest sound minimum.
+
+    At a sound one, detail fades to sampling noise just below, as it must if nothing is tied.
+    """
+    n, depth = pairs.n, patience(pairs.n)
+    wanted, noise = 0.65 / depth, 1.3 * 3 * PEAK / n
+    while True:
+        pairs.resolves(max(wanted, 0.75 * step))
+        lowest = max(wanted, 0.75 * step, pairs.least)
+        count = int(4 - 4 * math.log2(lowest))
+        if count < 5:
+            return None
+        h = STEP ** (4 - count)
+        # From the smallest up to STEP³, so that each has the one √2 times as wide two rows on.
+        sums = pairs.ladder(4, h, STEP, count)
+        scores = [_score(sums[i][0], sums[i + 2][0], h * STEP**i, n) for i in range(count - 2)]
+        minima, faded = [], -math.inf
+        for i, score in enumerate(scores):
+            faded = i if sums[i][2] < noise else faded
+            if i and score < scores[i - 1] and i - faded <= 12:
+                if i == count - 3:
+                    minima.append((score, h * STEP**i))
+                elif score <= scores[i + 1]:  # The vertex of a parabola.
+                    fall, rise = scores[i - 1] - score, scores[i + 1] - score
+                    shift = (fall - rise) / (2 * (fall + rise))
+                    minima.append((score - shift * (fall - rise) / 4, h * STEP ** (i + shift)))
+        if (
+            (minima and minima[0][1] >= wanted * depth * 0.999)
+            or lowest > wanted
+            or exhausted(pairs, h, sums[0][2], sums[min(8, count - 1)][2])
+        ):
+            return min(minima, default=None)
+        wanted = minima[0][1] / depth if minima else wanted / 4
+
+
+def _score(near: float, wide: float, h: float, n: float) -> float:
+    """The criterion of `ucv`, from the pair sums at `h` and at √2·h."""
+    return (wide / _ROOT2 - 2 * (near - PEAK / n)) / h
+
+
+def _steady_spread(pairs: Pairs) -> float:
+    """The standard deviation of the normal whose pairs lie as close, under a wide Gaussian.
+
+    It varies hardly more than the sample's own, and far outliers count for nothing.
+    """
+    n, rough = pairs.n, pairs.n**0.2 / OVERSMOOTHED
+    closeness = (pairs.ladder(0, 3 * rough)[0][0] / PEAK * n - 1) / (n - 1)
+    variance = 4.5 * (1 / max(closeness, 0.5) ** 2 - 1)
+    return float(rough * math.sqrt(min(max(variance, 0.5), 1.8)))
+
+
+def _overlap(a: float, b: float) -> float:
+    """The integral of the product of the criterion's kernels, φ∗φ − 2φ, at two bandwidths."""
+    a, b = a * a, b * b
+    both, one, other = (2 * a + 2 * b) ** -0.5, (2 * a + b) ** -0.5, (a + 2 * b) ** -0.5
+    return float(PEAK * (both - 2 * (one + other) + 4 * (a + b) ** -0.5))
+
+
+_SELF_OVERLAP = _overlap(1, 1)
