@@ -1,7 +1,6 @@
 """Why values repeat: they were rounded to a step, or they pile up, as at zero or at a cap."""
 
 import math
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,8 @@ from numpy.typing import NDArray
 
 from parzen._engine import budget
 from parzen._engine.cells import MOMENTS, two_points
-from parzen._engine.jit import compiled, frozen
+from parzen._engine.jit import compiled, frozen, helper
+from parzen._engine.quantiles import subsample
 from parzen._engine.sorting import sort
 from parzen._utils.typedefs import Block, FloatArray
 from parzen.sample.base import Sample
@@ -19,7 +19,6 @@ _FEW_ROWS, _MANY_ROWS = 128, 4096  # Sizes of subsamples.
 _SLACK = 0.01  # How far, in steps, a rounded value may lie from its multiple.
 _UNROUNDED = 0.2  # The share of rows that may lie anywhere.
 _FINEST = 1e-4  # Of the gaps between values. A finer step has no effect on any estimate.
-_LEAST_PILE = 0.002  # As a share of the rows.
 _MOST_PILES = 5
 
 
@@ -104,7 +103,7 @@ def _subsample(sample: Rows, size: int) -> Block:
     """About `size` values, sorted, with their counts if the sample has any."""
     if sample.size <= 3 * size:
         return sample.ordered[0], sample.ordered[1] if sample.counted else None
-    where = (_scattered(size) * sample.size).astype(np.intp)
+    where = subsample(sample.size, size)
     if not sample.counted or sample.weights is None:
         return sort(sample.read(where)[0], None)
     # A row with a large count must not be missed. Each of the others stands for many.
@@ -112,12 +111,6 @@ def _subsample(sample: Rows, size: int) -> Block:
     where = np.union1d(heavy, where)
     counts = sample.weights[where] * np.where(np.isin(where, heavy), size / sample.size, 1)
     return sort(sample.read(where)[0], counts)
-
-
-@cache
-def _scattered(count: int) -> FloatArray:
-    """Places in [0, 1), at least a third of 1/count apart, and at no fixed period."""
-    return np.sort(np.arange(count) * (math.sqrt(5) - 1) / 2 % 1)
 
 
 def _cell_points(sample: Sample) -> tuple[FloatArray, FloatArray, FloatArray, float]:
@@ -164,7 +157,8 @@ def _standing_out(rows: FloatArray) -> NDArray[np.bool_]:
     for count in rows:
         total += count
     for i in range(rows.size):
-        if rows[i] < max(6, _LEAST_PILE * total):
+        # A pile has a hundredth of the rows; or a five-hundredth, if that makes twenty or so.
+        if rows[i] < max(6, total / 500, min(total / 100, 20)):
             continue
         near = wide = 1.0
         for j in range(max(i - 8, 0), min(i + 8, last) + 1):
@@ -211,7 +205,7 @@ def _largest_step(values: FloatArray, rows: FloatArray) -> tuple[float, float, f
     return best
 
 
-@compiled
+@helper
 def _divisor(a: float, b: float) -> float:
     """Euclid's greatest common divisor, allowing for noise; or 0 if there is none."""
     least = _FINEST * a
@@ -222,7 +216,7 @@ def _divisor(a: float, b: float) -> float:
     return 0.0
 
 
-@compiled
+@helper
 def _follow(
     values: FloatArray, rows: FloatArray, start: int, step: float, least: float, spare: float
 ) -> tuple[float, float, float, float]:

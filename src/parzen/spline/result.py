@@ -1,0 +1,155 @@
+"""The automatic estimate that users hold."""
+
+from __future__ import annotations
+
+from statistics import NormalDist
+from typing import TYPE_CHECKING, overload
+
+import numpy as np
+
+from parzen._utils import checks
+from parzen._utils.errors import InputError, Option
+from parzen.distribution import shape
+from parzen.distribution.circle import OnCircle
+from parzen.distribution.contract import elementwise
+from parzen.distribution.estimate import Estimate
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from parzen._utils.typedefs import FloatArray, Seed
+    from parzen.spline.mixture import Mixture
+    from parzen.spline.pieces import Pieces
+
+
+class SplineDensity(Estimate):
+    """The automatic estimate of a density. `parzen.fit` makes one when no family is named.
+
+    Attributes
+    ----------
+    n : int
+        The number of observations used.
+    step : float or None
+        The step to which the values are rounded. Each stands for an interval of that width.
+    atoms : dict
+        Each value that holds a point mass, and its probability. `cdf`, `ppf`, `sample`, `hdr` and
+        the moments include them, and `pdf` is the rest.
+    bounds : (float or None, float or None) or None
+        As given, or else the natural ones that the estimate keeps to.
+    period : float or None
+        The length of the circle that the values lie on.
+    dropped : int
+        The number of missing values left out.
+    """
+
+    _smoother: Pieces
+    _mixture: Mixture
+    _data: tuple[FloatArray, FloatArray]
+    n: int
+    step: float | None
+    bounds: tuple[float | None, float | None] | None
+    dropped: int
+
+    @property
+    def atoms(self) -> dict[float, float]:
+        return dict(self._smoother.atoms)
+
+    @overload
+    def standard_error(self, at: float) -> float: ...
+    @overload
+    def standard_error(self, at: ArrayLike) -> FloatArray: ...
+    def standard_error(self, at: ArrayLike) -> float | FloatArray:
+        """The typical distance between the estimate and the true density.
+
+        Parameters
+        ----------
+        at : array_like
+            Finite points.
+        """
+        return elementwise(lambda x: self._relative_error(x) * self._pdf(x), at, "at")
+
+    def band(
+        self,
+        at: ArrayLike,
+        level: float = 0.95,
+        *,
+        simultaneous: bool = False,
+        resamples: int = 1000,
+        rng: Seed = None,
+    ) -> tuple[FloatArray, FloatArray]:
+        """A band for the true density, as `(lower, upper)` in the shape of `at`.
+
+        It allows for the smoothing as well as the noise, and assumes independent rows. It holds
+        its level on average over the points: less at a sharp peak, and more where all is smooth.
+
+        Parameters
+        ----------
+        at : array_like
+            Finite points.
+        level : float
+            The share of points to cover.
+        simultaneous : bool
+            Cover all the points together with probability `level`, not each by itself.
+        resamples : int
+        rng : int or Generator, optional
+            Without effect, as nothing is resampled. They let one call serve a `Density` too.
+        """
+        level, array = checks.share(level, "level"), checks.real_array(at, "at")
+        x = array.astype(np.float64).ravel()
+        chances = max(min(x.size, 6 * self._mixture.freedom), 1) if simultaneous else 1
+        half = -NormalDist().inv_cdf((1 - level) / 2 / chances) * self._relative_error(x) / 2
+        # As in the score interval of a Poisson count, which stays sensible where data is sparse.
+        factor, estimate = (half + np.hypot(1, half)) ** 2, self._pdf(x)
+        return (estimate / factor).reshape(array.shape)[()], (estimate * factor).reshape(
+            array.shape
+        )[()]
+
+    def hdr(self, mass: float) -> FloatArray:
+        left, rows = checks.share(mass, "mass"), np.empty((0, 2))
+        if not self.atoms:
+            return super().hdr(mass)
+        taken: list[float] = []  # An atom takes no room, so the shortest region starts with them.
+        for value, share in sorted(self.atoms.items(), key=lambda atom: -atom[1]):
+            if left > 0:
+                taken, left = [*taken, value], left - share
+        if left > 0:
+            rest = self._smoother.without_atoms()
+            rows = shape.highest_density(rest, rest.knots, left / (1 - sum(self.atoms.values())))
+        apart = [[at, at] for at in taken if not ((rows[:, 0] <= at) & (at <= rows[:, 1])).any()]
+        return np.array(sorted(rows.tolist() + apart))
+
+    @property
+    def label(self) -> str:
+        return "Spline fit"
+
+    def __repr__(self) -> str:
+        extras = {key: getattr(self, key) for key in ("step", "bounds", "period")}
+        text = "".join(f", {key}={value!r}" for key, value in extras.items() if value)
+        atoms = ", ".join(f"{value:g}: {share:.3g}" for value, share in self.atoms.items())
+        return f"SplineDensity(n={self.n}{text}{atoms and f', atoms={{{atoms}}}'})"
+
+    def _ppf(self, p: FloatArray) -> FloatArray:
+        return self._smoother.ppf(p)
+
+    def _tail_mean(self, p: float) -> float:
+        return self._smoother.tail_mean(p, upper=False)
+
+    def _upper_tail_mean(self, p: float) -> float:
+        return self._smoother.tail_mean(p, upper=True)
+
+    def _observed(self) -> tuple[FloatArray, FloatArray]:
+        return self._data
+
+    def _relative_error(self, x: FloatArray) -> FloatArray:
+        if not np.isfinite(x).all():
+            raise InputError(Option("at", bare=True), " must hold finite points.")
+        return np.sqrt(np.interp(x, self._mixture.nodes, self._mixture.variances))
+
+
+class CircularSplineDensity(OnCircle, SplineDensity):
+    """The automatic estimate on a circle."""
+
+    _cut: float  # Where the circle was opened for the fit.
+
+    def _relative_error(self, x: FloatArray) -> FloatArray:
+        return super()._relative_error(self._cut + self._wrapped(x - self._cut))

@@ -1,0 +1,228 @@
+"""One smoothing spline for the log density of binned counts, with a stiffness that varies.
+
+The counts are Poisson (Lindsey's method). The log density has a level, a slope and a curvature,
+and one of the three takes a random step at each bin. A small variance of those steps is a large
+penalty, and with none the curve is a member of a parametric family. Kalman's recursions solve this
+banded problem in linear time and, unlike a Cholesky factor, stay precise however stiff the curve
+is and however uneven the bins are.
+
+Durbin, J. and Koopman, S. J. (2012). Time Series Analysis by State Space Methods, 2nd ed., ch. 4.
+Wood, S. N. and Fasiolo, M. (2017). A generalized Fellner-Schall method for smoothing parameter
+optimization. Biometrics 73, 1071-1081.
+"""
+
+import math
+
+import numpy as np
+
+from parzen._engine.jit import compiled
+from parzen._utils.typedefs import FloatArray
+
+_VAGUE = 1e6  # The prior variance of the first level, slope and curvature.
+
+
+@compiled
+def smooth(
+    counts: FloatArray, edges: FloatArray, bends: FloatArray, order: int, T: FloatArray
+) -> tuple[FloatArray, FloatArray, FloatArray]:
+    size = counts.size
+    logs, variances, scores = np.empty((2, size)), np.empty((2, size)), np.zeros((2, 3))
+    work = np.empty((12, size))
+    widths, gaps, noise, log, variance = work[0], work[1], work[2], work[3], work[4]
+    weights, pulls, used, expected = work[5], work[6], work[7], work[8]
+    saved, total = np.empty((size, 6)), 0.0
+    for j in range(size):
+        widths[j], total = edges[j + 1] - edges[j], total + counts[j]
+        gaps[j] = (edges[min(j + 2, size)] - edges[j]) / 2
+        log[j] = math.log((counts[j] + 0.1) / widths[j])
+    typical = 0.0
+    for j in range(size):
+        typical += counts[j] / total * math.log(widths[j])
+    typical = math.exp(typical)
+    for j in range(size):
+        reach = T[0] * typical * (gaps[j] / typical) ** T[1]
+        noise[j] = gaps[j] * typical * size / total / reach ** (2 * order)
+    first, second = int(T[2]), int(T[3])
+    for turn in range(first + second):
+        _linearise(counts, widths, gaps, log, turn > 1, weights, pulls)
+        _solve(weights, pulls, gaps, bends, noise, order, log, variance, used, expected, saved)
+        if turn == first - 1 or turn == first + second - 1:
+            which = int(turn >= first)
+            _linearise(counts, widths, gaps, log, True, weights, pulls)
+            for j in range(size):
+                logs[which, j], variances[which, j] = log[j], variance[j]
+                mean = counts[j] - pulls[j]
+                scores[which, 0] += (
+                    counts[j] * math.log(mean / counts[j]) if counts[j] else 0
+                ) + pulls[j]
+                scores[which, 1] += mean * variance[j]
+                scores[which, 2] += counts[j] * variance[j]
+        if turn >= first - 1:
+            _adapt(noise, used, expected, T[4], T[5], T[6], work[9:])
+        elif 0 < turn < first - 2:
+            a = b = 1e-12
+            for j in range(size):
+                a, b = a + used[j], b + expected[j]
+            ratio = min(max(a / b, 0.03), 30.0) ** T[7]
+            for j in range(size):
+                noise[j] *= ratio
+    return logs, variances, scores
+
+
+@compiled
+def _linearise(
+    counts: FloatArray,
+    widths: FloatArray,
+    gaps: FloatArray,
+    log: FloatArray,
+    curved: bool,
+    weights: FloatArray,
+    pulls: FloatArray,
+) -> None:
+    """The curvature and the slope of each bin's log-likelihood, for a Newton step from `log`."""
+    last = counts.size - 1
+    for j in range(last + 1):
+        excess = 0.0
+        if curved and last > 1:  # A bin's mean density is not quite that at its middle.
+            k = min(max(j, 1), last - 1)
+            left, right = (log[k] - log[k - 1]) / gaps[k - 1], (log[k + 1] - log[k]) / gaps[k]
+            bend = 2 * (right - left) / (gaps[k - 1] + gaps[k])
+            slope = left + bend * gaps[k - 1] / 2 if j else left - bend * gaps[0] / 2
+            slope += bend * gaps[k] * (j == last)
+            excess = min(max((bend + slope * slope) * widths[j] ** 2 / 24, -0.2), 0.5)
+        weights[j] = widths[j] * (1 + excess)
+    for j in range(last + 1):
+        mean = weights[j] * math.exp(log[j])
+        if not mean < 4 * counts[j] + 20:  # Newton's method comes down only one unit at a time.
+            mean = 4 * counts[j] + 20
+            log[j] = math.log(mean / weights[j])
+        weights[j], pulls[j] = max(mean, counts[j] / 20), counts[j] - mean
+
+
+@compiled
+def _solve(
+    weights: FloatArray,
+    pulls: FloatArray,
+    gaps: FloatArray,
+    bends: FloatArray,
+    noise: FloatArray,
+    order: int,
+    log: FloatArray,
+    variance: FloatArray,
+    used: FloatArray,
+    expected: FloatArray,
+    saved: FloatArray,
+) -> None:
+    a0 = a1 = a2 = p01 = p02 = p12 = 0.0
+    p00, p11, p22 = _VAGUE, _VAGUE * (order > 1), _VAGUE
+    for j in range(log.size):
+        shrink = 1 / (1 + weights[j] * p00)
+        gain, surprise = weights[j] * shrink, (weights[j] * (log[j] - a0) + pulls[j]) * shrink
+        a0, a1, a2 = a0 + p00 * surprise, a1 + p01 * surprise, a2 + p02 * surprise
+        p11, p12, p22 = p11 - p01 * p01 * gain, p12 - p01 * p02 * gain, p22 - p02 * p02 * gain
+        p00, p01, p02 = p00 * shrink, p01 * shrink, p02 * shrink
+        log[j], variance[j] = a0, p00
+        saved[j, 0], saved[j, 1], saved[j, 2], saved[j, 3], saved[j, 4] = (
+            p01,
+            p02,
+            shrink,
+            gain,
+            surprise,
+        )
+        if order == 1:
+            p00 += noise[j]
+        elif order == 2:
+            p11 += noise[j]
+        else:
+            p22 += noise[j]
+        h = gaps[j]
+        c = bends[j] * h
+        b = c * h / 2
+        a0, a1 = a0 + h * a1 + b * a2, a1 + c * a2
+        t0, t1, t2 = p00 + h * p01 + b * p02, p01 + h * p11 + b * p12, p02 + h * p12 + b * p22
+        p00, p01, p02 = t0 + h * t1 + b * t2, t1 + c * t2, t2
+        p11, p12 = p11 + c * (2 * p12 + c * p22), p12 + c * p22
+
+    r0 = r1 = r2 = n00 = n01 = n02 = n11 = n12 = n22 = 0.0
+    for j in range(log.size - 1, -1, -1):
+        h = gaps[j]
+        c = bends[j] * h
+        b = c * h / 2
+        r1, r2 = r1 + h * r0, r2 + b * r0 + c * r1
+        t0, t1, t2 = n02 + b * n00 + c * n01, n12 + b * n01 + c * n11, n22 + b * n02 + c * n12
+        n22, n12, n02 = t2 + b * t0 + c * t1, t1 + h * t0, t0
+        n11, n01 = n11 + h * (2 * n01 + h * n00), n01 + h * n00
+        r, n = (r0, n00) if order == 1 else (r1, n11) if order == 2 else (r2, n22)
+        used[j], expected[j] = noise[j] * r * r, max(noise[j] * n, 0.0)
+
+        p00, p01, p02 = variance[j], saved[j, 0], saved[j, 1]
+        shrink, gain, surprise = saved[j, 2], saved[j, 3], saved[j, 4]
+        t0 = n00 * p00 + n01 * p01 + n02 * p02
+        t1 = n01 * p00 + n11 * p01 + n12 * p02
+        t2 = n02 * p00 + n12 * p01 + n22 * p02
+        log[j] += p00 * r0 + p01 * r1 + p02 * r2
+        variance[j] = max(p00 - (p00 * t0 + p01 * t1 + p02 * t2), 0.0)
+        k1, k2 = weights[j] * p01, weights[j] * p02
+        r0 = surprise + shrink * r0 - k1 * r1 - k2 * r2
+        t0 = shrink * n00 - k1 * n01 - k2 * n02
+        n01, n02 = shrink * n01 - k1 * n11 - k2 * n12, shrink * n02 - k1 * n12 - k2 * n22
+        n00 = gain + shrink * t0 - k1 * n01 - k2 * n02
+
+
+@compiled
+def _adapt(
+    noise: FloatArray,
+    used: FloatArray,
+    expected: FloatArray,
+    width: float,
+    prior: float,
+    power: float,
+    work: FloatArray,
+) -> None:
+    keep, ahead_used, ahead_expected, size = work[0], work[1], work[2], noise.size
+    for j in range(size):
+        keep[j] = 1 / (1 + (expected[j] + expected[max(j - 1, 0)] + 1 / size) / (2 * width))
+    for _ in range(2):
+        a = b = 0.0
+        for j in range(size):
+            ahead_used[j], ahead_expected[j] = a * keep[j], b * keep[j]
+            a, b = a * keep[j] + used[j], b * keep[j] + expected[j]
+        a = b = 0.0
+        for j in range(size - 1, -1, -1):
+            a, b = a + used[j], b + expected[j]
+            share = (expected[j] + 0.5 / size) / (2 * width) if _ == 0 else 1.0
+            used[j], expected[j] = (a + ahead_used[j]) * share, (b + ahead_expected[j]) * share
+            a, b = a * keep[j], b * keep[j]
+    for j in range(size):
+        noise[j] *= min((used[j] + prior) / (expected[j] + prior), 30.0) ** power
+
+
+@compiled
+def interpolate(edges: FloatArray, log: FloatArray, at: FloatArray) -> FloatArray:
+    """Cubics through values at the middles of bins, at sorted points. A jump makes no overshoot."""
+    last = log.size - 1
+    middles, rises, bends = np.empty(last + 1), np.zeros(last + 1), np.zeros(last + 1)
+    slopes, result = np.zeros(last + 1), np.empty(at.size)
+    for j in range(last + 1):
+        middles[j] = (edges[j] + edges[j + 1]) / 2
+    for j in range(last):
+        rises[j] = (log[j + 1] - log[j]) / (middles[j + 1] - middles[j])
+    for j in range(last + 1 if last > 1 else 0):
+        k = min(max(j, 1), last - 1)
+        bends[j] = (rises[k] - rises[k - 1]) / (middles[k + 1] - middles[k - 1])
+    for j in range(last + 1):
+        # The parabola through three points, unless it bends far more than on the smoother side.
+        side = 1 if j == 0 or (j < last and abs(bends[j + 1]) < abs(bends[j - 1])) else -1
+        limit = 2 * abs(bends[j + side])
+        bend = min(max(bends[j], -limit), limit)
+        slopes[j] = rises[min(j, j + side)] + bend * (middles[j] - middles[j + side])
+    j = 0
+    for i in range(at.size):
+        while j < last - 1 and at[i] > middles[j + 1]:
+            j += 1
+        h = middles[j + 1] - middles[j]
+        t = (at[i] - middles[j]) / h
+        s = min(max(t, 0.0), 1.0)
+        lean = (slopes[j] - rises[j]) * (1 - s) - (slopes[j + 1] - rises[j]) * s
+        result[i] = min(log[j] + h * t * (rises[j] + (1 - t) * lean), max(log[j], log[j + 1]) + 1.5)
+    return result
