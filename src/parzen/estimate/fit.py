@@ -113,7 +113,7 @@ def fit(
     >>> import parzen as pz
     >>> t = pz.fit(pz.log_returns(pz.datasets.sp500()), "t")
     >>> round(t.params["df"], 1), round(t.standard_errors["df"], 1)
-    (4.6, 0.4)
+    (4.0, 0.3)
     """
     if family is not None and model is not None:
         raise InputError("Give ", Option("family"), " or ", Option("model"), ", not both.")

@@ -92,6 +92,7 @@ class ScipyModel(Model):
     def _upper_tail_mean(self, p: float) -> float:
         return self.loc + self.scale * self._standard_form(**self._shapes)._mean_beyond(p, 1)
 
+    @np.errstate(over="ignore")
     def _mean_beyond(self, p: float, side: int) -> float:
         """The mean of the outermost share `p`. SciPy's `expect` is slow, and misses divergence."""
         if p >= 1:
@@ -110,12 +111,14 @@ class ScipyModel(Model):
         # The last terms have died away unless the tail is too heavy to have a mean.
         if terms[-1] > 1e-4 * terms.sum() and not math.isfinite(self.mean()):
             return side * math.inf
-        return float(start + side * step**2 * terms.sum() / p)
+        return float(start + step * (abs(step) * terms.sum() / p))
 
+    @np.errstate(over="ignore")
     def mean(self) -> float:
         """The expected value. Where there is none, it is infinite or NaN."""
         return float(self.family.mean(**self._params))
 
+    @np.errstate(over="ignore")
     def var(self) -> float:
         """The variance. Where there is none, it is infinite or NaN."""
         return float(self.family.var(**self._shapes)) * self.scale * self.scale

@@ -77,8 +77,8 @@ class Model(Distribution):
         shapes = self._shapes
         standard = self._standard_form(**shapes)
         below, density = standard._cdf(cuts), standard._pdf(cuts)
-        slopes = {"loc": -density, "scale": -density * cuts}
         with np.errstate(all="ignore"):
+            slopes = {"loc": -density, "scale": -density * cuts}
             for name, value in shapes.items():
                 step = 1e-6 * max(abs(value), 0.1)
                 moved = self._standard_form(**shapes | {name: value + step})

@@ -183,7 +183,7 @@ def pareto_tail(
         start = sign * threshold
     split = int(values.searchsorted(start, "right"))
     body = float(below[split - 1]) if split else 0.0
-    if sign < 0 and start < 0 < values[-1] and body < 0.5:
+    if threshold and sign < 0 and start < 0 < values[-1] and body < 0.5:
         raise InputError(
             f"Most values lie below {-start:g}. A threshold is a value, not a loss: give ",
             Option("threshold", start),

@@ -53,12 +53,13 @@ class Exposure:
         """The mean share lost beyond the VaR, which is not the share at the mean log return."""
         further = np.geomspace(1e-7 * min(self.history.sample.sd or 1, 1), 40, 300)
         x = self.sign * (var + further)
-        with np.errstate(over="ignore", invalid="ignore"):
-            terms = (dist.sf(x) if self.sign > 0 else dist.cdf(x)) * np.exp(x) * further
-        if not terms[-1] <= 1e-6 * terms.sum():  # A short position has no limit to its loss.
+        # Beyond the VaR, each further step costs its own share, with the chance of reaching it.
+        chances = dist.sf(x) if self.sign > 0 else dist.cdf(x)
+        terms = chances * np.exp(x.clip(max=700)) * further
+        if terms[-1] > 1e-6 * terms.sum() and self.sign > 0:  # A short can lose without limit.
             return math.inf
         step = math.log(further[1] / further[0])
-        return float(self._share(np.array(var)) + terms.sum() * step / chance)
+        return float(self._share(np.array(var))) + float(terms.sum()) * step / chance
 
     def _risk(
         self,
