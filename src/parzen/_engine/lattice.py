@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parzen._engine import tree
-from parzen._engine.jit import compiled
-from parzen._engine.simd import LANES, load, repeat, store
+from parzen._engine.gauss import count_below
+from parzen._engine.jit import compiled, frozen, helper
+from parzen._engine.simd import LANES, aligned, load, repeat, store, total
 from parzen._engine.spline import WEIGHTS
 from parzen._utils.threads import map_spans
 from parzen._utils.typedefs import FloatArray, IntArray
@@ -32,6 +33,8 @@ _PATCH = _SIDE + 2 * _TAPS
 _EDGE = 2.0**26  # In cells. Further from the origin, rounding would move a row.
 _OFF = -1  # The key of everywhere beyond the edge.
 _SLOTS = 1024  # Of the cache of recent tiles.
+_BATCH = 256
+_CROWDED = 256  # So many rows always get a tile.
 _NEIGHBOURS = np.array([(i << 32) + j for i in (-1, 0, 1) for j in (-1, 0, 1)])
 
 
@@ -51,7 +54,7 @@ class Lattice(NamedTuple):
     frame: Frame
     keys: IntArray  # Of the tiles, in order.
     nodes: FloatArray
-    strays: tree.Tree | None
+    scattered: tree.Tree | None  # The rows that have no tile.
 
 
 def middle(columns: FloatArray) -> FloatArray:
@@ -62,80 +65,75 @@ def middle(columns: FloatArray) -> FloatArray:
 
 def build(columns: FloatArray, weights: FloatArray | None, whiten: FloatArray) -> Lattice:
     """Prepare the sum."""
-    (x, y), origin = columns, middle(columns)
     (a, _), (b, c) = (_PER_BANDWIDTH * whiten).tolist()
-    frame = float(origin[0]), float(origin[1]), a, b, c
-    census = map_spans(lambda span: _census(x[span], y[span], frame), x.size, 1 << 16)
-    seen, runs = np.concatenate(census).T
-    keys, places = np.unique(seen[seen != _OFF], return_inverse=True)
-    rows = np.bincount(places, runs[seen != _OFF])
-    # The fullest few, and any that are crowded, so that memory follows the number of rows.
-    chosen = rows >= 256
-    chosen[np.argsort(-rows, kind="stable")[: 64 + x.size // 2048]] = True
-    keys = keys[chosen]
+    (x, y), frame = columns, (*middle(columns).tolist(), a, b, c)
 
-    def spread(span: slice) -> tuple[FloatArray, IntArray]:
-        tiles, part = (
-            np.zeros((keys.size, _SIDE, _SIDE)),
-            None if weights is None else weights[span],
-        )
-        return tiles, span.start + _spread(x[span], y[span], part, frame, keys, tiles)
+    def spread(rows: Any, most: int) -> tuple[IntArray, FloatArray, IntArray]:
+        part = None if weights is None else frozen(weights[rows])
+        return _spread(frozen(x[rows]), frozen(y[rows]), part, frame, most)
 
-    parts = map_spans(spread, x.size, max(1 << 15, 512 * keys.size))
-    tiles, total = parts[0][0], float(x.size if weights is None else weights.sum())
-    for more, _ in parts[1:]:
-        tiles += more
+    def spread_span(span: slice) -> tuple[IntArray, FloatArray, IntArray]:
+        keys, tiles, left = spread(span, 64 + (span.stop - span.start) // 2048)
+        return keys, tiles, left + np.array([span.start, 0])
+
+    # Tiles go to the first comers and then to crowds, so that memory follows the number of rows.
+    parts = map_spans(spread_span, x.size, max(1 << 15, x.size // 8))
+    left, wanted = np.concatenate([part[2] for part in parts]).T
+    if left.size >= _CROWDED:
+        keys, places, counts = np.unique(wanted, return_inverse=True, return_counts=True)
+        crowds = (counts >= _CROWDED) & (keys != _OFF)
+        parts.append(spread(left[crowds[places]], int(crowds.sum())))
+        left = left[~crowds[places]]
+    keys, tiles = (np.concatenate([part[k] for part in parts]) for k in (0, 1))
+    weight, order = float(x.size if weights is None else weights.sum()), keys.argsort(kind="stable")
     reached = np.unique(keys[:, None] + _NEIGHBOURS)
-    nodes = np.empty((reached.size, _SIDE, _SIDE))
-    map_spans(
-        lambda span: _smooth(keys, tiles, 1 / total, reached[span], nodes[span]),
-        reached.size,
-        128,
-    )
-    if not (left := np.concatenate([strays for _, strays in parts])).size:
+    nodes, used = np.empty((reached.size, _SIDE, _SIDE)), _used(tiles)
+
+    def smooth(span: slice) -> None:
+        _smooth(keys[order], order, tiles, used, 1 / weight, reached[span], nodes[span])
+
+    map_spans(smooth, reached.size, 128)
+    if not left.size:
         return Lattice(frame, reached, nodes, None)
-    shares = (np.ones(left.size) if weights is None else weights[left]) / total
+    shares = (np.ones(left.size) if weights is None else weights[left]) / weight
     return Lattice(frame, reached, nodes, tree.grow(columns[:, left], shares, whiten))
 
 
-def evaluate(lattice: Lattice, points: FloatArray) -> FloatArray:
-    """Σ shareᵢ·exp(−|whiten·(point − rowᵢ)|²/2) at each point."""
-    frame, keys, nodes, strays = lattice
-    out = np.empty(len(points))
-    map_spans(lambda span: _read(points[span], frame, keys, nodes, out[span]), out.size, 1 << 15)
-    if strays is not None:
-        out += np.exp(tree.log_sum(strays, points, REACH))
+def evaluate(lattice: Lattice, x: FloatArray, y: FloatArray) -> FloatArray:
+    """Σ shareᵢ·exp(−|whiten·(point − rowᵢ)|²/2) at (x[i], y[i, j]), or at (x[i], y[0, j])."""
+    frame, keys, nodes, scattered = lattice
+    x, y, out = frozen(x), frozen(y), np.empty((x.size, y.shape[1]))
+
+    def read(span: slice) -> None:
+        _read(x[span], y[span] if len(y) > 1 else y, frame, keys, nodes, out[span])
+
+    map_spans(read, x.size, (1 << 15) if y.shape[1] == 1 else (1 << 17) // y.shape[1] + 1)
+    if scattered is not None:
+        points = frozen(np.stack(np.broadcast_arrays(x[:, None], y), -1).reshape(-1, 2))
+        out += np.exp(tree.log_sum(scattered, points, REACH)).reshape(out.shape)
     return out
 
 
-@compiled
+@helper
 def _locate(x: float, y: float, frame: Frame) -> tuple[int, int, float, float]:
     """A point's tile, its first node there, and its place within its cell."""
     u = frame[2] * (x - frame[0])
     v = frame[3] * (x - frame[0]) + frame[4] * (y - frame[1])
-    if not abs(u) + abs(v) < _EDGE:
-        return _OFF, 0, 0.0, 0.0
-    i, j = int(np.floor(u) + 2 * _EDGE), int(np.floor(v) + 2 * _EDGE)
-    key = (i // _TILE << 32) + j // _TILE
-    return key, i % _TILE * _SIDE + j % _TILE, u - np.floor(u) - 0.5, v - np.floor(v) - 0.5
+    inside = abs(u) + abs(v) < _EDGE
+    u, v = u if inside else 0.0, v if inside else 0.0
+    i, j = np.uint64(np.floor(u) + 2 * _EDGE), np.uint64(np.floor(v) + 2 * _EDGE)
+    side = np.uint64(_TILE)
+    key = np.int64(i // side << np.uint64(32) | j // side) if inside else _OFF
+    node = np.int64(i % side) * _SIDE + np.int64(j % side)
+    return key, node, u - np.floor(u) - 0.5, v - np.floor(v) - 0.5  # type: ignore[return-value]
 
 
-@compiled
+@helper
 def _slot(key: int) -> np.uint64:
     return np.uint64((key >> 32) * 37 + key & _SLOTS - 1)
 
 
-@compiled
-def _search(keys: IntArray, key: int) -> int:
-    """The position of `key`, or −1."""
-    low, high = 0, keys.size
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
-    return low if low < keys.size and keys[low] == key else -1
-
-
-@compiled
+@helper
 def _stencil(t: float) -> Any:
     weights = load(WEIGHTS, 7 * LANES)
     for power in range(6, -1, -1):
@@ -144,96 +142,140 @@ def _stencil(t: float) -> Any:
 
 
 @compiled
-def _census(x: FloatArray, y: FloatArray, frame: Frame) -> IntArray:
-    """Rows of a tile's key and a count. A key may come more than once."""
-    found, size = np.empty((x.size + _SLOTS, 2), np.int64), _SLOTS
-    for slot in range(_SLOTS):
-        found[slot, 0], found[slot, 1] = _OFF, 0
-    for i in range(x.size):
-        key = _locate(x[i], y[i], frame)[0]
-        at = _slot(key)
-        if found[at, 0] != key:
-            found[size, 0], found[size, 1] = found[at, 0], found[at, 1]
-            found[at, 0], found[at, 1], size = key, 0, size + 1
-        found[at, 1] += 1
-    return found[:size]
+def _spread(
+    x: FloatArray, y: FloatArray, weights: FloatArray | None, frame: Frame, most: int
+) -> tuple[IntArray, FloatArray, IntArray]:
+    """Up to `most` tiles with their keys, and the position and key of each row left without one."""
+    keys, tiles, count = np.empty(most, np.int64), np.empty((most, _SIDE, _SIDE)), 0
+    recent, down, u = np.zeros((_SLOTS, 2), np.int64), aligned(LANES), np.uint64
+    left, missed = np.empty((x.size, 2), np.int64), 0
+    found, places = np.empty((2, _BATCH), np.int64), np.empty((2, _BATCH))
+    for first in range(0, x.size, _BATCH):
+        size = min(_BATCH, x.size - first)
+        for i in range(size):
+            located = _locate(x[u(first + i)], y[u(first + i)], frame)
+            found[0, i], found[1, i], places[0, i], places[1, i] = located
+        for i in range(size):
+            key, slot = found[0, i], _slot(found[0, i])
+            if recent[slot, 0] != key:
+                k = 0
+                while k < count and keys[k] != key:
+                    k += 1
+                if k == count and count < most and key != _OFF:
+                    keys[count], tiles[count], count = key, 0.0, count + 1
+                recent[slot, 0], recent[slot, 1] = key, k if k < count else -1
+            tile = recent[slot, 1]
+            if tile < 0:
+                left[missed, 0], left[missed, 1], missed = first + i, key, missed + 1
+                continue
+            weight = 1.0 if weights is None else weights[u(first + i)]
+            across = _stencil(places[1, i]) * weight
+            store(down, 0, _stencil(places[0, i]))
+            at = tile * _SIDE * _SIDE + found[1, i]
+            for k in range(LANES):
+                store(tiles, at + k * _SIDE, load(tiles, at + k * _SIDE) + across * down[k])
+    return keys[:count], tiles[:count], left[:missed]
 
 
 @compiled
-def _spread(
-    x: FloatArray,
-    y: FloatArray,
-    weights: FloatArray | None,
-    frame: Frame,
-    keys: IntArray,
-    tiles: FloatArray,
-) -> IntArray:
-    """Add the rows to their tiles, and return the positions of those that have none."""
-    recent, down = np.zeros((_SLOTS, 2), np.int64), np.empty(LANES)
-    strays, count = np.empty(x.size, np.int64), 0
-    for i in range(x.size):
-        key, node, s, t = _locate(x[i], y[i], frame)
-        slot = _slot(key)
-        if recent[slot, 0] != key:
-            recent[slot, 0], recent[slot, 1] = key, _search(keys, key)
-        tile = recent[slot, 1]
-        if tile < 0:
-            strays[count], count = i, count + 1
-            continue
-        weight = 1.0 if weights is None else weights[i]
-        across = _stencil(t) * weight
-        store(down, 0, _stencil(s))
-        for k in range(LANES):
-            at = (tile * _SIDE + k) * _SIDE + node
-            store(tiles, at, load(tiles, at) + across * down[k])
-    return strays[:count]
+def _used(tiles: FloatArray) -> IntArray:
+    """The first and past the last row of each tile that holds anything, and likewise column."""
+    used, sums = np.empty((len(tiles), 2, 2), np.int64), np.empty((2, _SIDE))
+    for tile in range(len(tiles)):
+        sums[:] = 0.0
+        for i in range(_SIDE):
+            row = repeat(0.0)
+            for j in range(0, _SIDE, LANES):
+                some = load(tiles, (tile * _SIDE + i) * _SIDE + j)
+                store(sums, _SIDE + j, load(sums, _SIDE + j) + some)
+                row = row + some
+            sums[0, i] = total(row)
+        for axis in range(2):
+            low, high = _SIDE, 0
+            for i in range(_SIDE):
+                if sums[axis, i]:
+                    low, high = min(low, i), i + 1
+            used[tile, axis, 0], used[tile, axis, 1] = low, high
+    return used
 
 
 @compiled
 def _smooth(
-    keys: IntArray, tiles: FloatArray, scale: float, reached: IntArray, nodes: FloatArray
+    keys: IntArray,
+    order: IntArray,
+    tiles: FloatArray,
+    used: IntArray,
+    scale: float,
+    reached: IntArray,
+    nodes: FloatArray,
 ) -> None:
-    patch, half = np.empty(_PATCH * _PATCH), np.empty(_PATCH)
+    """Filter into the tiles `reached`. The sorted `keys`, which may repeat, are of tiles[order]."""
+    patch, half, u = aligned(_PATCH * _PATCH), aligned(_PATCH * _SIDE), np.uint64
+    patch[:] = 0.0
     for target in range(reached.size):
-        patch[:] = 0.0
+        first, last = _PATCH, 0  # The rows of the patch that hold anything.
         for k in range(9):
-            tile = _search(keys, reached[target] + _NEIGHBOURS[k])
-            if tile < 0:
-                continue
+            key = reached[target] + _NEIGHBOURS[k]
             top, left = (k // 3 - 1) * _TILE + _TAPS, (k % 3 - 1) * _TILE + _TAPS
-            for i in range(max(top, 0), min(top + _SIDE, _PATCH)):
-                for j in range(max(left, 0), min(left + _SIDE, _PATCH)):
-                    patch[np.uint64(i * _PATCH + j)] += tiles[tile, i - top, np.uint64(j - left)]
-        for i in range(_SIDE):
+            for at in range(count_below(keys, key, 0), count_below(keys, key + 1, 0)):
+                tile = order[at]
+                low, high = max(left + used[tile, 1, 0], 0), min(left + used[tile, 1, 1], _PATCH)
+                for i in range(max(top + used[tile, 0, 0], 0), min(top + used[tile, 0, 1], _PATCH)):
+                    for j in range(low, high):
+                        patch[u(i * _PATCH + j)] += tiles[u(tile), u(i - top), u(j - left)]
+                    if low < high:
+                        first, last = min(first, i), max(last, i + 1)
+        for i in range(first, last):
+            _filter_row(patch, i * _PATCH, 1, 0, 2 * _TAPS + 1, half, i * _SIDE, scale)
             for j in range(0, _PATCH, LANES):
-                total = repeat(0.0)
-                for k in range(2 * _TAPS + 1):
-                    total = total + load(patch, (i + k) * _PATCH + j) * _FILTER[k]
-                store(half, j, total)
-            for j in range(0, _SIDE, LANES):
-                total = repeat(0.0)
-                for k in range(2 * _TAPS + 1):
-                    total = total + load(half, j + k) * _FILTER[k]
-                store(nodes, (target * _SIDE + i) * _SIDE + j, total * scale)
+                store(patch, i * _PATCH + j, repeat(0.0))
+        for i in range(_SIDE):
+            low, high = max(first - i, 0), min(last - i, 2 * _TAPS + 1)
+            _filter_row(half, i * _SIDE, _SIDE, low, high, nodes, (target * _SIDE + i) * _SIDE, 1.0)
+
+
+@helper
+def _filter_row(
+    source: FloatArray, at: int, step: int, low: int, high: int, out: Any, to: int, scale: float
+) -> None:
+    """Apply some of the taps for a tile's row, whose five vectors do not wait for each other."""
+    a = b = c = d = e = repeat(0.0)
+    for k in range(low, high):
+        tap, i = _FILTER[np.uint64(k)], at + k * step
+        a, b = a + load(source, i) * tap, b + load(source, i + LANES) * tap
+        c, d = c + load(source, i + 2 * LANES) * tap, d + load(source, i + 3 * LANES) * tap
+        e = e + load(source, i + 4 * LANES) * tap
+    for k, sums in enumerate((a, b, c, d, e)):
+        store(out, to + k * LANES, sums * scale)
 
 
 @compiled
 def _read(
-    points: FloatArray, frame: Frame, keys: IntArray, nodes: FloatArray, out: FloatArray
+    x: FloatArray, y: FloatArray, frame: Frame, keys: IntArray, nodes: FloatArray, out: FloatArray
 ) -> None:
-    recent, lanes = np.zeros((_SLOTS, 2), np.int64), np.empty(LANES)
-    for i in range(out.size):
-        key, node, s, t = _locate(points[i, 0], points[i, 1], frame)
-        slot = _slot(key)
-        if recent[slot, 0] != key:
-            recent[slot, 0], recent[slot, 1] = key, _search(keys, key)
-        height, tile = 0.0, recent[slot, 1]
-        if tile >= 0:
-            store(lanes, 0, _stencil(s))
-            total = repeat(0.0)
-            for k in range(LANES):
-                total = total + load(nodes, (tile * _SIDE + k) * _SIDE + node) * lanes[k]
-            store(lanes, 0, total * _stencil(t))
-            for k in range(LANES // 2):
-                height += lanes[k] + lanes[k + LANES // 2]
-        out[i] = max(height, 0.0)
+    """Points with one x lie across the same rows of a tile, so those are blended only once."""
+    recent, down, line = np.zeros((_SLOTS, 2), np.int64), aligned(LANES), aligned(_SIDE)
+    found, places = np.empty((2, y.shape[1]), np.int64), np.empty((2, y.shape[1]))
+    for i in range(x.size):
+        along, blended, tile = min(i, len(y) - 1), 0, -1
+        for j in range(y.shape[1]):
+            found[0, j], found[1, j], places[0, j], places[1, j] = _locate(x[i], y[along, j], frame)
+        for j in range(y.shape[1]):
+            key, node = found[0, j], np.uint64(found[1, j])
+            column = np.int64(node % np.uint64(_SIDE))
+            if key != blended:
+                blended, slot = key, _slot(key)
+                if recent[slot, 0] != key:
+                    at = count_below(keys, key, 0)
+                    recent[slot, 0] = key
+                    recent[slot, 1] = at if at < keys.size and keys[at] == key else -1
+                tile, at = recent[slot, 1], np.int64(node) - column
+                start, stop = (column, column + 1) if y.shape[1] == 1 else (0, _SIDE)
+                store(down, 0, _stencil(places[0, j]))
+                for first in range(start, stop if tile >= 0 else 0, LANES):
+                    sums = repeat(0.0)
+                    for k in range(LANES):
+                        sums = sums + load(nodes, (tile * _SIDE + k) * _SIDE + at + first) * down[k]
+                    store(line, first, sums)
+            height = total(load(line, column) * _stencil(places[1, j])) if tile >= 0 else 0.0
+            out[i, j] = max(height, 0.0)

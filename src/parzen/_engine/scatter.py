@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from parzen._engine.jit import compiled, compiled_sum
+from parzen._engine.simd import aligned
 from parzen._utils.typedefs import FloatArray
 
 TORUS = 128
@@ -21,41 +22,49 @@ def products(
     scale: FloatArray,
     whiten: FloatArray,
     radius: float,
-) -> FloatArray:
-    """Σ w·zzᵀ in its lower triangle, for z = ((row − centre)·scale, 1, w).
+) -> tuple[FloatArray, float]:
+    """Σ w·zzᵀ in its lower triangle, for z = ((row − centre)·scale, 1); and below that, Σ w².
 
-    Rows count only if the triangular `whiten` puts them within `radius` of the centre.
+    Rows count only if the triangular `whiten` puts them within `radius` of the centre. The second
+    result is the greatest such distance of any row.
     """
     d, u = len(columns), np.uint64
-    sums, z = np.zeros((d + 2, d + 2)), np.empty((d + 2, _BATCH))
-    kept, along = np.empty(_BATCH), np.empty(_BATCH)
+    sums, z = np.zeros((d + 2, d + 2)), aligned(d * _BATCH).reshape(d, _BATCH)
+    squares, along, kept, furthest = aligned(_BATCH), aligned(_BATCH), aligned(_BATCH), 0
+    bits = squares.view(np.int64)  # They order like positive floats, and their maximum vectorises.
     for first in range(start, stop, _BATCH):
         size = min(_BATCH, stop - first)
-        kept[:] = 0.0
         for k in range(d):
-            middle, factor = centre[k], scale[k]
+            middle, factor, own = centre[k], scale[k], whiten[k, k]
             for i in range(size):
-                z[k, i], along[i] = (columns[k, u(first + i)] - middle) * factor, 0.0
-            for j in range(k + 1):
-                factor = whiten[k, j]
-                for i in range(size):
-                    along[i] += factor * z[j, i]
+                value = (columns[k, u(first + i)] - middle) * factor
+                z[k, i], along[i] = value, own * value
+            for j in range(k):
+                tilt = whiten[k, j]
+                for i in range(size if tilt else 0):
+                    along[i] += tilt * z[j, i]
             for i in range(size):
-                kept[i] += along[i] * along[i]
+                squares[i] = along[i] * along[i] + (squares[i] if k else 0.0)
+        weight, twice, dropped = 0.0, 0.0, 0
         for i in range(size):
-            weight = 1.0 if weights is None else weights[u(first + i)]
-            kept[i] = weight if kept[i] <= radius * radius else 0.0
+            furthest = max(furthest, bits[i] & 0x7FFF_FFFF_FFFF_FFFF)
         for i in range(size):
-            z[d, i], z[d + 1, i] = 1.0, kept[i]
-        for k in range(d + 2):
-            for i in range(size):
+            given = 1.0 if weights is None else weights[u(first + i)]
+            w = given if squares[i] <= radius * radius else 0.0
+            kept[i], weight, twice, dropped = w, weight + w, twice + w * w, dropped + (w == 0)
+        sums[d, d] += weight
+        sums[d + 1, d] += twice
+        for k in range(d):
+            for i in range(size if dropped else 0):
                 z[k, i] = z[k, i] if kept[i] else 0.0
-            for j in range(min(k, d) + 1):
-                total = 0.0
+            for j in range(k + 1):
+                linear, product = 0.0, 0.0
                 for i in range(size):
-                    total += kept[i] * z[k, i] * z[j, i]
-                sums[k, j] += total
-    return sums
+                    linear += kept[i] * z[k, i]
+                    product += kept[i] * z[k, i] * z[j, i]
+                sums[k, j] += product
+                sums[d, k] += linear if j == k else 0.0
+    return sums, math.sqrt(np.int64(furthest).view(np.float64))
 
 
 @compiled

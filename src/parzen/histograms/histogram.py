@@ -163,4 +163,5 @@ def _default_edges(samples: Sequence[Sample], largest: Sample, span: Span) -> Fl
     found = rounded.common_rounding(samples)
     if found is None or edges[1] - edges[0] > rounded.MOST_STEPS * found.step:
         return edges
+    hint = max(hint, rounded.bins_for_bulk(largest, found, span))
     return rounded.choose_edges(found, combine([sample.summary for sample in samples]), span, hint)

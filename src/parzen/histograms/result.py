@@ -221,11 +221,12 @@ class Histogram(HistogramPictures, Distribution):
         )
 
     def _observed(self) -> tuple[FloatArray, FloatArray] | None:
-        """The data's positions in order, and the observations at each."""
+        """The data's positions in order, and the observations, or share of weight, at each."""
         if self._kept is None:
             return None
         positions, weights = self._kept.positions()
-        return positions, weights * (self.n / weights.sum())
+        total = 1 if self._source.weighted and not self._source.counted else self.n
+        return positions, weights * (total / weights.sum())
 
     def _log_binned(self) -> Histogram:
         """The counts for a log axis: in bins of equal ratios, unless the caller gave the edges.

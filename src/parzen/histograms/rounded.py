@@ -10,9 +10,10 @@ from parzen._utils.typedefs import FloatArray
 from parzen.histograms.edges import Span, even_edges
 from parzen.histograms.like_r import round_width
 from parzen.sample import Sample
-from parzen.sample.rounding import Rounding, rounding
+from parzen.sample.rounding import Rounding, repeats, rounding
 
 MOST_STEPS = 100_000  # To a bin. A finer rounding cannot show in the bars.
+_MOST_FOR_BULK = 500
 _MOST_BINS = 128  # That even bars are worth.
 
 
@@ -27,15 +28,24 @@ def common_rounding(samples: Sequence[Sample]) -> Rounding | None:
     return finest if all(abs(math.remainder(k, 1)) < 0.01 for k in offsets) else None
 
 
+def bins_for_bulk(sample: Sample, found: Rounding, span: Span) -> int:
+    """Enough bins over the span that a long tail does not leave the bulk in one or two."""
+    values, rows, _ = repeats(sample, 1024)
+    lower, upper = values[rows.cumsum().searchsorted(rows.sum() * np.array([0.25, 0.75]))]
+    # Freedman and Diaconis's width, down to half the IQR.
+    width = (upper - lower) * max(2 * sample.effective_n ** (-1 / 3), 0.5)
+    return math.ceil(min((span[1] - span[0]) / max(width, found.step), _MOST_FOR_BULK))
+
+
 def choose_edges(found: Rounding, summary: Summary, span: Span, hint: int) -> FloatArray:
     """About `hint` bins over the span, or one for each value if there are few."""
     step, origin = found
     first, last = (round((end - origin) / step) for end in span)
     count, n = last - first + 1, summary.weight**2 / summary.squares
     n = max(n, summary.weight) if summary.weight.is_integer() else n
-    most = min(max(2 * hint, n / 5), _MOST_BINS)  # So that chance seldom leaves a bin empty.
+    most = max(2 * hint, min(n / 5, _MOST_BINS))  # So that chance seldom leaves a bin empty.
     size = max(round(round_width((span[1] - span[0]) / hint) / step), 1)
-    if count <= min(most, max(3 * hint, 32)):
+    if count <= min(most, max(1.5 * hint, 32)):
         size = 1
     # Bins start at round values, as in 0–9 or 1–10. But where the data stops sharply, a bin that
     # reached past the end would show a fall that is not there.

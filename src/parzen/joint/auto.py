@@ -8,7 +8,7 @@ Wand, M. P. and Jones, M. C. (1994). Multivariate plug-in bandwidth selection. C
 """
 
 import math
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,13 +52,14 @@ def auto(rows: JointRows) -> FloatArray:
     if rows.d > _MOST_COLUMNS:
         return start
     some = rows.thinned(1 << 18 if rows.d == 2 else 1024)
-    factor = _plug_in(some, rows, start)
+    thinning = (rows.effective_n / some.effective_n) ** (1 / (rows.d + 4))
+    factor = _plug_in(some, thinning, start, _floors(rows, start))
     if _size(start) > 30 * _size(factor):
         lone = JointSum(rows, factor, exact=False).left_out(slice(None)) < 0.01 / rows.effective_n
         wider = _for_rest(rows, lone) if 0.2 < rows.shares @ lone < 0.99 else None
         if wider is not None and _size(wider) > 30 * _size(factor):
             return wider
-    return factor
+    return _for_tails(some, thinning, start, factor)
 
 
 def _for_rest(rows: JointRows, rest: NDArray[np.bool_]) -> FloatArray | None:
@@ -95,57 +96,82 @@ def _piled(rows: JointRows) -> NDArray[np.bool_] | None:
     return np.asarray(np.any([(rows.columns == point).all(0) for point in points], axis=0))
 
 
-def _floors(rows: JointRows) -> tuple[FloatArray, FloatArray]:
-    """For each column, the least width of the kernel: along any slice, and in all.
+def _floors(rows: JointRows, start: FloatArray) -> list[FloatArray]:
+    """Factors of covariances, of any rank, that the kernel's must be at least as wide as.
 
-    The first hides the step of rounded values. The second keeps ties from passing for peaks, by
-    smoothing as much as the column would be alone. Two or three values are classes: kept apart.
+    One hides the steps of rounded values; but two or three values are classes, and stay apart.
+    The others keep ties from passing for peaks, by smoothing a column as it would be alone.
     """
-    times = _repeats(rows)[1]
-    repeated = times.size < 0.99 * times.sum()
-    steps, widths = np.zeros((2, rows.d))
+    some, times = rows.columns[:, rows.picks(4096)], _repeats(rows)[1]
+    floors, steps = [], np.zeros(rows.d)
     for i, sample in enumerate(rows.samples):
-        values = np.unique(some := rows.columns[i, rows.picks(4096)])
-        if 1 < values.size <= 3:
+        if 1 < (values := np.unique(some[i])).size <= 3:
             steps[i] = min(np.diff(values).min(), 2 * sample.sd) / 5
-        elif values.size < some.size:
+        elif values.size < some[i].size:
             steps[i] = 0.75 * found.step if (found := rounding(sample)) else 0
-            widths[i] = apply_rule("auto", sample) if repeated or piles(sample) else 0
-    return steps, widths
+            if times.size < 0.99 * some[i].size or piles(sample):
+                sd = math.hypot(*start[i])
+                trend = start @ (start[i] / sd)  # How the other columns move with this one.
+                floors.append(trend[:, None] * min(apply_rule("auto", sample) / sd, 1))
+    return [*floors, np.diag(steps)] if steps.any() else floors
 
 
-def _plug_in(some: JointRows, rows: JointRows, start: FloatArray) -> FloatArray:
-    """Go down from `start` to the first kernel that is the best for the curvature that it sees."""
-    d, n, (steps, widths) = rows.d, some.effective_n, _floors(rows)
+def _plug_in(
+    rows: JointRows, thinning: float, start: FloatArray, floors: list[FloatArray]
+) -> FloatArray:
+    """Go down from `start` to the first kernel that is the best for the curvature that it sees.
+
+    The `rows` may be a subsample, which needs a kernel `thinning` times as wide.
+    """
+    d, n = rows.d, rows.effective_n
     # The pilot whose smoothing makes up for each row's pair with itself, for normal data.
     pilot = max((16 * 2 ** (d / 2) / ((d + 4) * n)) ** (1 / (d + 6)) / normal_scale(n, d), 1.55)
     own = d * (d + 2) / (2 * math.pi) ** (d / 2) / n  # Those pairs' part of the curvature's trace.
-    thinning = normal_scale(n, d) / normal_scale(rows.effective_n, d)
-    factor = _widened(start, steps, widths)
+    factor = reduce(_at_least, floors, start)
     for _ in range(100):
-        values, axes = np.linalg.eigh(_curvature(some, whitener(factor * pilot * thinning)))
+        whiten = whitener(factor)
+        values, axes = np.linalg.eigh(_curvature(rows, whiten / (pilot * thinning)))
         logs = np.log(values := np.maximum(values, own / d / 4))
         logs -= logs.mean()
         chance = _NOISE * math.sqrt(own / values.sum())
         size = pilot * (d / ((4 * math.pi) ** (d / 2) * n * values.sum())) ** (1 / (d + 4))
         size = min(size, 1.1 * _size(start) / _size(factor))  # None is smoother (Terrell 1990).
         stretches = size * np.exp((logs.clip(-chance, chance) - logs) / 3)
-        factor, last = _widened(triangular(factor @ axes * stretches), steps, widths), factor
-        if (factor.diagonal() < 5e-8 * np.abs(factor).max(1)).any():  # Rows lie on a line.
-            return last
-        if np.abs(whitener(last) @ factor - np.eye(d)).max() < 0.02:
+        better = reduce(_at_least, floors, triangular(factor @ axes * stretches))
+        if (better.diagonal() < 5e-8 * np.abs(better).max(1)).any():  # Rows lie on a line.
             break
-    # The squared error heeds the peaks, and the tails want more, the more so with more columns.
-    return factor * min(max(_size(start) / _size(factor), 1), 0.96 + 0.07 * d)
-
-
-def _widened(factor: FloatArray, steps: FloatArray, widths: FloatArray) -> FloatArray:
-    if widths.any():
-        factor = factor * np.maximum(widths / np.hypot.reduce(np.abs(factor), axis=1), 1)[:, None]
-    if steps.any():
-        axes, lengths, _ = np.linalg.svd(whitener(factor) * steps)
-        factor = triangular(factor @ axes * np.maximum(lengths, 1))
+        factor = better
+        if np.abs(whiten @ factor - np.eye(d)).max() < 0.02:
+            break
     return factor
+
+
+def _at_least(factor: FloatArray, floor: FloatArray) -> FloatArray:
+    """The kernel, stretched in the directions where the floor is wider."""
+    axes, lengths, _ = np.linalg.svd(whitener(factor) @ floor)
+    stretches = np.ones(len(factor))
+    stretches[: lengths.size] = np.maximum(lengths, 1)
+    return triangular(factor @ axes * stretches)
+
+
+def _for_tails(
+    rows: JointRows, thinning: float, start: FloatArray, factor: FloatArray
+) -> FloatArray:
+    """Widen the kernel towards `start`, since the squared error heeds the peaks alone.
+
+    A little always helps, the more so in more columns. It goes on while over one row in 20 has
+    no close neighbour, for the estimate would have a bump on each.
+    """
+    factor = factor * min(max(_size(start) / _size(factor), 1), 0.96 + 0.07 * rows.d)
+    axes, room, _ = np.linalg.svd(whitener(factor) @ start)
+    probes, stretch, wider = rows.picks(1024), 1.0, factor
+    while room[0] > 1.5 * stretch:
+        heights = JointSum(rows, wider * thinning, exact=False).left_out(probes)
+        if np.mean(heights * rows.effective_n < math.exp(-0.6 * rows.d)) < 0.05:
+            break
+        stretch *= 1.25
+        wider = triangular(factor @ axes * room.clip(1, stretch))
+    return wider
 
 
 def _curvature(rows: JointRows, whiten: FloatArray) -> FloatArray:

@@ -26,6 +26,7 @@ class _Moments(NamedTuple):
     mean: FloatArray
     factor: FloatArray | None  # None if the covariance is singular.
     flattest: FloatArray  # The columns' parts in the direction of least spread.
+    furthest: float  # How far any row, kept or not, lay from the centre.
 
 
 def spread(rows: JointRows) -> FloatArray:
@@ -40,7 +41,10 @@ def spread(rows: JointRows) -> FloatArray:
         raise InputError(DATA, which, advice, *_GIVE_BW)
 
     # First by each column's quartiles, which no outlier can move; then by the covariance itself.
-    some, radius = rows.columns[:, rows.picks(4096)], _OUTLYING + math.sqrt(d)
+    some, radius = (
+        rows.columns.take(rows.picks(4096 if rows.size <= 4096 else 1024), axis=1),
+        _OUTLYING + math.sqrt(d),
+    )
     centre, scales, untied = np.array([*map(_middle, np.sort(some), rows.samples)]).T
     found = _moments(rows, centre, scales, np.eye(d), radius)
     if found.factor is None:  # The outlying rows may be all the spread there is.
@@ -55,12 +59,14 @@ def spread(rows: JointRows) -> FloatArray:
         raise InputError(f"{fault} density. Leave one of them out, ", *_GIVE_BW)
     # An outlier draws the covariance towards itself, and a large tie shrinks it.
     radius /= math.sqrt((1 + radius**2 / n) * untied.min())
-    for _ in range(2 if n >= 10 * d else 0):
+    whiten = whitener(factor)
+    reach = (found.furthest + math.hypot(*found.mean)) * math.hypot(*whiten.flat)  # At most.
+    for _ in range(2 if n >= 10 * d and not max(reach, found.furthest) < radius else 0):
         centre, weight = centre + found.mean * scales, found.weight
-        found = _moments(rows, centre, scales, whitener(factor), radius)
+        found = _moments(rows, centre, scales, whiten, radius)
         if found.factor is None or found.weight == weight:
             break
-        factor = found.factor
+        factor, whiten = found.factor, whitener(found.factor)
     return np.asarray(scales[:, None] * factor)
 
 
@@ -105,10 +111,11 @@ def _moments(
     """Of the rows within `radius` of the centre, once they are scaled and whitened."""
     d, frame = rows.d, (centre.copy(), 1 / np.maximum(scales, 1e-308), whiten, radius)
 
-    def add(span: slice) -> FloatArray:
+    def add(span: slice) -> tuple[FloatArray, float]:
         return products(rows.columns, rows.weights, span.start, span.stop, *frame)
 
-    sums = np.sum(map_spans(add, rows.size), axis=0)
+    parts, distances = zip(*map_spans(add, rows.size), strict=True)
+    sums, furthest = sum(parts), float(np.max(distances))
     with np.errstate(all="ignore"):
         weight, mean = sums[d, d], sums[d, :d] / sums[d, d]
         n = weight if rows.counted else weight**2 / sums[d + 1, d]
@@ -116,10 +123,10 @@ def _moments(
         sds = np.sqrt(covariance.diagonal())
         correlation = covariance / sds / sds[:, None]
     if not (np.isfinite(correlation).all() and sds.min() > 1e-7):
-        return _Moments(weight, mean, None, np.ones(d))
+        return _Moments(weight, mean, None, np.ones(d), furthest)
     values, vectors = np.linalg.eigh(correlation)  # Like `cholesky`, it reads the lower triangle.
     factor = None
     if values[0] > _SINGULAR * d and n > 1:
         factor = math.sqrt(n / (n - 1)) * sds[:, None] * np.linalg.cholesky(correlation)
     flattest = np.abs(vectors[:, values <= max(values[0], _SINGULAR)]).max(1)
-    return _Moments(weight, mean, factor, flattest)
+    return _Moments(weight, mean, factor, flattest, furthest)

@@ -159,9 +159,7 @@ class JointDensity(JointPictures):
             np.linspace((span or ends)[0], (span or ends)[1], size)
             for span, ends, size in zip(spans(range), widest, sizes, strict=True)
         )
-        points = np.empty((*sizes, 2))
-        points[..., 0], points[..., 1] = x[:, None], y
-        return x, y, self._sum.pdf(points.reshape(-1, 2)).reshape(sizes)
+        return x, y, self._sum.on_grid(x, y)
 
     def sample(self, size: int | tuple[int, ...], rng: Seed = None) -> FloatArray:
         """Draw random rows.

@@ -13,9 +13,9 @@ from parzen._utils.threads import takes_workers
 from parzen.histograms import like_numpy, rounded
 from parzen.histograms.edges import MAX_BINS, data_span
 from parzen.joint.pictures import TilePictures
-from parzen.joint.rows import Names, Span, checked_extremes, pair, read_columns, spans, usable_rows
+from parzen.joint.rows import Names, Span, checked_extremes, pair, read_columns, spans
 from parzen.sample import Rows
-from parzen.sample.intake import nothing_left
+from parzen.sample.intake import nothing_left, usable_rows
 from parzen.sample.rounding import rounding
 from parzen.sample.rows import MAX_MAGNITUDE
 

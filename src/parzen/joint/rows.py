@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from parzen._engine.jit import frozen
 from parzen._engine.lattice import middle
+from parzen._engine.quantiles import subsample
 from parzen._utils import checks
 from parzen._utils.errors import DATA, InputError, Option, parts
 from parzen._utils.lazy import cached_property
 from parzen._utils.threads import blocks, map_spans
 from parzen.sample import Sample, as_sample
-from parzen.sample.intake import is_dask, nothing_left, row_weights
+from parzen.sample.intake import is_dask, nothing_left, usable_rows
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -59,14 +59,11 @@ class JointRows:
 
     def picks(self, most: int) -> NDArray[np.intp]:
         """The positions of up to `most` equally likely rows. One of much weight comes often."""
-        if self.weights is None and self.size <= most:
-            return np.arange(self.size)
         if self.weights is None:
-            starts = np.arange(most + 1) * self.size // most
-            return np.asarray(starts[:-1] + _jitter(most) * np.diff(starts), np.intp)
+            return subsample(self.size, most) if self.size > most else np.arange(self.size)
         if self.counted and self.n <= most:
             return np.arange(self.size).repeat(self.weights.astype(np.intp))
-        return self.shares.cumsum()[:-1].searchsorted((np.arange(most) + _jitter(most)) / most)
+        return self.shares.cumsum()[:-1].searchsorted(subsample(1 << 40, most) / (1 << 40))
 
     def where(self, kept: NDArray[Any]) -> JointRows:
         """Some of the rows, by position or by a mask."""
@@ -77,9 +74,9 @@ class JointRows:
         """Up to `most` rows that stand for them all."""
         if self.size <= most:
             return self
-        if self.weights is None:
-            return self.where(self.picks(most))
         kept, times = np.unique(self.picks(most), return_counts=True)
+        if self.weights is None:
+            return self.where(kept)
         return JointRows(self.columns[:, kept], times, False, self.names)  # type: ignore[arg-type]
 
     def positions(self, columns: object) -> list[int]:
@@ -98,12 +95,6 @@ class JointRows:
             return self.names.index(column)
         named = f", or a name: {listed(self.names, range(d))}" if any(self.names) else ""
         raise ValueError(f"There is no column {column!r:.60}. Give 0 to {d - 1}{named}.")
-
-
-@cache
-def _jitter(count: int) -> FloatArray:
-    """So that evenly spaced picks cannot fall in step with a period in the rows."""
-    return np.random.default_rng(0).random(count)
 
 
 def listed(names: Names, positions: Iterable[int]) -> str:
@@ -134,21 +125,6 @@ def read_columns(x: Any, name: str = "x") -> tuple[Sequence[NDArray[Any]], Names
     if array.ndim != 2:
         raise ValueError(f"{name} has shape {array.shape}, but must have rows and columns.")
     return array.T, (None,) * array.shape[1]  # type: ignore[return-value]
-
-
-def usable_rows(
-    columns: Sequence[NDArray[Any]], weights: object, counts: object, nan_policy: str
-) -> tuple[Sequence[NDArray[Any]], FloatArray | None, int]:
-    """The columns and weights of the rows that count, and the number left out as missing."""
-    mass, dropped = row_weights(weights, counts, columns[0].size), 0
-    if mass is not None and mass.min() == 0:
-        columns, mass = [column[mass > 0] for column in columns], mass[mass > 0]
-    if checks.choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit":
-        gaps = np.any([np.isnan(column) for column in columns], axis=0)
-        if dropped := int(np.count_nonzero(gaps)):
-            columns = [column[~gaps] for column in columns]
-            mass = None if mass is None else mass[~gaps]
-    return columns, mass, dropped
 
 
 def checked_extremes(samples: Sequence[Sample], names: Names) -> list[Span]:

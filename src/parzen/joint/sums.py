@@ -59,6 +59,16 @@ class JointSum:
             logs[faint] = self._exact_logs(points[faint])
         return logs + self.log_peak
 
+    def on_grid(self, x: FloatArray, y: FloatArray) -> FloatArray:
+        """The density of two columns at each (x[i], y[j])."""
+        if self.exact or abs(self.log_peak) > 700:
+            points = np.stack(np.meshgrid(x, y, indexing="ij"), -1).reshape(-1, 2)
+            return self.pdf(points).reshape(x.size, y.size)
+        with limited(self.workers):
+            heights = lattice.evaluate(self._lattice, x, y[None])
+        heights *= math.exp(self.log_peak)
+        return heights
+
     def left_out(self, which: Any) -> FloatArray:
         """The height at some rows, each without its own observation.
 
@@ -78,7 +88,7 @@ class JointSum:
         rows = self.rows
         with limited(self.workers):
             if rows.d == 2:
-                return lattice.evaluate(self._lattice, frozen(points))
+                return lattice.evaluate(self._lattice, points[:, 0], points[:, 1:]).ravel()
             return slices.heights(rows, self.whiten, self._tree, frozen(points))
 
     def _exact_logs(self, points: FloatArray) -> FloatArray:
