@@ -6,8 +6,8 @@ from .analysis.diagnostics import plot_cross_validation as plot_cross_validation
 from .analysis.groups.densities import densities as densities
 from .analysis.groups.result import Groups as Groups
 from .data.series import Series as Series
-from .data.series import log_returns as log_returns
-from .data.series import simple_returns as simple_returns
+from .data.returns import log_returns as log_returns
+from .data.returns import simple_returns as simple_returns
 from .distribution.contract import Distribution as Distribution
 from .distribution.timed import Timed as Timed
 from .estimate.bandwidth import bandwidth as bandwidth

@@ -216,26 +216,26 @@ def test_a_bad_date_is_refused(at, bad, file):
         (gzip.compress(CLEAN.encode(), mtime=0)[:-20], "cut short"),
         ((FOLDER / "prices.parquet").read_bytes()[:-20], "cut short"),
         ((FOLDER / "workbook.xlsx").read_bytes()[:-200], "not a workbook"),
-        ("a,b\n1.5,2\n3,4\n", "1 'a', 2 'b'.*--column"),
-        ("Date,x\n2008.75,1\n2008.50,2\n", "--date-column"),
-        ("time,x\n09:31,1\n09:30,2\n", "--date-column"),
-        ("Jour,x\n3 Brumaire 2020,1\n2 Brumaire 2020,2\n", "--date-column"),
-        ("1,234\n", "Line 1.*'1,234'.*decimal=.*--decimal"),
-        ("Date;x\n2020-01-01;1.234\n2020-01-02;987\n", "--decimal"),
+        ("a,b\n1.5,2\n3,4\n", "1 'a', 2 'b'.*column="),
+        ("Date,x\n2008.75,1\n2008.50,2\n", "date_column="),
+        ("time,x\n09:31,1\n09:30,2\n", "date_column="),
+        ("Jour,x\n3 Brumaire 2020,1\n2 Brumaire 2020,2\n", "date_column="),
+        ("1,234\n", "Line 1.*'1,234'.*decimal="),
+        ("Date;x\n2020-01-01;1.234\n2020-01-02;987\n", "decimal="),
         ("x\n1.5\n2.5\n1,5\n", "Line 4.*'1,5'"),
-        ("d,x\n01/02/2020,1\n02/01/2020,2\n", "dayfirst=.*--no-dayfirst"),
+        ("d,x\n01/02/2020,1\n02/01/2020,2\n", "dayfirst=False"),
         ("d,x\n13/02/2020,1\n02/14/2020,2\n", "Line 3.*day first"),
         ("Date,Close\n" + rows("{d:%F},{g}"), "Line 2 has 3 cells"),
         ("Date,Close\n" + rows("{d:%F},{p}", ".,"), "Line 2 has 3 cells"),
-        ("Date,Close\n" + rows("{d:%d} Brumaire,{p}"), "--date-column"),
+        ("Date,Close\n" + rows("{d:%d} Brumaire,{p}"), "date_column="),
         ("Date,Close,Volume\n" + rows("{d:%F},{p}x,5"), "Line 2.*'1209.18x'"),
         ("Date a Close\n2020-01-01 1 2\n2020-01-02 3\n2020-01-03 4 5\n", "Line 3 has 2 cells"),
         ("Date,Close,Note\n" + rows("{d:%F},{p},a").replace("1.06,a", '1.06,"a'), "Line 6.*quote"),
-        ("Adj Close\n1 209.18\n1 213.27\n", "--separator"),
-        ("1,5\n2,25\n3,1\n4,7\n5,5\n", "--separator"),
+        ("Adj Close\n1 209.18\n1 213.27\n", "separator="),
+        ("1,5\n2,25\n3,1\n4,7\n5,5\n", "separator="),
         ("Close\n1.5\n2.5\nnot a number\n", "Line 4.*'not a number'"),
         (CLEAN + "not a date,5.5\n", "Line 24.*'not a date'"),
-        ("Price, EUR\n1209,18\n1213,27\n", "--separator"),
+        ("Price, EUR\n1209,18\n1213,27\n", "separator="),
         (CLEAN + "\nAnother table\nDate,Other\n" + BODY, "Line 25"),
     ],
     ids=lambda value: ascii(value)[:40],
@@ -287,7 +287,7 @@ def test_bad_options(options, file):
 
 
 def test_dates_that_fit_both_orders_are_not_guessed(file):
-    with pytest.warns(UserWarning, match="--dayfirst"):
+    with pytest.warns(UserWarning, match="dayfirst="):
         series = pz.read(file("d,x\n01/04/2020,3\n01/03/2020,2\n01/02/2020,1\n"))
     assert (series.values.tolist(), series.dates) == ([1, 2, 3], None)
 
@@ -358,7 +358,7 @@ def test_workbooks(tmp_path):
         sheet.append([None, dt.datetime(2020, 1, 1, 9, 30), last])
         sheet.append([None, dt.date(2020, 1, 3), 3])
     book.save(path)
-    with pytest.raises(ValueError, match=r"'A', 'B'.*--sheet"):
+    with pytest.raises(ValueError, match=r"'A', 'B'.*sheet="):
         pz.read(path)
     assert pz.read(path, sheet="a").values.tolist() == [2.5, 1.234, 3]
     with pytest.raises(ValueError, match=r"Row 4.*#REF!"):

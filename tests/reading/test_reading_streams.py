@@ -1,9 +1,7 @@
 """Files of many blocks, and fuzzing of the parsers."""
 
-import csv
 import datetime as dt
 import gzip
-import io
 
 import numpy as np
 import pyarrow as pa
@@ -14,11 +12,11 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import parzen as pz
-from parzen.reading import arrow, cells, parquet, read_table, source, stream, stream_returns
-from parzen.reading.dates import DateReader
-from parzen.reading.numbers import NumberReader
-from parzen.reading.scanner import scan
-from parzen.reading.table import concatenate
+from parzen.data.cells import arrow
+from parzen.data.cells.dates import DateReader
+from parzen.data.cells.numbers import NumberReader
+from parzen.data.table import concatenate
+from parzen.reading import converter, parquet, read_table, source, stream, stream_returns
 
 fuzz = settings(max_examples=120, derandomize=True, deadline=None, database=None)
 
@@ -91,8 +89,8 @@ def test_the_day_order_may_show_late(spelling, file, monkeypatch):
     times = np.datetime64("2020-03-01T00:00") + 5 * np.arange(4000)
     path = file(f"{time:{spelling}},1.5" for time in times.tolist())
     assert_array_equal(pz.read(path).dates, times)
-    monkeypatch.setattr(cells, "_MOST_HELD_ROWS", 1000)
-    with pytest.raises(ValueError, match="--dayfirst"):
+    monkeypatch.setattr(converter, "_MOST_HELD_ROWS", 1000)
+    with pytest.raises(ValueError, match="dayfirst="):
         pz.read(path)
 
 
@@ -126,7 +124,7 @@ def test_returns_across_borders(step, kind, file):
     [
         (LINES[1000:] + LINES[:1000], "neither"),
         (LINES[:1001] + LINES[1000:], "more than once"),
-        ([*LINES, "2020-01-01,0"], f"position {N}"),
+        ([*LINES, "2020-01-01,0"], "at 2020-01-01 is 0"),
         (LINES[:1], "at least 2"),
     ],
 )
@@ -165,33 +163,7 @@ def test_a_percent_sign_divides_by_100():
 )
 def test_any_spelling_of_a_date(times, day, clock):
     texts = [time.strftime(day + clock) for time in times]
-    assert DateReader([texts], True)([arrow.from_texts(texts)])[0].tolist() == times
-
-
-def test_the_scanner_rounds_correctly():
-    rng = np.random.default_rng(2)
-    x = rng.normal(size=20_000) * 10.0 ** rng.integers(-30, 14, 20_000)
-    for spell in repr, "{:.18e}".format, "{:.4f}".format, lambda v: repr(v).replace("e-0", "E-"):
-        texts = list(map(spell, x.tolist()))
-        block = "".join(f"{text}\n" for text in texts).encode()
-        values = scan(block, 1, ",", ".", {0: pa.float64()})[0]
-        assert values.to_pylist() == list(map(float, texts))
-
-
-@settings(fuzz, max_examples=500)
-@given(
-    st.datetimes(dt.datetime(1790, 1, 1), dt.datetime(2310, 1, 1)),
-    st.floats(allow_nan=False, allow_infinity=False, width=32) | st.integers(2**53, 2**65),
-    st.integers(0, 50),
-    st.text('0139-+.:e, "\r\nx', max_size=1),
-)
-def test_the_scanner_is_right_or_gives_up(time, value, at, typo):
-    line = f"{time},a,{value}"
-    line = line[:at] + typo + line[at + 1 :] + "\n"
-    if found := scan(line.encode(), 3, ",", ".", {0: pa.timestamp("us"), 2: pa.float64()}):
-        ((when, _, number),) = csv.reader(io.StringIO(line, newline=None))
-        assert found[0].to_pylist() == [dt.datetime.fromisoformat(when)]
-        assert_array_equal(found[2].to_pylist(), [float(number or "nan")])
+    assert DateReader([texts], True)(arrow.from_texts(texts))[0].tolist() == times
 
 
 PIECES = [*'\n\n\n\r,,;\t |"#-.:%$é\0', "1", "25", "1.5", "1,234", "2020-01-02", "1/2/20", "NA"]

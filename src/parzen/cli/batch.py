@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Generic
 
 from parzen.cli import terminal
-from parzen.data.split import Estimate, estimate_each, omissions, title
+from parzen.data.labels import title
+from parzen.data.split import Estimate, estimate_each, omissions
 
 if TYPE_CHECKING:
-    from parzen.cli.inputs import Data
+    from parzen.reading import Loaded
     from parzen.sample import Sample
 
 Cells = Sequence[object]
@@ -18,15 +19,15 @@ Cells = Sequence[object]
 class Batch(Generic[Estimate]):
     """The estimates and their samples by label, which is None if there are no groups."""
 
-    def __init__(self, data: Data, estimate: Callable[[Sample], Estimate]) -> None:
-        reader, samples = data.reader, data.samples()
+    def __init__(self, data: Loaded, estimate: Callable[[Sample], Estimate]) -> None:
+        samples = data.samples()
         self.estimates, self.skipped = estimate_each(samples, estimate)
         self.samples = {k: s for k, s in samples.items() if s and k in self.estimates}
-        self.grouped, self.unlabelled = reader.request.grouped, reader.unlabelled
+        self.grouped, self.unlabelled = None not in samples, data.unlabelled
         self.dropped = sum(sample.dropped for sample in samples.values() if sample)
-        self.notes = [*reader.notes, *dropped_note(self.dropped)]
+        self.notes: list[Any] = [*data.notes, *dropped_note(self.dropped)]
         self.notes += omissions(self.skipped, self.unlabelled)
-        if reader.like_prices:
+        if data.like_prices:
             self.notes.append("If these are prices, --returns log gives their returns.")
 
     def titled(self) -> dict[str, Estimate]:

@@ -11,19 +11,20 @@ from parzen.analysis.compare.result import Comparison
 from parzen.analysis.groups.result import central_view
 from parzen.cli import textplot
 from parzen.cli.batch import Batch
-from parzen.cli.inputs import Data, Request, load
+from parzen.cli.inputs import Request, load
 from parzen.cli.options import Output, refuse
 from parzen.cli.outputs import PICTURES, Result, draws, suffix
 from parzen.cli.terminal import printable
+from parzen.reading import Loaded
 
 _FIT = "df", "gamma", "loc", "scale", "bw", "log_likelihood", "aic", "ks_distance"
 _RISK = "level", "value_at_risk", "expected_shortfall", "beyond", "expected_beyond"
 _LIMITS = [f"{name}_{end}" for name in _RISK[1:3] for end in ("lower", "upper")]
 
 
-def compared(request: Request, options: dict[str, Any]) -> tuple[Data, Batch[Comparison]]:
+def compared(request: Request, options: dict[str, Any]) -> tuple[Loaded, Batch[Comparison]]:
     data = load(request, streaming=False)
-    if data.reader.like_prices:
+    if data.like_prices:
         raise ValueError(
             "The column is dated and all positive, so it may hold prices, whose value at risk "
             "would mean nothing. Give --returns log or --returns simple for prices, or "

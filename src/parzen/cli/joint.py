@@ -13,6 +13,7 @@ from parzen.cli.batch import dropped_note, figure, sample_facts
 from parzen.cli.inputs import Request, load
 from parzen.cli.options import Bins, Extras, Output, Smoothing, given, refuse
 from parzen.cli.outputs import PICTURES, Result, draws, suffix
+from parzen.data.groups import sample_of
 from parzen.estimate import density as estimate
 
 if TYPE_CHECKING:
@@ -31,16 +32,16 @@ class _Pairs:
             raise ValueError("--joint needs exactly two columns: --column A --column B.")
         refuse([k for k in ("by", "resolution") if getattr(request, k) is not None], _NOT_JOINT)
         data = load(request, streaming=False, paired=True)
-        columns = [column.weighed() for column in data.columns.values()]
-        if len(columns) != 2:
-            raise ValueError("--joint needs the same two column names in every file.")
-        self.frame = pyarrow.table({column.name: column.values for column in columns})
+        table = data.tables[None]
+        self.frame = pyarrow.table(dict(zip(table.names, table.columns, strict=True)))
         self.options: dict[str, Any] = {"nan_policy": "omit"}
-        self.options["counts" if request.source.counts else "weights"] = columns[0].weights
-        each = [sample_facts(sample) for sample in data.samples().values() if sample]
+        self.options["counts" if request.source.counts else "weights"] = table.weights
+        columns = (table.series(at, keep_missing=True) for at in (0, 1))
+        samples = (sample_of(column, table.weights, data.counted) for column in columns)
+        each = [sample_facts(sample) for sample in samples if sample]
         self.facts = {key: [facts[key] for facts in each] for key in each[0]}
         self.facts |= {key: each[0][key] for key in ("n", "dropped")}
-        self.notes = [*data.reader.notes, *dropped_note(each[0]["dropped"])]
+        self.notes: list[Any] = [*data.notes, *dropped_note(each[0]["dropped"])]
 
     def summary(self, heading: str, **more: Any) -> str:
         figures = {key: self.facts[key] for key in ("name", "mean", "sd", "min", "max")} | more

@@ -26,7 +26,7 @@ Files = Annotated[
     ),
 ]
 By = Annotated[
-    str | None,
+    list[str] | None,
     flag(
         "One estimate for each label in this column; or, with --by year, each year.",
         "COLUMN",

@@ -26,7 +26,7 @@ def report(request: Request, options: dict[str, Any], show: Output) -> None:
     first, *others = ("Standard input" if f == "-" else Path(f).name for f in request.files)
     with terminal.progress("Smoothing") as advance:
         page = render(
-            data.columns[None].weighed().series(),
+            data.tables[None].oldest_first().series(keep_missing=True),
             batch.samples[None],
             batch.estimates[None],
             first + f" and {len(others):,} more" * bool(others),

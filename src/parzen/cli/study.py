@@ -12,7 +12,8 @@ from parzen import datasets
 from parzen._utils.text import TextTable
 from parzen.analysis.compare.compare import compare
 from parzen.analysis.compare.records import Entry
-from parzen.data.series import Series, log_returns
+from parzen.data.returns import log_returns
+from parzen.data.series import Series
 from parzen.estimate.density import density
 from parzen.estimate.fit import fit
 from parzen.histograms.histogram import histogram

@@ -1,105 +1,286 @@
-"""Columns, dates and labels out of a data frame, a mapping or a single series."""
+"""From a data frame, a mapping, an array or a single series to tables, and back."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, Any
+import datetime
+import numbers
+import re
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, reduce
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parzen._utils import checks
-from parzen.data import series
-from parzen.data.split import Column
+from parzen._utils.errors import InputError, Option
+from parzen._utils.lazy import cached_property
+from parzen.data.dates import Dates, every_date, read_dates
+from parzen.data.labels import Labels
+from parzen.data.series import Series
+from parzen.data.table import Table
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
+# How the types of NumPy, pandas, Polars and Arrow begin.
+_KINDS = {
+    "number": r"(sparse\[)?(float|double|halffloat|u?int\d|decimal)",
+    "date": "date|timestamp|period",
+    "duration": "timedelta|duration",
+    "flag": "bool",
+    "object": "object|none",
+}
+_DATE_NAMES = "date", "datetime", "timestamp"
 
 
 class Frame:
-    """Named columns, whichever library holds them."""
+    """Named columns, whichever library holds them.
+
+    Attributes
+    ----------
+    library : "pandas", "polars", "pyarrow" or None
+        Whose frame or series this is.
+    block : the pandas frame or 2-D array, if it is one, whose columns can be copied at once.
+    """
 
     def __init__(self, data: Any) -> None:
-        self.columns: dict[Hashable, Any]
+        self.data, self.block = data, None
+        self._columns: Any
         if isinstance(data, Mapping):
-            self.columns = dict(data)
+            self._columns = data
+        elif hasattr(data, "iloc") and data.ndim == 2 and not hasattr(data, "dask"):
+            self._columns = self.block = data
+            if not data.columns.is_unique:
+                raise ValueError("Two columns have the same name. Rename one.")
         elif hasattr(data, "collect_schema") or hasattr(data, "columns"):
             import narwhals as nw
 
             frame = nw.from_native(data)
             frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
-            self.columns = {name: frame.get_column(name).to_native() for name in frame.columns}
+            self.data = frame.to_native()
+            self._columns = {name: self.data[name] for name in frame.columns}
+        elif isinstance(data, np.ndarray) and data.ndim == 2:
+            self.block = checks.real_array(data)
+            self._columns = dict(enumerate(self.block.T))
         else:
-            self.columns = {getattr(data, "name", None) or None: data}
+            self._columns = {getattr(data, "name", None) or None: data}
+        self.names: list[Hashable] = list(self._columns.keys())
+        package = type(self.data).__module__.partition(".")[0]
+        self.library = package if package in ("pandas", "polars", "pyarrow") else None
 
     def __getitem__(self, name: Hashable) -> Any:
-        if name not in self.columns:
-            known = ", ".join(map(repr, self.columns))
-            raise ValueError(f"There is no column {name!r}. The columns are: {known:.1000}.")
-        return self.columns[name]
+        if name in self._columns:
+            return self._columns[name]
+        if name is not None and name in getattr(getattr(self.data, "index", None), "names", ()):
+            return self.data.index.get_level_values(name)
+        known = ", ".join(map(repr, self.names))
+        raise ValueError(f"There is no column {name!r}. The columns are: {known:.1000}.")
 
     def given(self, value: Any) -> Any:
         """The column that `value` names, or else `value` itself."""
         return self[value] if isinstance(value, str | int) else value
 
-    def numeric(self, besides: list[Any]) -> list[Hashable]:
+    @cached_property
+    def kinds(self) -> dict[Hashable, str]:
+        """Whether each column holds a "number", "date", "duration", "flag" or "text"."""
+        if self.block is None:
+            return {name: _kind(self[name]) for name in self.names}
+        if self.library is None:
+            return dict.fromkeys(self.names, "number")
+        kinds = zip(self.names, map(_kind_of_type, self.block.dtypes.tolist()), strict=True)
+        return {name: _kind(self[name]) if kind == "object" else kind for name, kind in kinds}
+
+    def numeric(self, besides: Collection[Hashable]) -> list[Hashable]:
         """The names of the columns that hold numbers."""
-        taken = [name for name in besides if isinstance(name, str | int)]
-        free = [name for name in self.columns if name not in taken]
-        names = [name for name in free if _holds_numbers(self[name])] or free
-        if not names:
-            raise ValueError("There is no column of values to estimate from.")
-        return names
+        free = [name for name in self.names if name not in besides]
+        if not free:
+            raise ValueError("There is no column of values to use.")
+        return [name for name in free if self.kinds[name] == "number"] or free
 
-    def dates(self) -> Any:
-        """The one column of dates, if there is any."""
-        found = [name for name, column in self.columns.items() if _holds_dates(name, column)]
+    def labels(self, by: Any, dates: Dates) -> Labels:
+        """The column that `by` names or is. Without a column of that name, "year" is the dates'."""
+        if not (isinstance(by, str) and by == "year"):
+            return Labels.of(self.given(by))
+        if by in self.names:
+            return replace(Labels.of(self[by]), periods=dates.instants is not None)
+        return Labels.of_years(Table((), (), *dates).dates_for(Option("by", by)))
+
+    def dates(self, besides: Collection[Hashable] = ()) -> tuple[list[Hashable], Dates]:
+        """The names of the columns that date the rows, and the dates: from them, or the index."""
+        free = [name for name in self.names if name not in besides]
+        named = [name for name in free if str(name).lower() in _DATE_NAMES]
+        found = named or [name for name in free if self.kinds[name] == "date"]
+        if not named and any(_kind(level) == "date" for level in _index_levels(self.data)):
+            return [], own_dates(self.data)
         if len(found) > 1:
-            raise ValueError(f"Several columns hold dates: {found}. Name one with dates=.")
-        return self[found[0]] if found else None
+            advice = "Keep one, or name it with ", Option("dates"), "."
+            raise InputError(f"Several columns hold dates: {found}. ", *advice)
+        if not (found and self.kinds[found[0]] == "date"):
+            found = _spelt_dates({n: self[n] for n in free if self._may_be_dates(n)}) or found
+        if not found:
+            return [], own_dates(self.data)
+        dates = every_date(*(self[name] for name in found))
+        if not named and self.kinds[found[0]] == "number" and dates.clock is not None:
+            steps = np.diff(dates.clock.view(np.int64))
+            if steps.size and steps.min() == 0:  # The years of daily rows, say: in order already.
+                return found, Dates()
+        return found, dates
 
-    def column(self, name: Hashable, dates: Any, weights: Any) -> Column:
-        """One column's values, dated by `dates` or else by its own index."""
-        values = checks.float_vector(self[name], "x" if name is None else f"The column {name!r}")
-        clock, instants = series._dates_of(self[name]) if dates is None else _clock_and_utc(dates)
-        mass = None if weights is None else checks.float_vector(weights, "weights")
-        same_length(values, clock, "dates")
-        same_length(values, mass, "weights")
-        text = None if name is None else str(name)
-        return Column(text, values, clock, None if instants is clock else instants, mass)
+    def _may_be_dates(self, name: Hashable) -> bool:
+        if not isinstance(name, str) or len(self.names) == 1:
+            return False
+        from parzen.data.cells.columns import names_dates
 
+        return self.kinds[name] == "text" or names_dates(name)
 
-def same_length(values: NDArray[Any], other: NDArray[Any] | None, what: str) -> None:
-    if other is not None and other.shape != values.shape:
-        raise ValueError(
-            f"There are {values.size:,} values but {other.size:,} {what}. Give one for each."
-        )
+    def tables(
+        self,
+        names: Sequence[Hashable],
+        dates: Dates | None = None,
+        by: Sequence[Any] = (),
+        weights: Any = None,
+    ) -> list[Table]:
+        """One table; or for a mapping, whose columns may differ in length and dates, one each.
 
+        With `dates` None, none are wanted.
+        """
+        mass = None if weights is None else checks.float_vector(self.given(weights), "weights")
+        tables = []
+        apart = isinstance(self.data, Mapping)
+        for some in [[name] for name in names] if apart else [names]:
+            first = self[some[0]] if self.block is None else None
+            when = own_dates(first) if apart and dates and dates.instants is None else dates
+            keys = tuple(self.labels(each, when or Dates()) for each in by)
+            titles = tuple(None if name is None else str(name) for name in some)
+            kind = first.kind if isinstance(first, Series) else None
+            table = Table(titles, self._values(some), *(when or Dates()), keys, mass, kind)
+            others = [("dates", table.instants), ("weights", mass)]
+            for what, other in others + [("labels", key.codes) for key in keys]:
+                if other is not None and other.shape != (len(table),):
+                    raise ValueError(
+                        f"There are {len(table):,} values but {other.size:,} {what}. "
+                        "Give one for each."
+                    )
+            tables.append(table)
+        return tables
 
-def _holds_numbers(column: Any) -> bool:
-    try:
-        return checks.real_vector(column).dtype.kind != "b"
-    except (TypeError, ValueError):
-        return False
+    def _values(self, names: Sequence[Hashable]) -> Any:
+        """The columns as float64; for many, as the rows of one array."""
+        if self.block is not None and names[1:] and names == self.numeric(()) == self.names:
+            block = self.block if self.library is None else self.block.to_numpy()
+            if block.dtype.kind in "fiu":
+                return np.ascontiguousarray(block.T, np.float64)
+        return tuple(_column(self[name], name) for name in names)
 
+    def like(self, rows: NDArray[np.intp], kept: list[Hashable], new: dict[Hashable, Any]) -> Any:
+        """A frame of this kind: some rows of the index and `kept` columns, and `new` columns."""
+        if self.library is None:
+            return np.column_stack(list(new.values()))
+        if self.library == "pandas":
+            import pandas as pd  # type: ignore[import-untyped, unused-ignore]
 
-def _holds_dates(name: Hashable, column: Any) -> bool:
-    # A "Date" in an unknown spelling must raise, or newest-first returns would change sign.
-    if str(name).lower() in ("date", "datetime", "timestamp"):
-        return True
-    first = np.asarray(column.head(1) if hasattr(column, "head") else column[:1])
-    return first.dtype.kind == "M" or series._is_dated(first)
-
-
-def _clock_and_utc(dates: Any) -> tuple[series.DateArray, series.DateArray]:
-    if hasattr(dates, "dt"):
+            columns = {name: self[name].array.take(rows) for name in kept} | new
+            frame = pd.DataFrame(columns, self.data.index.take(rows))
+            return frame.rename_axis(columns=self.data.columns.names)
         import narwhals as nw
 
-        column = nw.from_native(dates, series_only=True)
-        if getattr(column.dtype, "time_zone", None):
-            clock, utc = column.dt, column.dt.convert_time_zone("UTC").dt
-            return (
-                series._date_array(clock.replace_time_zone(None).to_numpy()),
-                series._date_array(utc.replace_time_zone(None).to_numpy()),
-            )
-    array = series._date_array(dates)
-    return array, array
+        old = nw.from_native(self.data, eager_only=True)
+        fresh = nw.from_dict({str(k): v for k, v in new.items()}, backend=old.implementation)
+        if kept:
+            fresh = nw.concat([old.select(*map(str, kept))[rows], fresh], how="horizontal")
+        return fresh.with_columns(nw.col(*map(str, new)).fill_nan(None)).to_native()
+
+
+def as_series(x: Any) -> Series:
+    """One column of any library as a `Series`, oldest first. Missing values stay."""
+    frame = Frame(x)
+    dated, dates = frame.dates()
+    if len(names := frame.numeric(dated)) > 1:
+        raise ValueError(f"There are several columns of numbers: {names!r:.200}. Give one.")
+    series = frame.tables(names, dates)[0].oldest_first().series(keep_missing=True)
+    name = series.name if isinstance(names[0], str) else None
+    return Series(series.values, series.dates, name, getattr(x, "dropped", 0), series.kind)
+
+
+def side_by_side(tables: list[Table]) -> Table:
+    """Join the tables of a mapping: on the dates that all share, or else row by row."""
+    instants = [table.instants for table in tables if table.instants is not None]
+    if any(each is not tables[0].instants for each in instants) or 0 < len(instants) < len(tables):
+        if len(instants) < len(tables) or any(np.unique(i).size < i.size for i in instants):
+            raise ValueError("To join the columns, each needs dates, and no date more than once.")
+        shared = reduce(np.intersect1d, instants)
+        rows = (np.intersect1d(each, shared, return_indices=True)[1] for each in instants)
+        tables = [table[some] for table, some in zip(tables, rows, strict=True)]
+    if len({len(table) for table in tables}) > 1:
+        raise ValueError("The columns differ in length. Give one value of each for every row.")
+    names = tuple(name for table in tables for name in table.names)
+    return replace(tables[0], names=names, columns=[c for table in tables for c in table.columns])
+
+
+def own_dates(column: Any) -> Dates:
+    """The dates of a `Series`, or those in a pandas index."""
+    if isinstance(column, Series):
+        return Dates(column.dates, column.dates)
+    levels = _index_levels(column)
+    if typed := [level for level in levels if _kind(level) == "date"]:
+        return every_date(typed[0])
+    named = {level.name or (at,): level for at, level in enumerate(levels)}
+    found = _spelt_dates(named)
+    return every_date(*(named[name] for name in found)) if found else Dates()
+
+
+def _index_levels(data: Any) -> list[Any]:
+    index: Any = getattr(data, "index", None)
+    if not hasattr(index, "nlevels") or hasattr(index, "step"):  # A RangeIndex numbers the rows.
+        return []
+    return [index.get_level_values(level) for level in range(index.nlevels)]
+
+
+def _spelt_dates(columns: Mapping[Any, Any]) -> list[Hashable]:
+    """The names of the columns of text or numbers that would be the dates in a file."""
+    if not columns:
+        return []
+    from parzen.data.cells import arrow
+    from parzen.data.cells.columns import Column, date_columns
+
+    heads = [
+        Column(at, (name,) * isinstance(name, str), arrow.head(arrow.from_column(_head(column))))
+        for at, (name, column) in enumerate([*columns.items(), ("value", [0.5])])
+    ]
+    return [list(columns)[column.index] for column in date_columns(heads)]
+
+
+def _head(column: Any) -> Any:
+    return getattr(column, "iloc", column)[:120]
+
+
+def _column(column: Any, name: Hashable) -> NDArray[Any]:
+    kind = _kind(column)
+    column = column.values if isinstance(column, Series) else column
+    if kind == "date" and (clock := read_dates(column).clock) is not None:
+        return clock
+    if kind == "duration":
+        spans = np.asarray(column)
+        return spans if spans.dtype.kind == "m" else spans.astype("m8[us]")
+    return checks.float_vector(column, "x" if name is None else f"The column {name!r}")
+
+
+def _kind(column: Any) -> str:
+    column = column.values if isinstance(column, Series) else column
+    kind = _kind_of_type(getattr(column, "dtype", getattr(column, "type", None)))
+    if kind != "object" or not isinstance(column, Collection):
+        return kind
+    cells = (cell for cell in column if type(cell).__name__ not in ("NoneType", "NAType"))
+    first = next((cell for cell in cells if not isinstance(cell, float) or cell == cell), 0.0)
+    if isinstance(first, datetime.date | np.datetime64) or hasattr(first, "to_timestamp"):
+        return "date"
+    if isinstance(first, datetime.timedelta | np.timedelta64):
+        return "duration"
+    if isinstance(first, bool | np.bool_):
+        return "flag"
+    return "number" if isinstance(first, numbers.Number) else "text"
+
+
+@lru_cache(maxsize=64, typed=True)
+def _kind_of_type(dtype: Any) -> str:
+    name = str(dtype).lower()
+    return next((kind for kind, pattern in _KINDS.items() if re.match(pattern, name)), "text")

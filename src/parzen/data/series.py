@@ -1,24 +1,30 @@
-"""A column of values with its dates and name, and the step from prices to returns."""
+"""A column of values with its dates and name."""
 
 from __future__ import annotations
 
-import datetime
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from parzen._utils import checks
-from parzen._utils.typedefs import FloatArray, NanPolicy
+from parzen.data.dates import DateArray, DateLike, every_date, spell_date, within
 
 if TYPE_CHECKING:
+    import pandas as pd  # type: ignore[import-untyped, unused-ignore]
     from matplotlib.axes import Axes
 
-DateArray: TypeAlias = NDArray[np.datetime64]
-DateLike: TypeAlias = "str | int | datetime.date | np.datetime64"
+    from parzen.plot.chart import Style
+
 ReturnKind: TypeAlias = Literal["log", "simple"]
+_spell = spell_date
+
+
+def return_kind(kind: object, name: str) -> ReturnKind:
+    """Check the option `name` for a kind of returns."""
+    return cast("ReturnKind", checks.choice(kind, name, ("log", "simple")))
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -27,22 +33,39 @@ class Series:
 
     It goes wherever an array does, and ``np.asarray`` gives its values.
 
-    Attributes
+    Parameters
     ----------
-    values : ndarray of float64
-        The numbers, read-only.
-    dates : ndarray of datetime64, or None
-        One date for each value.
-    name : str or None
+    values : array_like
+        The numbers, which are copied as float64. Timestamps and durations keep their type.
+    dates : array_like, optional
+        One date for each value: dates of any library, or text as it would stand in a file.
+    name : str, optional
         What the values are; plots use it as a label.
     dropped : int
         How many missing cells were left out.
+    kind : "log" or "simple", optional
+        Which returns the values are, if they are returns.
+
+    Attributes
+    ----------
+    values, dates, name, dropped, kind
+        As above. The arrays are read-only.
+    passed_over : tuple of int
+        The lines of the file that hold a number but are no data, such as a total.
+
+    Examples
+    --------
+    >>> import parzen as pz
+    >>> pz.Series([4, 5], ["2008-10-23", "2008-10-24"], "Close")
+    Series('Close', n=2, 2008-10-23 to 2008-10-24: [4., 5.])
     """
 
-    values: FloatArray
+    values: NDArray[Any]
     dates: DateArray | None
     name: str | None
     dropped: int
+    kind: ReturnKind | None
+    passed_over: tuple[int, ...]
 
     def __init__(
         self,
@@ -50,49 +73,74 @@ class Series:
         dates: ArrayLike | None = None,
         name: str | None = None,
         dropped: int = 0,
+        kind: ReturnKind | None = None,
     ) -> None:
-        self._fill(
-            np.array(checks.real_vector(values, "values"), dtype=np.float64),
-            None if dates is None else np.array(_date_array(dates)),
+        if not (isinstance(values, np.ndarray) and values.dtype.kind in "Mm" and values.ndim == 1):
+            values = checks.float_vector(values, "values")
+        clock = None if dates is None else every_date(dates).clock
+        if dates is not None and clock is None:
+            raise ValueError("The dates may have the day or the month first. Write the year first.")
+        if clock is not None and clock.shape != values.shape:
+            raise ValueError(
+                f"There are {values.size} values but {clock.size} dates. "
+                "Give one date for each value."
+            )
+        made = self._adopt(
+            values.copy(),
+            None if clock is None else clock.copy(),
             None if name is None else str(name),
             checks.whole(dropped, "dropped", 0),
+            None if kind is None else return_kind(kind, "kind"),
         )
+        vars(self).update(vars(made))
 
     @classmethod
     def _adopt(
-        cls, values: FloatArray, dates: DateArray | None, name: str | None, dropped: int
+        cls,
+        values: NDArray[Any],
+        dates: DateArray | None,
+        name: str | None,
+        dropped: int,
+        kind: ReturnKind | None = None,
+        passed_over: tuple[int, ...] = (),
     ) -> Series:
         """Wrap arrays that nobody else will write to, without copying them."""
+        for array in (values,) if dates is None else (values, dates):
+            array.flags.writeable = False
         self = cls.__new__(cls)
-        self._fill(values, dates, name, dropped)
+        vars(self).update(
+            values=values,
+            dates=dates,
+            name=name,
+            dropped=dropped,
+            kind=kind,
+            passed_over=passed_over,
+        )
         return self
 
-    def _fill(
-        self, values: FloatArray, dates: DateArray | None, name: str | None, dropped: int
-    ) -> None:
-        values.flags.writeable = False
-        if dates is not None:
-            if dates.shape != values.shape:
-                raise ValueError(
-                    f"There are {values.size} values but {dates.size} dates. "
-                    "Give one date for each value."
-                )
-            dates.flags.writeable = False
-        vars(self).update(values=values, dates=dates, name=name, dropped=dropped)
+    def _with(self, **changes: Any) -> Series:
+        return Series._adopt(**vars(self) | changes)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Series, (self.values, self.dates, self.name, self.dropped)
+        return Series._adopt, tuple(vars(self).values())
 
     def __len__(self) -> int:
         return self.values.size
 
+    def __iter__(self) -> Iterator[float]:
+        return iter(self.values.tolist() if self.values.dtype.kind == "f" else self.values)
+
+    @overload
+    def __getitem__(self, key: int | np.integer) -> float: ...
+    @overload
+    def __getitem__(self, key: slice | list[int] | NDArray[Any]) -> Series: ...
     def __getitem__(self, key: Any) -> Any:
         """Take one value, or a `Series` of the rows that a slice, mask or list selects."""
         values = self.values[key]
         if np.ndim(values) == 0:
-            return float(values)
-        dates = None if self.dates is None else self.dates[key]
-        return Series._adopt(checks.real_vector(values), dates, self.name, self.dropped)
+            return float(values) if values.dtype.kind == "f" else values
+        dates = None if self.dates is None else self.dates[key].reshape(-1)
+        return self._with(values=values.reshape(-1), dates=dates)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.values, dtype=dtype, copy=copy)
@@ -101,9 +149,11 @@ class Series:
         parts = [repr(self.name)] if self.name else []
         parts.append(f"n={len(self):,}")
         if self.dates is not None and len(self):
-            parts.append(f"{_spell(self.dates[0])} to {_spell(self.dates[-1])}")
+            parts.append(f"{spell_date(self.dates[0])} to {spell_date(self.dates[-1])}")
         if self.dropped:
             parts.append(f"{self.dropped:,} dropped")
+        if count := len(self.passed_over):
+            parts.append(f"{count:,} line{'s' * (count > 1)} passed over")
         values = np.array2string(self.values, 200, 6, separator=", ", threshold=6)
         return f"Series({', '.join(parts)}: {values})"
 
@@ -125,201 +175,29 @@ class Series:
             return self
         if self.dates is None:
             raise ValueError(f"{self.name or 'The series'} has no dates to choose rows by.")
-        keep = np.ones(len(self), dtype=bool)
-        if start is not None:
-            keep &= self.dates >= _limit(start, "start")
-        if end is not None:
-            last = _limit(end, "end")
-            if start is not None and _limit(start, "start").astype(last.dtype) > last:
-                raise ValueError(f"The start, {start}, lies after the end, {end}. Swap them.")
-            whole_span = np.datetime_data(last.dtype)[0] in "YMD"
-            keep &= (self.dates.astype(last.dtype) if whole_span else self.dates) <= last
-        chosen: Series = self[keep]
-        return chosen
+        return self[within(self.dates, start, end)]
 
-    def plot(self, ax: Axes | None = None, **style: Any) -> Axes:
-        """Draw the values over time, or over their positions, and return the Axes."""
-        from parzen import plot
+    def to_pandas(self) -> pd.Series:
+        """Copy the values into a pandas series with the same name, indexed by the dates if any."""
+        import pandas as pd
 
-        return plot.series(ax, self.dates, self.values, self.name, **style)
+        return pd.Series(self.values, self.dates, name=self.name, copy=True)
 
+    def plot(
+        self, ax: Axes | None = None, *, label: str | None = None, **style: Unpack[Style]
+    ) -> Axes:
+        """Draw the values over time, or over their positions, and return the Axes.
 
-def log_returns(prices: ArrayLike, *, nan_policy: NanPolicy = "raise") -> Series:
-    """Compute log(price / previous price).
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw.
+        label : str, optional
+            For the legend. The default is the name.
+        **style
+            The line's colour, width and so on.
+        """
+        from parzen.plot.pictured import show
+        from parzen.plot.timeline import over_time
 
-    Parameters
-    ----------
-    prices : array-like, Series or pandas.Series
-        Positive prices. With dates they are put in date order; without, they are taken
-        as oldest first.
-    nan_policy : {"raise", "omit"}
-        With ``"omit"``, a return spans each gap, and `.dropped` counts the missing prices.
-
-    Returns
-    -------
-    Series
-        One shorter than `prices`. Each return has the date of its later price.
-    """
-    return _returns(prices, "log", nan_policy)
-
-
-def simple_returns(prices: ArrayLike, *, nan_policy: NanPolicy = "raise") -> Series:
-    """Compute price / previous price − 1. Parameters and result are as in `log_returns`."""
-    return _returns(prices, "simple", nan_policy)
-
-
-def _returns(prices: ArrayLike, kind: ReturnKind, nan_policy: str) -> Series:
-    omit = checks.choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit"
-    values = checks.float_vector(prices, "prices")
-    dates, instants = _dates_of(prices)
-    dropped = prices.dropped if isinstance(prices, Series) else 0
-    if not (values.size and values.min() > 0 and values.max() < np.inf):
-        refuse_bad_prices(values, dates)
-        missing = np.isnan(values)
-        if (count := int(missing.sum())) and not omit:
-            raise ValueError(
-                f"prices has {count:,} of {values.size:,} values missing (the first is at "
-                f'position {missing.argmax()}). Pass nan_policy="omit" to leave them out.'
-            )
-        values, dropped = values[~missing], dropped + count
-        if dates is not None and instants is not None:
-            dates, instants = dates[~missing], instants[~missing]
-    if values.size < 2:
-        raise ValueError(f"Returns need at least 2 prices, but there are {values.size}.")
-    if dates is not None and instants is not None:
-        order, dates = date_order(dates, instants)
-        refuse_repeats(dates)
-        values, dates = values[order], dates[1:]
-        if not isinstance(prices, Series):
-            dates = dates.copy()
-    name = returns_name(getattr(prices, "name", None), kind)
-    return Series._adopt(changes(values[:-1], values[1:], kind), dates, name, dropped)
-
-
-def changes(before: FloatArray, after: FloatArray, kind: ReturnKind) -> FloatArray:
-    """Compute the returns between pairs of positive prices, each to full relative precision."""
-    # Close prices subtract exactly, whereas their ratio would round a tiny return away.
-    with np.errstate(over="ignore", divide="ignore"):
-        result = after - before
-        result /= before
-        if kind == "simple":
-            return result
-        far = np.flatnonzero((result < -0.9) | (result == np.inf))
-        np.log1p(result, out=result)
-    result[far] = np.log(after[far]) - np.log(before[far])
-    return result
-
-
-def returns_name(name: object, kind: ReturnKind) -> str:
-    """Label the returns of the prices called `name`."""
-    return f"{name} {kind} return" if isinstance(name, str) and name else f"{kind.title()} return"
-
-
-def refuse_bad_prices(prices: FloatArray, dates: DateArray | None, offset: int = 0) -> None:
-    """Refuse the first price that is infinite or not above zero, counting from `offset`."""
-    if (bad := (prices <= 0) | (prices == np.inf)).any():
-        at = int(bad.argmax())
-        when = "" if dates is None else f" ({_spell(dates[at])})"
-        raise ValueError(
-            f"Prices must be positive and finite, but the one at position {offset + at}{when} is "
-            f"{prices[at]:g}. Correct it; or, if these are returns already, use them as they are."
-        )
-
-
-def refuse_repeats(dates: DateArray) -> None:
-    """Refuse sorted dates of which two are equal."""
-    ticks = dates.view(np.int64)
-    if (same := ticks[1:] == ticks[:-1]).any():
-        raise ValueError(
-            f"The date {_spell(dates[same.argmax()])} occurs more than once, and duplicate dates "
-            "leave the returns undefined. Keep one price for each date, or take each "
-            "group by itself (--by COLUMN)."
-        )
-
-
-def date_order(dates: DateArray, instants: DateArray) -> tuple[slice | NDArray[np.intp], DateArray]:
-    """Find the index that puts rows oldest first, and their dates in that order.
-
-    `dates` are clock readings, and `instants` the same in UTC (or the very same array).
-    Readings that run backwards, at the end of summer time, give way to UTC.
-    """
-    ticks = instants.view(np.int64)
-    order: slice | NDArray[np.intp]
-    if (ticks[1:] >= ticks[:-1]).all():
-        order = slice(None)
-    elif (ticks[1:] <= ticks[:-1]).all():
-        order = slice(None, None, -1)
-    else:
-        order = np.argsort(ticks, kind="stable")
-    if dates is not instants:
-        steps = np.sign(np.diff(dates[order].view(np.int64)))
-        if (steps != np.sign(np.diff(ticks[order]))).any():
-            dates = instants
-    return order, dates[order]
-
-
-def _dates_of(prices: Any) -> tuple[DateArray, DateArray] | tuple[None, None]:
-    """Find the clock readings and instants of a `Series`, or of a pandas index."""
-    if isinstance(prices, Series):
-        return (None, None) if prices.dates is None else (prices.dates, prices.dates)
-    index: Any = getattr(prices, "index", None)
-    if getattr(index, "nlevels", 1) > 1:
-        levels = map(index.get_level_values, range(index.nlevels))
-        index = next((level for level in levels if _is_dated(level)), None)
-    if not _is_dated(index):
-        return None, None
-    dates = _date_array(index)
-    return dates, _date_array(index.tz_convert(None)) if getattr(index, "tz", None) else dates
-
-
-def _is_dated(index: Any) -> bool:
-    if not hasattr(index, "dtype") or not len(index):
-        return False
-    first = index[0]
-    if isinstance(first, str):  # What pandas.read_csv leaves without parse_dates.
-        return re.match(r"\d{4}-\d\d-\d\d($|[ T]\d\d:)", first) is not None
-    return isinstance(first, datetime.date) or hasattr(first, "to_timestamp")
-
-
-def _date_array(dates: Any) -> DateArray:
-    if str(getattr(dates, "dtype", "")).startswith("period"):
-        dates = getattr(dates, "dt", dates).to_timestamp()
-    if getattr(getattr(dates, "dtype", None), "tz", None):
-        dates = getattr(dates, "dt", dates).tz_localize(None)
-    array = np.asarray(dates)
-    if array.dtype.kind in "OU" or not array.size:
-        try:
-            array = np.array([_clock(item) for item in array.tolist()] or np.empty(0, "M8[D]"))
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"dates must be dates, or text such as 2008-10-24: {error}") from None
-    if array.dtype.kind != "M":
-        raise TypeError(f"dates must be dates, or text such as 2008-10-24, not {array.dtype}.")
-    if (missing := np.isnat(array)).any():
-        raise ValueError(f"The date at position {missing.argmax()} is missing. Drop that row.")
-    return array
-
-
-def _clock(date: Any) -> np.datetime64:
-    """Read one date as its clock shows it, whatever the time zone."""
-    if isinstance(date, str):
-        match = re.fullmatch(r"(\d{4}(?:-\d\d){0,2}(?:[ T][\d:.]+)?)(?:Z|[+-]\d\d:?\d\d)?", date)
-        if not match:
-            raise ValueError(f"found {date!r:.40}")
-        date = match[1]
-    elif isinstance(date, datetime.datetime):
-        date = date.replace(tzinfo=None).isoformat()
-    clock: np.datetime64 = np.datetime64("NaT", "D") if date is None else np.datetime64(date)
-    return clock
-
-
-def _limit(date: DateLike, name: str) -> np.datetime64:
-    try:
-        if not np.isnat(limit := _clock(str(date) if isinstance(date, int) else date)):
-            return limit
-    except (TypeError, ValueError):
-        pass
-    raise ValueError(f"The {name}, {date!r:.40}, is not a date. Write it as in 2008-10-24.")
-
-
-def _spell(date: np.datetime64) -> str:
-    return str(np.datetime_as_string(date, unit="auto")).replace("T", " ")
+        return show(lambda _: over_time(self.dates, self.values, self.name, label, **style), ax)

@@ -1,134 +1,128 @@
 """Cut blocks of text into the cells of the wanted columns."""
 
-import io
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice, pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from parzen._utils.errors import InputError, Option
 from parzen._utils.threads import allowed
-from parzen.reading import arrow
-from parzen.reading.arrow import Array
-from parzen.reading.cells import Cells, Types
-from parzen.reading.layout import find_layout
-from parzen.reading.numbers import MISSING
-from parzen.reading.separators import COMMENT, GAPS, find_separator, has_value, records
-from parzen.reading.source import line_end
+from parzen.data.cells import arrow
+from parzen.data.cells.arrow import Array
+from parzen.data.cells.numbers import MISSING
+from parzen.reading import records, source
+from parzen.reading.grid import Cells, Row, Wanted
+from parzen.reading.header import find_layout
+from parzen.reading.layout import Block, cell_at, find_tables, holds_number
+from parzen.reading.options import Settings, ask, choose
+from parzen.reading.separators import find_separator
 
-_HEAD_ROWS = 120
-_NULLS = [spelt for text in MISSING for spelt in {text, text.upper()}]
-_COMMENT = re.compile(b"(?m)^" + COMMENT.encode())
-
-
-class _Job(NamedTuple):
-    block: bytes
-    types: dict[int, Array]
-    mark: str | None
-    number: int
-    progress: float | None
+_TAIL_LINES = 30  # How far up a footer may reach, unless its lines are plainly notes.
+_NULLS = [spelt for text in MISSING for spelt in {text, text.upper()}] + ["NaN", "NaT", "None"]
 
 
 class Delimited:
-    """A table of text. Arrow splits regular blocks, and the `csv` module the others."""
+    """A table of text.
 
-    place = "Line"
+    Arrow splits each block on trust that all its rows are data. If it cannot, or a cell turns out
+    to be no number or date, the block is sifted row by row.
+    """
 
     def __init__(
         self,
-        blocks: Iterable[bytes],
-        separator: str | None,
-        decimal: str | None,
+        pieces: Iterable[bytes],
+        settings: Settings,
+        asked: Collection[str],
         progress: Callable[[], float | None],
+        place: str = "Line",
     ) -> None:
-        blocks = iter(blocks)
-        first = next(blocks, b"")
-        lines = _head(first)
-        if lines and (hint := re.fullmatch(r'(?i)"?sep=(.)"?[,;]*\s*', lines[0])):
-            separator, lines[0] = separator or hint[1], "\n"
-        self._layout = find_layout(lines, separator or find_separator(lines, decimal))
-        self.columns = self._layout.columns
-        self.separator = self._layout.separator
-        ends = islice(re.finditer(rb"\r\n?|\n", first), self._layout.start - 1)
-        skipped = max((end.end() for end in ends), default=0)
-        self._blocks = chain([first[skipped:]], blocks)
-        self._progress = progress
+        pieces, line, self._missing = iter(pieces), 1, settings.missing
+        text, separator = _opening(pieces), settings.separator
+        if hint := re.match(rb'(?i)"?sep=([\t -~])"?[,;]*[ \t]*(\r\n?|\n)', text):
+            separator, text, line = separator or hint[1].decode(), text[hint.end() :], 2
+        self.separator = separator or find_separator(text, settings.decimal)
+        if settings.table is not None:
+            text, line = _one_table(b"".join([text, *pieces]), self.separator, line, settings.table)
+        head = records.head(text, self.separator, line)
+        head = [(number, self._marked(row)) for number, row in head]
+        _refuse_second_table(head, at_top=True)
+        self._layout = find_layout(head, self.separator, asked)
+        self.columns, self.place, self._progress = self._layout.columns, place, progress
+        self._pieces = chain([text[_offset(text, self._layout.start - line) :]], pieces)
+        self._note: tuple[int, Row] | None = None  # The first row that should be the footer's.
 
-    def chunks(self, types: Types) -> Iterator[Cells]:
-        line = self._layout.start
-        blocks = enumerate(filter(None, self._without_footer()))
-        jobs = (_Job(block, *types(), number, self._progress()) for number, block in blocks)
-        for (block, wanted, _, _, done), (arrays, count) in _in_threads(self._split_fast, jobs):
-            if arrays is not None:
-                yield Cells(arrays, range(line, line + count), done)
+    def _marked(self, row: Row) -> Row:
+        return ["NA" if cell in self._missing else cell for cell in row] if self._missing else row
+
+    def chunks(self, wanted: Wanted) -> Iterator[Cells]:
+        self._layout = replace(self._layout, values=wanted.values, date=wanted.date)
+        line, indices = self._layout.start, list(wanted.types()[0])
+        if self._layout.passed_over:
+            empty = dict.fromkeys(indices, arrow.from_texts([]))
+            yield Cells(empty, int, None, self._layout.passed_over)
+        jobs = ((block, last, *wanted.types(), self._progress()) for block, last in self._blocks())
+        for (block, last, _, _, done), (arrays, count) in _in_threads(self._split, jobs):
+            sifted = partial(self._sifted, block, line, indices, done, last)
+            if arrays is None or self._note:
+                yield from sifted()
             else:
-                lines = _lines(block)
-                count = len(lines)
-                yield Cells(*self._split_with_care(lines, line, list(wanted)), done)
+                rows = len(arrays[indices[0]])
+                place = line.__add__ if rows == count else partial(self._line, block, line)
+                yield Cells(arrays, place, done, sifted=lambda again=sifted: again()[0])  # type: ignore[misc]
             line += count
 
-    def _without_footer(self) -> Iterator[bytes]:
-        block = next(self._blocks)
-        for following in self._blocks:
-            yield block
+    def _blocks(self) -> Iterator[tuple[bytes, bool]]:
+        """Yield whole rows, and whether they are the last few and may hold a footer."""
+        blocks = source.whole_rows(self._pieces, lambda text: records.row_end(text, self.separator))
+        block = next(blocks, b"")
+        for following in blocks:
+            if len(following) < source.BLOCK_BYTES // 8:  # It may be no more than half a footer.
+                block = block + following
+                continue
+            yield block, False
             block = following
-        size = 1 << 9
-        while True:  # Look further back until some data shows.
-            start = line_end(block, len(block) - size)
-            lines = block[start:].splitlines(keepends=True)
-            try:
-                rows = list(records(_lines(block[start:]), self.separator, 0))
-            except ValueError:
-                yield block  # The same error will come again, with the right line number.
-                return
-            count = self._layout.footer([row for _, row in rows])
-            if not start or (len(rows) > count + 3 and any(has_value(row) for _, row in rows)):
-                break
-            size *= 8
-        yield block[: start + sum(map(len, lines[: rows[-count][0]]))] if count else block
+        end = len(block)
+        for _ in range(_TAIL_LINES):
+            end = max(block.rfind(b"\n", 0, end), 0)
+        end = records.row_end(block, self.separator, end)
+        tail = [row for _, row in records.head(block[end:], self.separator)]
+        layout = self._layout
+        plain = all(layout.is_data(row) or layout.has_date(row) for row in tail)
+        if plain and not layout.summary(tail)[1]:
+            yield block, False
+        else:
+            yield from [(block[:end], False)] * bool(end) + [(block[end:], True)]
 
-    def _split_fast(self, job: _Job) -> tuple[dict[int, Array] | None, int]:
-        layout, (block, types, mark, number, done) = self._layout, job
-        typed = mark != self.separator and (mark or b"." not in block)
-        # Loading the scanner pays from some 30 MB on.
-        large = number >= 16 or (done is not None and 16 * done < number + 2)
-        if typed and large and self.separator != GAPS and layout.fields <= len(self.columns):
-            from parzen.reading.scanner import scan
-
-            if arrays := scan(block, layout.fields, self.separator, mark or ".", types):
-                return arrays, len(next(iter(arrays.values())))
+    def _split(
+        self, block: bytes, last: bool, types: dict[int, Array], mark: str | None, _: object
+    ) -> tuple[dict[int, Array] | None, int]:
+        """Split a block with Arrow, if it can; and count its lines."""
         count = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-        if self.separator == GAPS or (b"#" in block and _COMMENT.search(block)):
+        quoted, fields = b'"' in block, self._layout.fields
+        if last or self.separator == records.GAPS:
             return None, count
-        spare = dict.fromkeys(range(len(self.columns), layout.fields), pa.null())
-        attempts = [dict.fromkeys(types, pa.string())]
-        if typed:
-            attempts.insert(0, types)
-        for attempt in attempts:
+        if quoted and self.separator.encode() + b' "' in block:  # Arrow would keep such quotes.
+            return None, count
+        spare = dict.fromkeys(range(len(self.columns), fields), pa.null())
+        typed = mark != self.separator and (mark or b"." not in block)
+        for attempt in [types] * bool(typed) + [dict.fromkeys(types, pa.string())]:
             try:
-                table = self._arrow(block, attempt | spare, mark or ".")
+                table = self._arrow(block, attempt | spare, mark or ".", quoted)
             except (pa.ArrowInvalid, pa.ArrowKeyError):
                 continue
-            arrays = {index: table[str(index)].chunk(0) for index in types if table.num_rows}
-            floats = (array for array in arrays.values() if array.type == pa.float64())
-            if any(np.isinf(arrow.to_numpy(array, np.float64)).any() for array in floats):
-                continue  # The error should quote the cell as it is written.
-            if table.num_rows == count and (attempt is types or not self._needs_care(block)):
-                return arrays, count
-            break
+            stray = table.num_rows < count and not records.quotes_pair_up(block, self.separator)
+            if stray or not table.num_rows:
+                break
+            return {index: table[str(index)].chunk(0) for index in types}, count
         return None, count
 
-    def _needs_care(self, block: bytes) -> bool:
-        """Look for what Arrow would take as data: headers, rules, and quotes after spaces."""
-        names = [max(row, key=len).encode() for row in self._layout.header]
-        signs = (*names, b"----", b"====", b"//", self.separator.encode() + b' "')
-        return any(sign in block for sign in signs)
-
-    def _arrow(self, block: bytes, types: dict[int, Array], mark: str) -> Array:
+    def _arrow(self, block: bytes, types: dict[int, Array], mark: str, quoted: bool) -> Array:
         return pyarrow.csv.read_csv(
             pa.BufferReader(block),
             pyarrow.csv.ReadOptions(
@@ -138,69 +132,123 @@ class Delimited:
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=self.separator,
-                quote_char='"' if b'"' in block else False,
+                quote_char='"' if quoted else False,
                 ignore_empty_lines=self._layout.fields > 1,
             ),
             pyarrow.csv.ConvertOptions(
                 check_utf8=False,
                 column_types={str(index): kind for index, kind in types.items()},
                 include_columns=[str(index) for index in types],
-                null_values=_NULLS,
+                null_values=[*_NULLS, *self._missing],
                 decimal_point=mark,
             ),
         )
 
-    def _split_with_care(
-        self, lines: list[str], first: int, wanted: list[int]
-    ) -> tuple[dict[int, Array], list[int]]:
-        layout, width = self._layout, len(self.columns)
-        rows, numbers = [], []
-        for number, row in records(lines, self.separator, first):
-            if layout.is_filler(row) and (row or layout.fields > 1):
+    def _line(self, block: bytes, first: int, row: int) -> int:
+        numbered = records.records(block, self.separator, first)
+        return [line for line, cells in numbered if cells or self._layout.fields == 1][row]
+
+    def _sifted(
+        self, block: bytes, first: int, indices: list[int], progress: float | None, last: bool
+    ) -> list[Cells]:
+        """The rows that are data, or are meant to be; and apart, any that claim to sum them up."""
+        layout, numbered = self._layout, records.records(block, self.separator, first)
+        marked = [self._marked(row) for _, row in numbered]
+        footer = layout.footer(marked) if last else len(marked)
+        sound = [at < footer and layout.is_data(row) for at, row in enumerate(marked)]
+        if any(any(row) and not data for row, data in zip(marked, sound, strict=True)):
+            _refuse_second_table(numbered, at_top=False)
+        lines, rows, passed_over = [], [], []
+        for at, ((line, row), cells) in enumerate(zip(numbered, marked, strict=True)):
+            if not sound[at] and (at >= footer or self._passes_over(line, cells)):
+                passed_over += [line] * (holds_number(row) and row not in layout.header)
                 continue
-            if len(row) != width and any(row):
-                # Without separators to hold their places, missing cells shift the others.
-                lost = self.separator in (" ", GAPS) or (len(row) == 1 and not layout.has_date(row))
-                if any(row[width:]) or (len(row) < width and lost):
-                    raise ValueError(
-                        f"Line {number} has {len(row)} cell{'s' * (len(row) > 1)}, but the table "
-                        f"has {width}: {lines[number - first].strip()!r:.80}. Correct or remove it."
-                        + " Numbers with commas need quotes."
-                        * (self.separator == "," and len(row) > width)
-                    )
-            rows.append(row + [""] * (width - len(row)))
-            numbers.append(number)
-        return {i: arrow.from_texts([row[i] for row in rows]) for i in wanted}, numbers
+            if self._note:
+                raise InputError(
+                    f"{self.place} {self._note[0]} is no row of data, yet more follow: "
+                    f"{' '.join(filter(None, self._note[1]))!r:.80}. Correct or remove it; or if "
+                    "another table starts there, set it off by a blank line and choose one with ",
+                    Option("table"),
+                    ".",
+                )
+            if not sound[at]:
+                self._check_width(line, row)
+            lines.append(line)
+            rows.append(row)
+
+        def cells_of(part: slice, **more: object) -> Cells:
+            arrays = {i: arrow.from_texts([cell_at(row, i) for row in rows[part]]) for i in indices}
+            return Cells(arrays, lines[part].__getitem__, progress, **more)  # type: ignore[arg-type]
+
+        start, claim = layout.summary(rows) if last else (len(rows), None)
+        data = cells_of(slice(start), passed_over=tuple(passed_over))
+        return [data, cells_of(slice(start, None), summary=claim)] if claim else [data]
+
+    def _passes_over(self, line: int, row: Row) -> bool:
+        if not any(row):  # In a single column, a blank line is a missing value.
+            return bool(self._note) or (not row and self._layout.fields > 1)
+        if self._layout.is_filler(row):
+            return True
+        if note := self._layout.is_note(row):
+            self._note = self._note or (line, row)
+        return note
+
+    def _check_width(self, line: int, row: Row) -> None:
+        layout, width = self._layout, len(self.columns)
+        # Without separators to hold their places, missing cells shift the others.
+        shifted = layout.spaced or (len(row) == 1 and not layout.has_date(row))
+        if any(row) and (
+            not layout.fits(row) if len(row) > width else len(row) < width and shifted
+        ):
+            raise ValueError(
+                f"{self.place} {line} has {len(row)} cell{'s' * (len(row) > 1)}, but the table has "
+                f"{width}: {self.separator.join(row)!r:.80}. Correct or remove it."
+                + " Numbers with commas need quotes."
+                * (self.separator == "," and len(row) > width)
+            )
 
 
-def _lines(block: bytes) -> list[str]:
-    return io.StringIO(block.decode(), newline=None).readlines()
-
-
-def _head(block: bytes) -> list[str]:
-    """Take lines until enough of them have digits, without ending within quotes."""
-    lines, rows, quotes = [], 0, 0
-    for line in islice(io.TextIOWrapper(io.BytesIO(block), "utf-8"), 20_000):
-        lines.append(line)
-        if not re.match(COMMENT, line):
-            rows += bool(re.search(r"\d", line)) * (1 + min(len(line) // 2000, 5))
-            quotes += line.count('"')
-        if rows >= _HEAD_ROWS * (1 + quotes % 2):
+def _opening(pieces: Iterator[bytes]) -> bytes:
+    """Enough of the text to find its layout, however long its lines."""
+    text = next(pieces, b"")
+    while len(text) < 2 * source.LONGEST_LINE and _offset(text, 200) == _offset(text, 199):
+        if (piece := next(pieces, None)) is None:
             break
-    return lines
+        text = text + piece
+    return text
+
+
+def _refuse_second_table(numbered: list[tuple[int, Row]], at_top: bool) -> None:
+    tables = [] if all(any(row) for _, row in numbered) else find_tables(numbered)
+    if at_top and len(tables) == 2 and tables[0].minor and not tables[1].minor:
+        return
+    if tables[1:]:
+        raise ask(f"Line {tables[1].line} starts another table, {tables[1].name!r:.60}.", "table")
+
+
+def _one_table(text: bytes, separator: str, first: int, wanted: str | int) -> tuple[bytes, int]:
+    """The text of one table, and the number of its first line."""
+    tables = find_tables(records.records(text, separator, first)) or [Block(first, "", False)]
+    at = choose([table.name for table in tables], wanted, "table")
+    starts = [first, *(table.line for table in tables[1:])]
+    spans = pairwise([*(_offset(text, line - first) for line in starts[at : at + 2]), len(text)])
+    return text[slice(*next(spans))], starts[at]
+
+
+def _offset(text: bytes, lines: int) -> int:
+    return max((end.end() for end in islice(re.finditer(rb"\r\n?|\n", text), lines)), default=0)
 
 
 def _in_threads(work: Callable[..., Array], jobs: Iterator[Array]) -> Iterator[Array]:
     """Yield each job with its result, in order, working a few jobs ahead."""
-    first = list(islice(jobs, 2))
-    if len(first) < 2:
-        yield from ((job, work(job)) for job in first)
+    first = list(islice(jobs, 3))
+    if len(first) < 3 or (workers := min(allowed(), 8)) == 1:
+        yield from ((job, work(*job)) for job in chain(first, jobs))
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    workers = min(allowed(), 8)
     with ThreadPoolExecutor(workers) as pool:
-        started = ((job, pool.submit(work, job)) for job in chain(first, jobs))
+        started = ((job, pool.submit(work, *job)) for job in chain(first, jobs))
         ahead = deque(islice(started, workers + 1))
         while ahead:
             ahead.extend(islice(started, 1))

@@ -1,28 +1,65 @@
-"""Find the table in a text: where its header and data start, and what is only a note."""
+"""What each row of a table of text is: data, the header, a filler or a note.
 
-# ruff: noqa: SIM905 - lists of words read best as text
+A row with the table's width and a number in a chosen column is data, whatever its other cells
+hold; in a dated table it needs its date too. Only the other rows are ever judged by their words.
+"""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, replace
-from itertools import pairwise, takewhile
+from dataclasses import dataclass
+from itertools import groupby
 
-from parzen.reading import columns as choose
-from parzen.reading.columns import DATE_WORDS, Column, cell_kind, counts_rows, words
-from parzen.reading.numbers import marks
-from parzen.reading.separators import COMMENT, GAPS, has_value, records
-from parzen.reading.spelling import is_date
+from parzen._utils.lazy import cached_property
+from parzen.data.cells.columns import Column, cell_kind
+from parzen.data.cells.dates import counted_in
+from parzen.data.cells.spelling import is_date
+from parzen.reading.grid import Row
+from parzen.reading.records import GAPS
 
-_TOTALS = r"(grand |sub)?totals?|sum|summe|gesamt|average|mean"
-_SUMMARIES = re.compile(
-    rf"(?i)\W*({_TOTALS}|avg|median|min(imum)?|max(imum)?|count|rows|records|st\w*\.? ?dev|"
-    r"highest|lowest|difference|change|mittelwert)\b"
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|[Nn]/?[AaVv]\b|#+$)|//")  # But not #REF! or #N/A.
+_TOTAL = re.compile(
+    r"(?i)(?:(?P<sum>(grand |sub)?totals?|sum|summe|gesamt)|(?P<mean>average|mean)):?"
 )
-_REMARK = re.compile(
-    r"(?i)[^\W\d][^:]*: |\W*(source|notes?|copyright|generated|exported|downloaded|end of)\b"
-    r"|©|\(c\)|\W*\d+ (rows|records)|[^\W\d]\S*(\s+\S+){4}"
+_SUMMARY = re.compile(
+    r"(?i)\W*((grand |sub)?totals?|sum|summe|gesamt|average|mean|avg|median|min(imum)?|max(imum)?|"
+    r"count|rows|records|st\w*\.? ?dev|highest|lowest|difference|change|mittelwert)\b"
 )
-_VALUE_NAMES = frozenset("close price last value values return returns x".split())
+_CREDIT = re.compile(
+    r"(?i)\W*(source|notes?|copyright|generated|exported|downloaded|end of)\b|©|\(c\)"
+    r"|\W*\d+ (rows|records)"
+)
+_SENTENCE = re.compile(r"[^\W\d][^:]*:( |$)|[^\W\d]\S*(\s+\S+){4}")
+
+
+def has_value(row: Row) -> bool:
+    return any(cell_kind(cell) in ("number", "date", "time") for cell in row)
+
+
+def holds_number(row: Row) -> bool:
+    """Tell whether passing over this row would lose something: "Total,5", or "Total: 5"."""
+    return any(cell_kind(re.split(r"[\s#:;,]", cell)[-1]) == "number" for cell in row) or any(
+        cell_kind(cell) == "number" for cell in row
+    )
+
+
+def is_comment(row: Row) -> bool:
+    return bool(row and _COMMENT.match(row[0]))
+
+
+def is_remark(row: Row) -> bool:
+    text = _text(row)
+    return bool(_CREDIT.match(text) or _SENTENCE.match(text))
+
+
+def cell_at(row: Row, index: int) -> str:
+    return row[index] if index < len(row) else ""
+
+
+def _text(row: Row) -> str:
+    return " ".join(filter(None, row))
+
+
+def _label(row: Row) -> str:
+    return next(filter(None, row), "")
 
 
 @dataclass(frozen=True)
@@ -33,256 +70,138 @@ class Layout:
     columns: list[Column]
     fields: int  # How many a row of data usually has, counting empty ones at its end.
     date: int | None
+    values: list[int]  # The chosen columns; before they are chosen, all that hold numbers.
+    header: tuple[Row, ...] = ()
     start: int = 1  # The first line of data.
-    header: tuple[list[str], ...] = ()
+    passed_over: tuple[int, ...] = ()  # The lines between the two that hold a number.
 
     @property
-    def numeric(self) -> list[int]:
-        return [c.index for c in self.columns if c.kind == "number" and c.index != self.date]
+    def spaced(self) -> bool:
+        return self.separator in (" ", GAPS)
 
-    def is_filler(self, row: list[str]) -> bool:
-        """Tell the rows that may stand anywhere: blanks, rules, comments, the header again."""
-        if not row or row in self.header:
-            return True
-        if row[0].startswith(("#", "//")) and re.match(COMMENT, row[0]):
-            return self.columns[0].kind != "text" or not self.has_number(row)
-        return re.fullmatch(r"[-=_*+:| ]{4,}|\x1a|```\w*", "".join(row)) is not None
+    def fits(self, row: Row) -> bool:
+        """Tell whether the row has the table's width, but for empty cells or a trailing word."""
+        width = len(self.columns)
+        if len(row) <= width:
+            return len(row) in (width, self.fields)
+        # Between spaces, a label of two words would shift the cells after it.
+        words = self.spaced and all(column.kind != "text" for column in self.columns)
+        return not (has_value(row[width:]) if words else any(row[width:]))
 
-    def has_date(self, row: list[str]) -> bool:
+    def has_number(self, row: Row) -> bool:
+        return any(cell_kind(cell_at(row, i)) in ("number", *self._times[i]) for i in self.values)
+
+    @cached_property
+    def _times(self) -> list[tuple[str, ...]]:
+        return [(c.kind,) if c.kind in ("date", "time") else () for c in self.columns]
+
+    def has_date(self, row: Row) -> bool:
         if self.date is None:
             return False
-        cell, usual = _cell(row, self.date), self.columns[self.date].kind
-        if usual == "text":  # A spelling unknown here, which will be refused.
+        cell, usual = cell_at(row, self.date), self.columns[self.date]
+        if usual.kind == "text":  # A spelling unknown here, which will be refused.
             return bool(re.search(r"\d", cell)) and self.has_number(row)
-        return cell_kind(cell) in ("date", usual)
+        if usual.kind == "number" and _TOTAL.fullmatch(_label(row)):  # It may add up 20080925.
+            return is_date(cell) or counted_in(usual.filled) != "digits"
+        return cell_kind(cell) in ("date", usual.kind)
 
-    def has_number(self, row: list[str]) -> bool:
-        return any(cell_kind(_cell(row, index)) == "number" for index in self.numeric)
+    def is_data(self, row: Row) -> bool:
+        return self.fits(row) and self.has_number(row) and (self.date is None or self.has_date(row))
 
-    def is_note(self, row: list[str]) -> bool:
-        """Tell a title or footer from a row of data, even from one with a bad cell."""
-        filled = [cell for cell in row if cell]
-        if not filled or self.is_filler(row):
+    def is_filler(self, row: Row) -> bool:
+        """Among rows that are no data, tell those that may stand anywhere.
+
+        They are blank lines, rules, comments, the header again, and subtotals without a date.
+        """
+        if not row or row in self.header:
             return True
-        label = self.columns[min(row.index(filled[0]), len(self.columns) - 1)]
-        total = (
-            bool(re.fullmatch(rf"(?i)({_TOTALS}):?", filled[0]))
-            and label.sample.count(filled[0]) <= 1
+        if is_comment(row):  # Unless it is the label of a row whose value is missing.
+            empty = all(cell_kind(cell_at(row, index)) == "empty" for index in self.values)
+            return not (empty and self.fits(row) and self.columns[0].kind == "text")
+        if self.date is not None and _TOTAL.fullmatch(_label(row)) and not self.has_date(row):
+            return True
+        return re.fullmatch(r"[-=_*+:| ]{4,}|\x1a|```\w*", "".join(row)) is not None and not (
+            self.fits(row) and all(cell_kind(cell_at(row, i)) == "empty" for i in self.values)
         )
-        if self.has_date(row):  # A total may add up even dates such as 20080925.
-            return total and not is_date(_cell(row, self.date or 0))
-        if label.kind == "text" and label.index != self.date and self.has_number(row):
-            return total
-        if _SUMMARIES.match(filled[0]):
-            return True
-        remark = bool(_REMARK.match(" ".join(filled)))
-        if self.separator in (" ", GAPS) and cell_kind(filled[0]) == "text":
-            if label.kind != "text" and (remark or len(row) != self.fields):
-                return True
-            if remark and len(row) != self.fields:
-                return True
-        if self.has_number(row):
-            misplaced = label.kind != "text" and cell_kind(filled[0]) == "text"
-            misplaced &= label.index not in self.numeric
-            return (remark and misplaced) or filled[0].endswith(":")
-        if self.date is not None:
-            return _has_word(filled)
-        if len(filled) == 1 and label.index not in self.numeric:
-            return remark or len(row) < self.fields
-        return remark and (len(filled) == 1 or len(row) != self.fields or ":" in filled[0])
 
-    def footer(self, rows: list[list[str]]) -> int:
-        """Count the last rows that are no data. Below a gap, any few words are a note."""
-        count = 0
-        for back, row in enumerate(reversed(rows), 1):
-            if self.is_note(row):
-                count = back if count == back - 1 or not any(row) else count
-            elif has_value(row) or not _has_word(row) or " " not in " ".join(filter(None, row)):
-                break
-        return count
-
-    def is_header(self, row: list[str]) -> bool:
-        cells = [_cell(row, index) for index in self.numeric]
-        if self.has_date(row) or self.is_filler(row) or sum(map(bool, row)) < len(cells) / 2:
+    def is_note(self, row: Row) -> bool:
+        """Among the others, tell a title or footer from a row with a bad or missing cell."""
+        if not (label := _label(row)) or self.has_date(row):
             return False
-        if self.date is not None and _is_date_name(_cell(row, self.date)):
-            return any(cells) or not cells
-        if [cell for cell in row if cell] == [str(i) for i in range(len(row) - (not row[0]))]:
-            return len(row) > 1 and (not row[0] or "." in "".join(self.columns[0].sample))
-        if len(row) == self.fields - 1 and counts_rows(self.columns[0].sample):
-            cells = row  # R writes no name above its row numbers.
-        names = [cell for cell in cells if cell_kind(cell) == "text" and not _is_damaged(cell)]
-        if not cells:
-            return len(row) >= self.fields
-        if self.date is None and len(names) > len(cells) / 2 and len(cells) > 2:
+        column = self.columns[min(row.index(label), len(self.columns) - 1)]
+        in_place = column.kind == "text" and column.index not in self.values
+        if self.date is None and self.fits(row) and in_place:
+            return False
+        if _SUMMARY.match(label) or (is_remark(row) and not (in_place and self.has_number(row))):
             return True
-        return bool(names) and not any(cell_kind(cell) == "number" for cell in cells)
+        if has_value(row):
+            return self.spaced and cell_kind(label) == "text" and not (in_place or self.fits(row))
+        has_word = re.search(r"[^\W\d]{2}", _text(row)) is not None and cell_kind(label) == "text"
+        return has_word and (self.date is not None or not self.fits(row))
+
+    def footer(self, rows: list[Row]) -> int:
+        """Find where the last rows that are no data start. Below a gap, a few words are enough."""
+        start = len(rows)
+        for at, row in reversed(list(enumerate(rows))):
+            data, text = self.is_data(row), _text(row)
+            if not text and row != [""]:  # pandas writes "" for a lone missing cell.
+                start = at
+            elif not data and (self.is_filler(row) or self.is_note(row) or _CREDIT.match(text)):
+                start = at if start == at + 1 and not self.has_date(row) else start
+            elif self.has_date(row) or not (
+                _CREDIT.match(text) or _TOTAL.fullmatch(_label(row)) or _is_phrase(row)
+            ):
+                break
+        return start
+
+    def summary(self, rows: list[Row]) -> tuple[int, str | None]:
+        """Find the last rows of data, if they claim to be the "sum" or "mean" of the others."""
+        found: tuple[int, str | None] = len(rows), None
+        for at, row in reversed(list(enumerate(rows))):
+            if self.date is not None or not _SUMMARY.match(label := _label(row)):
+                break
+            usual = self.columns[min(row.index(label), len(self.columns) - 1)].sample
+            if (match := _TOTAL.fullmatch(label)) and usual.count(label) < 2:
+                found = at, "sum" if match["sum"] else "mean"
+        return found
 
 
-def find_layout(lines: list[str], separator: str) -> Layout:
-    """Work out the layout from a file's first lines."""
-    numbered = list(records(lines, separator))
-    rows = [row for _, row in numbered]
-    body = [row for row in rows if has_value(row) and not re.match(COMMENT, row[0])]
-    body = body or [row for row in rows if has_value(row)]
-    if not body:
-        cells = [(line, row) for line, row in numbered if any(row)]
-        below = (
-            f" Line {cells[1][0]} reads {lines[cells[1][0] - 1].strip()!r:.60}."
-            if cells[1:]
-            else ""
-        )
-        raise ValueError("The file holds no numbers." + below if cells else "The file is empty.")
-    fields = Counter(map(len, body[::-1])).most_common(1)[0][0]
-    usual = [row for row in body if len(row) == fields]
-    draft = _draft(separator, usual[len(usual) // 2 :], fields)
-    anchor = _first_sound_row(draft, rows)
-    header = _header_rows(draft, rows[:anchor])
-    if header and _names_index(rows[header[-1] + 1]):
-        header.append(header[-1] + 1)
-    start = header[-1] + 1 if header else 0
-    # Below a header, only units and the like are passed over; a bad first row is not.
-    while start < anchor and _precedes_data(draft, rows[start], bool(header)):
-        start += 1
-    names = [rows[at] for at in header] or _commented_header(draft, rows[:start])
-    data = [row for row in rows[start:] if not draft.is_filler(row)]
-    data = data[: len(data) - draft.footer(data)] or rows[anchor : anchor + 1]
-    columns = _columns(draft, names, [row for row in data if any(row)])
-    return replace(draft, columns=columns, start=numbered[start][0], header=tuple(names))
+def _is_phrase(row: Row) -> bool:
+    return " " in _label(row) and _label(row) == _text(row) and not has_value(row)
 
 
-def _draft(separator: str, rows: list[list[str]], fields: int) -> Layout:
-    columns = [Column(index, (), [row[index] for row in rows]) for index in range(fields)]
-    dates = choose.date_columns(columns, None)
-    return Layout(separator, columns, fields, dates[0].index if dates else None)
+@dataclass(frozen=True)
+class Block:
+    """One of several tables in a file."""
+
+    line: int
+    name: str
+    minor: bool  # It may be no more than details about the next, such as "Rows,22".
 
 
-def _first_sound_row(draft: Layout, rows: list[list[str]]) -> int:
-    sound = [
-        at
-        for at, row in enumerate(rows)
-        if not draft.is_filler(row)
-        and (draft.has_number(row) or not draft.numeric)
-        and (draft.has_date(row) if draft.date is not None else not draft.is_header(row))
-        and (draft.date is not None or not draft.is_note(row))
-    ]
-    if draft.date is None and draft.fields > 1 and sound:
-        # Details such as "Rows,22" have no header of their own, and a gap below them.
-        headed = any(draft.is_header(row) for row in rows[: sound[0]])
-        for at in range(sound[0] + 1, 0 if headed else sound[len(sound) // 2]):
-            details = all(cell_kind(rows[i][0]) == "text" for i in sound if i < at)
-            if details and not any(rows[at - 1]) and draft.is_header(rows[at]):
-                return next(i for i in sound if i > at)
-    return sound[0] if sound else next(at for at, row in enumerate(rows) if has_value(row))
-
-
-def _header_rows(draft: Layout, above: list[list[str]]) -> list[int]:
-    """Find the last run of rows that could name the columns."""
-    found = [at for at, row in enumerate(above) if draft.is_header(row)]
-    if not found:
-        return []
-    run = list(takewhile(found.__contains__, range(found[-1], -1, -1)))[::-1]
-    filled = {at: sum(map(bool, above[at])) for at in run}
-    run = [at for at in run if filled[at] > max(filled.values()) / 2 or at == run[-1]]
-    if draft.date is not None:
-        named = [at for at in run if _is_date_name(_cell(above[at], draft.date) or "?")]
-        # Above "Date,Close" stand details such as "Symbol,SPX", unless they fill a wider row.
-        return run[run.index(named[0]) :] if named and draft.fields == 2 else run[-3:]
-    if len(draft.numeric) > 1:
-        return run
-    # With one column of numbers, the lower of two names may be a bad first cell.
-    for at in run[:-1]:
-        text = " ".join(filter(None, above[at]))
-        long = len(text.split()) > (4 if _VALUE_NAMES.intersection(words(text)) else 2)
-        title = filled[at] == 1 and (long or _REMARK.match(text) or draft.fields > 1)
-        if not title and _VALUE_NAMES.isdisjoint(words(" ".join(above[run[-1]]))):
-            return [at]
-    return run[-1:]
-
-
-def _precedes_data(draft: Layout, row: list[str], below_header: bool) -> bool:
-    filled = [cell for cell in row if cell]
-    if not below_header and len(filled) == 1 and len(row) < draft.fields:
-        return True
-    return draft.is_note(row) and not (
-        below_header and draft.date is None and filled and not draft.is_filler(row)
-    )
-
-
-def _commented_header(draft: Layout, above: list[list[str]]) -> list[list[str]]:
-    """Take the names from a last comment such as NumPy's "# x y"."""
-    if not above or not above[-1] or not above[-1][0].startswith("#"):
-        return []
-    row = [above[-1][0].lstrip("# "), *above[-1][1:]]
-    row = row[1:] if len(row) > draft.fields and not row[0] else row
-    return [row] if len(row) == draft.fields and draft.is_header(row) else []
-
-
-def _columns(draft: Layout, header: list[list[str]], data: list[list[str]]) -> list[Column]:
-    used = max((c.index + 1 for c in draft.columns if any(c.sample)), default=1)
-    header = [_aligned(draft, row, used) for row in header]
-    width = max(map(len, header), default=max(map(len, data)))
-    if width < used and not any(_may_be_split(row, draft.separator) for row in data):
-        width = used  # Otherwise such rows are refused.
-    if draft.date is not None and draft.date >= width:
-        raise ValueError("The rows have more cells than the header has names. Add the others.")
-    return [
-        Column(
-            index,
-            tuple(" ".join(name.split()) for row in header if (name := _cell(row, index))),
-            [_cell(row, index) for row in data],
-        )
-        for index in range(width)
-    ]
-
-
-def _may_be_split(row: list[str], separator: str) -> bool:
-    """Tell whether more cells than names may come of a separator within a number."""
-    fitting = "." if any("." in cell and marks(cell) for cell in row) else ".,"
-    pairs = (marks(separator.join(pair)) for pair in pairwise(row) if all(pair))
-    return separator == " " or any(mark in fitting for pair in pairs for mark in pair)
-
-
-def _aligned(draft: Layout, names: list[str], used: int) -> list[str]:
-    """Place a header that has no name for the rows' labels, as R writes it, or for the time."""
-    first = draft.columns[0]
-    if len(names) >= used:
-        if draft.separator == " " and len(names) > used:
-            raise ValueError(
-                f"The header {' '.join(names)!r:.60} has more words than there are columns. "
-                "Put names with spaces in quotes."
-            )
-        return names
-    dated = draft.date is not None and _is_date_name(_cell(names, draft.date))
-    after = (draft.date or 0) + 1
-    if dated and draft.separator == " " and draft.columns[min(after, used - 1)].kind == "time":
-        return [*names[:after], "", *names[after:]]
-    labelled = (draft.date == 0 and not dated) or (first.kind == "text" and draft.separator != ",")
-    if len(names) == used - 1 and (labelled or counts_rows(first.sample)):
-        return ["", *names]
-    return names
-
-
-def _cell(row: list[str], index: int) -> str:
-    return row[index] if index < len(row) else ""
-
-
-def _names_index(row: list[str]) -> bool:
-    """Tell the "Date,,," that pandas writes below two header rows."""
-    return bool(row) and row[0].lower() in ("date", "datetime") and not any(row[1:])
-
-
-def _has_word(row: list[str]) -> bool:
-    return re.search(r"[^\W\d]{2}", " ".join(row)) is not None
-
-
-def _is_date_name(cell: str) -> bool:
-    return not DATE_WORDS.isdisjoint(words(cell)) and len(words(cell)) < 4
-
-
-def _is_damaged(cell: str) -> bool:
-    """Tell a mistyped number, such as 12o9.18, from a name, such as SP500 or 10Y."""
-    digits, letters = sum(map(str.isdigit, cell)), sum(map(str.isalpha, cell))
-    if re.fullmatch(r"(?i)[-+]?inf(inity)?|#[A-Z/0]+[!?]|\W+", cell):
-        return True
-    return digits > 2 * letters or (digits >= letters and bool(re.search(r"\d[.,]\d", cell)))
+def find_tables(numbered: list[tuple[int, Row]]) -> list[Block]:
+    """Find each run of values that starts the text, or has a gap and a header of its own."""
+    rows = [(line, row) for line, row in numbered if not is_comment(row)]
+    runs = [list(run) for _, run in groupby(rows, lambda item: has_value(item[1]))]
+    found: list[Block] = []
+    previous: tuple[Row, int] = [], 0
+    for above, run in zip([[], *runs], runs, strict=False):
+        first, words = run[0][1], [(line, row) for line, row in above if any(row)]
+        numeric = [at for at, cell in enumerate(first) if cell_kind(cell) == "number"]
+        header = words[-1][1] if words else []
+        names = [cell_kind(cell_at(header, at)) for at in numeric if at or cell_at(header, 0)]
+        if not numeric or _SUMMARY.match(_label(first)) or _CREDIT.match(_label(first)):
+            continue
+        if found:
+            gaps = [line for line, row in above if not any(row) and words and line < words[-1][0]]
+            words = [item for item in words if gaps and item[0] > gaps[0]]
+            shape = header, len(first[0]) * (0 in numeric)
+            if not words or set(names) != {"text"} or (shape == previous and len(words) == 1):
+                continue
+        elif len(run) < 2 or len(run[1][1]) != len(first) or is_remark(first):
+            continue
+        previous = header, len(first[0]) * (0 in numeric)
+        line, top = (words or run)[0]
+        details = len(run) < 15 and sum(map(bool, first)) == 2 and cell_kind(first[0]) == "text"
+        found.append(Block(line, _text(top), details))
+    return found

@@ -1,79 +1,59 @@
-"""Split lines into cells, and find the separator that does it."""
+"""Find the separator under which a text's rows hold numbers and dates."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 
-from parzen.reading import numbers, spelling
-from parzen.reading.columns import cell_kind, counts_rows
-
-NONE = "\x1f"  # Splits no text: for files of one column.
-GAPS = "  "  # Runs of two or more spaces, between cells that may hold single ones.
-COMMENT = r"[ \t]*(?:#(?![A-Z/0]+[!?]|[Nn]/?[AaVv]\b|#+\s*$|[,;\t])|//)"
-
-
-def records(
-    lines: Sequence[str], separator: str, first: int = 1
-) -> Iterator[tuple[int, list[str]]]:
-    """Yield each row's line number and stripped cells. A comment is one cell."""
-    source: Iterable[str] = (
-        line.replace('"', "") if '"' in line and re.match(COMMENT, line) else line for line in lines
-    )
-    if separator in (" ", GAPS):
-        gap = re.compile(r'("[^"]*")|[ \t]{2,}|\t' + "| " * (separator == " "))
-        source = (gap.sub(lambda m: m[1] or NONE, line.strip(" \t\r\n")) for line in source)
-        separator = NONE
-    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
-    done = 0
-    try:
-        for row in reader:
-            if reader.line_num > done + 1:  # A stray quote would swallow the rows below it.
-                spanned = lines[done : reader.line_num]
-                list(csv.reader(spanned, delimiter=separator, skipinitialspace=True, strict=True))
-            yield first + done, [cell.strip() for cell in row]
-            done = reader.line_num
-    except csv.Error:
-        raise ValueError(
-            f"Line {first + done} has a quote that is never closed, or an overlong cell: "
-            f"{lines[done].strip()!r:.60}."
-        ) from None
+from parzen._utils.errors import InputError, Option
+from parzen.data.cells import numbers, spelling
+from parzen.data.cells.columns import cell_kind, counts_rows
+from parzen.reading.grid import Row
+from parzen.reading.layout import has_value, is_comment
+from parzen.reading.options import NONE
+from parzen.reading.records import GAPS, head
 
 
-def has_value(row: list[str]) -> bool:
-    return any(cell_kind(cell) in ("number", "date") for cell in row)
+def find_separator(text: bytes, decimal: str | None) -> str:
+    """Choose the separator, from the first rows of `text`."""
 
+    @cache
+    def split(separator: str) -> list[Row]:
+        rows = [row for _, row in head(text, separator) if row]
+        width = next((len(row) for row in rows if not is_comment(row)), 0)
+        return [row for row in rows if not is_comment(row) or len(row) == width > 1] or rows
 
-def find_separator(lines: list[str], decimal: str | None) -> str:
-    """Choose the separator under which the lines hold numbers and dates."""
-    lines = [line.strip("\r\n") for line in lines if line.strip() and not re.match(COMMENT, line)]
-    split = {
-        separator: [next(records([line[:100_000]], separator), (0, []))[1] for line in lines]
-        for separator in ("\t", ";", "|", ",", NONE, GAPS, " ")
-    }
-
+    @cache
     def score(separator: str) -> int:
         return sum(
             (len(row) > 1 or separator == NONE)
-            and not _holds_cells(row[0], separator)
             and has_value(row)
-            for row in split[separator]
-            if row
+            and not _holds_cells(row[0], separator)
+            for row in split(separator)
         )
 
-    hard = {separator: score(separator) for separator in "\t;|,"}
-    plenty = max(*hard.values(), score(NONE), 1) / 2
-    for separator in "\t;|":
-        if hard[separator] >= plenty:
-            return separator
-    if hard[","] >= plenty and _commas_separate(split[","], split[" "], decimal):
-        return ","
+    def commas_separate() -> bool:
+        return _commas_separate(split(","), lambda: split(" "), decimal)
+
+    start = text[: 1 << 17]
+    signs = [sign for sign in "\t;|," if sign.encode() in start]
+    for sign in signs:  # What programs write: a header, and rows that all have its width.
+        rows = [row for _, row in head(text, sign) if row]
+        regular = len(set(map(len, rows))) == 1 < len(rows[0]) and not has_value(rows[0][:2])
+        if regular and any(map(has_value, rows)) and (sign != "," or commas_separate()):
+            return sign
+    if not signs and b" " not in start:
+        return NONE
+    plenty = max(*map(score, signs), score(NONE), 1) / 2
+    for sign in signs:
+        if score(sign) >= plenty and (sign != "," or commas_separate()):
+            return sign
     if score(" ") < plenty or (
-        score(NONE) >= plenty and not _spaces_separate(split[NONE], split[" "])
+        score(NONE) >= plenty and not _spaces_separate(split(NONE), split(" "))
     ):
         return NONE
-    header, body = _header_and_body(split[GAPS])
+    header, body = _header_and_body(split(GAPS))
     whole_cells = all(
         cell_kind(cell) != "text" or not has_value(cell.split()[-1:])
         for row in body
@@ -91,7 +71,7 @@ def _holds_cells(cell: str, separator: str) -> bool:
     return len(parts) > 1 and (not parts[-1] or has_value(parts[:-1]))
 
 
-def _header_and_body(rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
+def _header_and_body(rows: list[Row]) -> tuple[Row, list[Row]]:
     """Roughly: the rows of the commonest width that hold values, and the row above them."""
     valued = [row for row in rows if has_value(row)]
     if not valued:
@@ -103,10 +83,17 @@ def _header_and_body(rows: list[list[str]]) -> tuple[list[str], list[list[str]]]
 
 
 def _commas_separate(
-    by_comma: list[list[str]], by_space: list[list[str]], decimal: str | None
+    by_comma: list[Row], spaced: Callable[[], list[Row]], decimal: str | None
 ) -> bool:
-    """Tell two columns from 1209,18 and 1,209.18."""
+    """Tell two columns from the numbers 1209,18 and 1,209.18."""
     header, body = _header_and_body(by_comma)
+    if not body:
+        return True
+    if len(header) == len(body[0]) > 1 and decimal != ",":
+        words = (cell for cell in body[0] if " " not in cell)
+        if any(cell_kind(word) in ("date", "text") for word in words):
+            return True
+    by_space = spaced()
     tokens = [
         token
         for row in by_space
@@ -124,27 +111,28 @@ def _commas_separate(
     first = [row[0] for row in body]
     even = len(body) >= sum(map(has_value, by_comma)) - 1
     if len(header) == len(body[0]):
-        phrase = by_space[by_comma.index(header)]  # Such as "Price, EUR".
-        if not any(word.endswith(",") for word in phrase[:-1]):
+        # Unless the header is one phrase, such as "Price, EUR".
+        if not any(
+            word.endswith(",") for row in by_space if not has_value(row) for word in row[:-1]
+        ):
             return True
     elif not (even and len(first) > 4 and counts_rows(first)):
         return even and all(len(cell) >= 8 and spelling.is_date(cell) for cell in first)
-    raise ValueError(
-        f"{','.join(body[0])!r:.40} may be one number or two columns. Pass "
-        'separator="," or separator="none" (--separator , or --separator none).'
-    )
+    raise _ambiguous(",".join(body[0]), ",")
 
 
-def _spaces_separate(unsplit: list[list[str]], by_space: list[list[str]]) -> bool:
-    """Tell two columns from 1 209.18."""
+def _spaces_separate(unsplit: list[Row], by_space: list[Row]) -> bool:
+    """Tell two columns from the one number 1 209.18, whose thousands a space sets off."""
     header, body = _header_and_body(by_space)
     if not all(cell_kind(cell) == "number" for row in body for cell in row) or len(body[0]) == 1:
         return False
     if sum(map(has_value, unsplit)) < len(body) or counts_rows([row[0] for row in body]):
         return True
     if len(header) == len(body[0]) and len(body) == sum(map(has_value, by_space)):
-        raise ValueError(
-            f"{' '.join(body[0])!r:.40} may be one number or several columns. Pass "
-            'separator="space" or separator="none" (--separator space or --separator none).'
-        )
+        raise _ambiguous(" ".join(body[0]), "space")
     return False
+
+
+def _ambiguous(text: str, separator: str) -> InputError:
+    advice = Option("separator", separator), " or ", Option("separator", "none"), "."
+    return InputError(f"{text!r:.40} may be one number or several columns. Pass ", *advice)

@@ -1,4 +1,4 @@
-"""Open a file or standard input, and cut its text into blocks of whole lines."""
+"""Open a file or standard input, and give its text as UTF-8, piece by piece."""
 
 import codecs
 import gzip
@@ -6,7 +6,7 @@ import io
 import os
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,12 +14,17 @@ from typing import IO, Any
 
 import numpy as np
 
+from parzen._utils.errors import InputError, Option
+
 BLOCK_BYTES = 1 << 21
-_LONGEST_LINE = 1 << 25
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+LONGEST_LINE = 1 << 25
+# Left to choose among all code pages, a detector reads the one £ of a price file as Ł.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _NOT_TEXT = (
-    "This is not CSV, Excel or Parquet, or its text has a rare encoding. "
-    "Unpack it, or name the encoding with encoding= (--encoding)."
+    "This is not CSV, Excel, Parquet or JSON, or its text has a rare encoding. "
+    "Unpack it, or name the encoding with ",
+    Option("encoding"),
+    ".",
 )
 
 
@@ -38,15 +43,41 @@ class Source:
         self.file.seek(0)
         return self.file
 
+    def text(self, encoding: str | None) -> Iterator[bytes]:
+        """Yield the whole as UTF-8."""
+        piece, decoder = self.head, None
+        try:
+            while piece:
+                # ASCII reads the same in each likely encoding, so the choice can wait.
+                if not decoder and (encoding or np.frombuffer(piece, np.int8).min() <= 0):
+                    decoder = codecs.getincrementaldecoder(encoding or _detect(piece))()
+                yield decoder.decode(piece).replace("\ufeff", "").encode() if decoder else piece
+                piece = _read(self.file)
+            if decoder:
+                decoder.decode(b"", final=True)
+        except UnicodeError:
+            raise InputError(*_NOT_TEXT) from None
+
+
+def _detect(piece: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(piece, max_bytes=len(piece), include_encodings=_ENCODINGS)
+    if not found["encoding"]:
+        raise InputError(*_NOT_TEXT)
+    return found["encoding"]
+
+
+def local(path: str | os.PathLike[str]) -> Path:
+    """The path, where ~ is the home folder unless a file is really called so."""
+    return Path(path if os.path.lexists(path) else os.path.expanduser(path))  # noqa: PTH111
+
 
 @contextmanager
 def opened(path: str | os.PathLike[str]) -> Iterator[Source]:
     with ExitStack() as stack:
-        raw: Any = sys.stdin.buffer
-        size = 0
-        if path != "-":
-            raw = stack.enter_context(Path(path).expanduser().open("rb"))
-            size = os.fstat(raw.fileno()).st_size if raw.seekable() else 0
+        raw: Any = _standard_input() if path == "-" else stack.enter_context(local(path).open("rb"))
+        size = os.fstat(raw.fileno()).st_size if path != "-" and raw.seekable() else 0
         file = raw if hasattr(raw, "peek") else io.BufferedReader(raw)
         if file is not raw:
             stack.callback(file.detach)
@@ -58,8 +89,16 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Source]:
             raise ValueError(f"The gzip file is cut short or damaged ({error}).") from None
 
 
+def _standard_input() -> IO[bytes]:
+    if sys.stdin is None:
+        raise ValueError("This program has none. Name a file.")
+    return getattr(sys.stdin, "buffer", None) or io.BytesIO(sys.stdin.read().encode())
+
+
 def _read(file: Any) -> Any:
     """Read a block and the rest of its last line, copying neither."""
+    if not file.peek(1):
+        return b""
     piece = bytearray(BLOCK_BYTES + 4096)
     with memoryview(piece) as view:
         size = file.readinto(view[:BLOCK_BYTES])
@@ -69,65 +108,18 @@ def _read(file: Any) -> Any:
     return piece
 
 
-def blocks(source: Source, encoding: str | None) -> Iterator[bytes]:
-    """Yield UTF-8 text, each block ending with a line's end. The last holds any footer whole."""
-    block = rest = b""
-    for piece in _utf8(source, encoding):
-        if b"\n" not in piece:
-            piece = piece[:-1].replace(b"\r", b"\n") + piece[-1:]
+def whole_rows(pieces: Iterable[bytes], last_end: Callable[[bytes], int]) -> Iterator[bytes]:
+    """Cut text anew, so that each block ends with a row. `last_end` finds where one does."""
+    rest = b""
+    for piece in pieces:
         text = rest + piece if rest else piece
-        end = line_end(text, len(text))
+        if b"\n" not in piece:
+            text = text[:-1].replace(b"\r", b"\n") + text[-1:]
+        end = last_end(text)
         text, rest = (text, b"") if end == len(text) else (text[:end], text[end:])
-        if len(rest) > _LONGEST_LINE:
-            raise ValueError("A line is longer than 32 MB. Put each row on a line of its own.")
-        if len(text) < BLOCK_BYTES // 8:
-            block = block + text
-            continue
-        if block:
-            yield block
-        block = text
-    if block or rest:
-        yield block + rest + b"\n" * (rest[-1:] not in (b"", b"\n"))
-
-
-def line_end(text: bytes, before: int) -> int:
-    """Find the last line end, up to `before`, that is not within quotes."""
-    end = first = text.rfind(b"\n", 0, max(before, 0)) + 1
-    quotes = np.count_nonzero(np.frombuffer(text, np.uint8, end) == ord('"')) if b'"' in text else 0
-    for _ in range(1000):
-        if quotes % 2 == 0:
-            return end
-        start = text.rfind(b"\n", 0, end - 1) + 1
-        end, quotes = start, quotes - text.count(b'"', start, end)
-    return first  # The odd quote is a stray, as in 5" nails.
-
-
-def _utf8(source: Source, encoding: str | None) -> Iterator[bytes]:
-    piece, decoder = source.head, None
-    try:
-        while piece:
-            # ASCII reads the same in each likely encoding, so the choice can wait.
-            if not decoder and (encoding or np.frombuffer(piece, np.int8).min() <= 0):
-                decoder = codecs.getincrementaldecoder(encoding or _detect(bytes(piece)))()
-            if decoder:
-                piece = decoder.decode(piece).replace("\ufeff", "").encode()
-                if b"\0" in piece:
-                    raise ValueError(_NOT_TEXT)
-            yield piece
-            piece = _read(source.file)
-        if decoder:
-            decoder.decode(b"", final=True)
-    except UnicodeError:
-        raise ValueError(_NOT_TEXT) from None
-
-
-def _detect(piece: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    # Left to choose among all code pages, it reads the one £ of a price file as Ł.
-    match = from_bytes(
-        piece, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise ValueError(_NOT_TEXT)
-    return match.encoding
+        if len(rest) > LONGEST_LINE:
+            raise ValueError("A row is longer than 32 MB, or has a quote that is never closed.")
+        if text:
+            yield text
+    if rest:
+        yield rest + b"\n" * (not rest.endswith(b"\n"))

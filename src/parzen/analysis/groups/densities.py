@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from parzen._utils import checks
 from parzen._utils.threads import takes_workers
 from parzen.analysis.groups.result import Groups, shares_of
-from parzen.data.frames import Frame, same_length
-from parzen.data.split import estimate_each, members, omissions, split
+from parzen.data.groups import grouped
+from parzen.data.split import estimate_each, omissions
 from parzen.estimate.density import density
 
 if TYPE_CHECKING:
@@ -70,33 +67,17 @@ def densities(
     >>> years[1987].n
     253
     """
-    kind = returns and cast("ReturnKind", checks.choice(returns, "returns", ("log", "simple")))
-    if counts is not None and (kind or weights is not None):
-        raise ValueError("counts= goes with neither returns= nor weights=. Leave one out.")
-    frame = Frame(data)
-    mass = weights if counts is None else counts
-    if columns is None:
-        columns = frame.numeric(besides=[by, dates, mass])
-    names = columns if isinstance(columns, list) else [columns]
-    yearly = isinstance(by, str) and by == "year"
-    stamps = frame.dates() if dates is None and (kind or yearly) else frame.given(dates)
-    chosen = [frame.column(name, stamps, frame.given(mass)) for name in names]
-    if yearly and by in frame.columns and all(column.dates is None for column in chosen):
-        yearly = False
-
-    rows, unlabelled = None, 0
-    if by is not None and not yearly:
-        labels = np.asarray(frame.given(by), dtype=object if isinstance(by, list) else None)
-        for column in chosen:
-            same_length(column.values, labels, "labels")
-        rows, unlabelled = members(labels)
-        if not rows:
-            raise ValueError("No row has a label. Give by= another column.")
-    parts = split(chosen, rows, keys=names, yearly=yearly, returns=kind, nan_policy=nan_policy)
-    samples = {
-        names[0] if label is None else label: part.sample(counts is not None, nan_policy)
-        for label, part in parts
-    }
+    rows = grouped(
+        data,
+        columns,
+        by=by,
+        returns=returns,
+        dates=dates,
+        weights=weights,
+        counts=counts,
+        nan_policy=nan_policy,
+    )
+    samples, unlabelled = rows.samples(), rows.unlabelled
     made, skipped = estimate_each(samples, lambda sample: density(sample, **density_options))
     if notes := omissions(skipped, unlabelled):
         warnings.warn(" ".join(notes), stacklevel=2)

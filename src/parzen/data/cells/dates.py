@@ -2,22 +2,28 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from contextlib import suppress
+from copy import copy
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from parzen.data.series import DateArray
-from parzen.reading import arrow, spelling
-from parzen.reading.arrow import Array, BadCell, compute
-from parzen.reading.numbers import NumberReader, is_missing, marks
+from parzen._utils.errors import Option
+from parzen.data.cells import arrow, spelling
+from parzen.data.cells.arrow import NAT, Array, BadCell, compute
+from parzen.data.cells.numbers import NumberReader, is_missing, marks
 
-_NAT = np.iinfo(np.int64).min
+_Dates: TypeAlias = NDArray[np.datetime64]
+
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d(:\d\d(\.\d{1,6}(?P<ns>\d{1,3})?)?)?)?")
-_OPTION = "dayfirst=True or dayfirst=False (--dayfirst or --no-dayfirst)"
+_ADVICE = "pass ", Option("dayfirst", True), " or ", Option("dayfirst", False), "."
 _NOT_A_DATE = (
-    'is not a date. Correct it, or pass date_column="none" (--date-column none) '
-    "to take the rows in the file's order."
+    "is not a date.",
+    " Write it as in 2008-10-24, or name another column with ",
+    Option("date_column"),
+    ".",
 )
 # Counts from 1970 in each unit cover 1973 to 2100 in ranges that do not overlap.
 _EPOCH_UNITS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -42,7 +48,7 @@ def in_order(values: Sequence[Any]) -> bool:
 
 
 class DateReader:
-    """Converts one column, chunk by chunk, to clock readings and instants (see `date_order`).
+    """Converts one column, chunk by chunk, to clock readings and instants in UTC.
 
     While `doubt` is set, results are provisional: every date so far fits both orders.
     """
@@ -71,22 +77,33 @@ class DateReader:
         if self.doubt and self.dotted:
             self.order, self.doubt = "dmy", None
 
-    def __call__(self, parts: list[Array]) -> tuple[DateArray, DateArray]:
+    def month_first(self) -> Self:
+        """The other reading of dates that are in doubt."""
+        other = copy(self)
+        other.order, other.doubt = "mdy", None
+        return other
+
+    def __call__(self, *parts: Array) -> tuple[_Dates, _Dates]:
+        if not len(parts[0]):
+            return (none := np.empty(0, "M8[D]")), none
         cells = parts[0] if len(parts) == 1 else self._join(parts)
+        if cells.type != self.type and pa.types.is_temporal(self.type) and _is_text(cells):
+            with suppress(pa.ArrowInvalid):
+                cells = cells.cast(self.type)
         if pa.types.is_timestamp(cells.type):
             instants = _ticks(cells)
             return _ticks(
                 compute("local_timestamp", cells)
             ) if cells.type.tz else instants, instants
         if cells.type == pa.date32():
-            days = arrow.to_numpy(cells, np.int32, np.int64(_NAT)).astype(np.int64).view("M8[D]")
+            days = arrow.to_numpy(cells, np.int32, np.int64(NAT)).astype(np.int64).view("M8[D]")
             return days, days
         if self._counted not in (None, "digits"):
             dates = self._count(cells)
             return dates, dates
         return self._parse(compute("utf8_trim_whitespace", arrow.as_text(cells)))
 
-    def _join(self, parts: list[Array]) -> Array:
+    def _join(self, parts: Sequence[Array]) -> Array:
         texts = [compute("utf8_trim_whitespace", arrow.as_text(part)) for part in parts]
         if self._joint == " ":  # A date may carry a midnight of its own; 930 is 09:30.
             texts[0] = _replace(texts[0], r"[ T]00:00(:00(\.0+)?)?$", "")
@@ -96,25 +113,32 @@ class DateReader:
             texts[1] = _replace(time, pattern, spelt)
         return compute("binary_join_element_wise", *texts, arrow.from_texts([self._joint])[0])
 
-    def _count(self, cells: Array) -> DateArray:
+    def _count(self, cells: Array) -> _Dates:
         unit = self._counted or ""
-        if pa.types.is_string(cells.type):
+        if _is_text(cells):
+            cells = arrow.as_text(cells)
             whole = unit != "excel" and compute("all", compute("ascii_is_decimal", cells)).as_py()
             fits = whole and compute("max", compute("binary_length", cells)).as_py() <= 19
             cells = cells.cast(pa.uint64()) if fits else _replace(cells, ",", ".")
-        counts = NumberReader(".", None, True)(cells)
+        counts = NumberReader(".")(cells)
         excel = unit == "excel"
-        seconds = (counts - _EXCEL_1970) * 86400 if excel else counts / _EPOCH_UNITS[unit]
+        scale = 1 if excel else _per_second(counts, _EPOCH_UNITS[unit])
+        seconds = (counts - _EXCEL_1970) * 86400 if excel else counts / scale
         if (far := np.abs(seconds) > 9e9).any():
-            raise BadCell(cells, far, _NOT_A_DATE)
+            raise BadCell(cells, far, *_NOT_A_DATE)
         if pa.types.is_integer(cells.type) and not excel:  # Float64 would round nanoseconds.
-            whole = cells if cells.type == pa.int64() else cells.cast(pa.int64())
-            return arrow.to_numpy(whole, np.int64, _NAT).view(f"M8[{unit}]")
+            finest = np.max(scale)
+            unit = next(name for name, ticks in _EPOCH_UNITS.items() if ticks == finest)
+            whole = arrow.to_numpy(cells.cast(pa.int64()), np.int64) * (finest // scale)
+            return np.where(np.isnan(counts), NAT, whole).view(f"M8[{unit}]")
         micros = np.round(seconds * 1e3) * 1e3 if excel else np.round(seconds * 1e6)
-        return np.where(np.isnan(micros), _NAT, micros).astype(np.int64).view("M8[us]")
+        return np.where(np.isnan(micros), NAT, micros).astype(np.int64).view("M8[us]")
 
-    def _parse(self, cells: Array) -> tuple[DateArray, DateArray]:
-        fields = compute("extract_regex", _replace(cells, *spelling.COMPACT), spelling.CLOCK)
+    def _parse(self, cells: Array) -> tuple[_Dates, _Dates]:
+        spelt = cells
+        for pattern, replacement in spelling.REWRITES:
+            spelt = _replace(spelt, pattern, replacement)
+        fields = compute("extract_regex", spelt, spelling.CLOCK)
         day, *clock, rest = map(arrow.as_text, fields.flatten())
         rests, rest_codes = arrow.distinct(rest)
         extras = [spelling.read_rest(text) for text in rests]
@@ -136,48 +160,101 @@ class DateReader:
         half = np.array(halves)[rest_codes]
         bad = (hour > np.where(half == "", 24, 12)) | (minute > 59) | (second > 60)
         if bad.any():
-            raise BadCell(cells, bad, _NOT_A_DATE)
+            raise BadCell(cells, bad, *_NOT_A_DATE)
         hour = np.where(half == "", hour, hour % 12 + 12 * (half == "p"))
         time = (3600 * hour + 60 * minute + second) * 10 ** (9 if fine else 6) + fraction
         dates = days + time.view("m8[ns]" if fine else "m8[us]")
         return dates, dates - np.array(ahead, "m8[m]")[rest_codes] if any(ahead) else dates
 
-    def _days(self, cells: Array, day: Array, bad: Array) -> DateArray:
+    def _days(self, cells: Array, day: Array, bad: Array) -> _Dates:
         texts, codes = arrow.distinct(day)
         days = _read_days(texts, self.order or "dmy")
         if self.order is None:
             other = _read_days(texts, "mdy")
-            if (telling := (days == _NAT) != (other == _NAT)).any():
-                self.order = "mdy" if days[telling.argmax()] == _NAT else "dmy"
+            if (telling := (days == NAT) != (other == NAT)).any():
+                self.order = "mdy" if days[telling.argmax()] == NAT else "dmy"
                 days, self.doubt = other if self.order == "mdy" else days, None
             elif (unclear := days != other).any() and not self.doubt:
-                problem = f"may have the day or the month first, like every date. Pass {_OPTION}."
-                self.doubt = BadCell(cells, unclear[codes], problem)
-        unread = [d == _NAT and not is_missing(t) for d, t in zip(days, texts, strict=True)]
+                problem = "may have the day or the month first, like every date."
+                self.doubt = BadCell(cells, unclear[codes], problem, " To say which, ", *_ADVICE)
+        unread = [d == NAT and not is_missing(t) for d, t in zip(days, texts, strict=True)]
         if (bad := bad | np.array(unread)[codes]).any():
-            problem = _NOT_A_DATE
             if spelling.is_date(texts[codes[bad.argmax()]]) and unread[codes[bad.argmax()]]:
                 first = {"d": "day", "m": "month", "y": "year"}[(self.order or "d")[0]]
-                problem = f"is not a date with the {first} first. Correct it, or pass {_OPTION}."
-            raise BadCell(cells, bad, problem)
-        dates: DateArray = days[codes].view("M8[D]")
+                problem = f"is not a date with the {first} first."
+                raise BadCell(cells, bad, problem, " Correct it, or ", *_ADVICE)
+            raise BadCell(cells, bad, *_NOT_A_DATE)
+        dates: _Dates = days[codes].view("M8[D]")
         return dates
+
+
+def same_order(one: _Dates, other: _Dates) -> bool:
+    """Tell whether two readings of the same dates put the rows in the same order."""
+    first, second = (np.unique(each, return_inverse=True)[1] for each in (one, other))
+    return np.array_equal(first, second)
+
+
+class DurationReader:
+    """Converts spans such as "2 days 01:30:00", and times of day as the span since midnight."""
+
+    type = pa.string()
+    doubt = None
+
+    def __call__(self, cells: Array) -> NDArray[np.timedelta64]:
+        if pa.types.is_duration(cells.type):
+            return arrow.to_numpy(cells, np.int64, NAT).view(f"m8[{cells.type.unit}]")
+        cells = compute("utf8_trim_whitespace", arrow.as_text(cells))
+        fields = compute("extract_regex", cells, spelling.DURATION)
+        days, sign, hour, minute, second, half = map(arrow.as_text, fields.flatten())
+        day, hours, minutes, seconds = map(NumberReader("."), (days, hour, minute, second))
+        empty = np.isnan(day) & np.isnan(hours)
+        texts, codes = arrow.distinct(cells.take(arrow.from_numpy(np.flatnonzero(empty))))
+        if not all(map(is_missing, texts)):
+            empty[empty] = ~np.array(list(map(is_missing, texts)))[codes]
+            raise BadCell(cells, empty, "is not a span of time. Write it as in 1:30:00.")
+        hours = np.where(_among(half, "AaPp"), hours % 12 + 12 * _among(half, "Pp"), hours)
+        clock = np.nan_to_num(3600 * hours + 60 * minutes) + np.nan_to_num(seconds)
+        span = 86400 * np.nan_to_num(day) + np.where(_among(sign, "-"), -clock, clock)
+        return np.where(empty, NAT, np.round(span * 1e6).astype(np.int64)).view("m8[us]")
+
+
+def _among(cells: Array, signs: str) -> NDArray[np.bool_]:
+    texts, codes = arrow.distinct(cells)
+    return np.isin(texts, list(signs))[codes]
+
+
+def _per_second(counts: NDArray[np.float64], usual: int) -> Any:
+    """Each count's own unit, for files that change it midway.
+
+    Only a column that reaches back before 1973 has small counts of its usual unit.
+    """
+    low, high = np.fmin.reduce(counts), np.fmax.reduce(counts)
+    if not (low < 1e8 * usual or high > 4.2e9 * usual):
+        return usual
+    fits = [(counts >= 1e8 * ticks) & (counts <= 4.2e9 * ticks) for ticks in _EPOCH_UNITS.values()]
+    if not np.any([*fits, np.isnan(counts)], axis=0).all():
+        return usual
+    return np.select(fits, list(_EPOCH_UNITS.values()), usual)
+
+
+def _is_text(cells: Array) -> bool:
+    return cells.type in (pa.string(), pa.large_string(), pa.string_view())
 
 
 def _read_days(texts: list[str], order: str) -> Array:
     days = (spelling.read_day(text, order) for text in texts)
-    return np.array([_NAT if day is None else day for day in days], np.int64)
+    return np.array([NAT if day is None else day for day in days], np.int64)
 
 
 def _year_is_first(sample: list[str]) -> bool:
     """Tell 08/09/30, 08/10/01 by this: only with the year first do they run in order."""
     texts = [match[0] for text in sample if (match := re.match(r"\d\d([-/.]\d\d){2}\b", text))]
     readings = (_read_days(texts, order).tolist() for order in ("ymd", "dmy", "mdy"))
-    return [_NAT not in days and in_order(days) for days in readings] == [True, False, False]
+    return [NAT not in days and in_order(days) for days in readings] == [True, False, False]
 
 
-def _ticks(cells: Array) -> DateArray:
-    return arrow.to_numpy(cells, np.int64, _NAT).view(f"M8[{cells.type.unit}]")
+def _ticks(cells: Array) -> _Dates:
+    return arrow.to_numpy(cells, np.int64, NAT).view(f"M8[{cells.type.unit}]")
 
 
 def _replace(cells: Array, pattern: str, replacement: str) -> Array:

@@ -7,19 +7,20 @@ yields a template that says which of a cell's bytes make up the plain number.
 # ruff: noqa: SIM905 - lists of words read best as text
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
 
+from parzen._utils.errors import Option
 from parzen._utils.typedefs import FloatArray
-from parzen.reading import arrow
-from parzen.reading.arrow import Array, BadCell
+from parzen.data.cells import arrow
+from parzen.data.cells.arrow import Array, BadCell
 
 MISSING = frozenset(
     r",.,..,...,-,--,---,–,—,−,na,n/a,n.a.,#n/a,#n/a n/a,#na,#nv,<na>,nd,\n,"
-    "nan,-nan,nat,null,none,missing".split(",")
+    "nan,-nan,nat,null,none,missing,*,**,***,****,*****,******,*******".split(",")
 )
 _CURRENCY = (
     r"[A-Z]{0,2}\$|[¢£¤¥₠-₿元円]|zł|Kč|Ft|S?Fr\.?|[Kk]r\.?|Rs\.?|GBp|"
@@ -39,7 +40,12 @@ _GRAMMARS = {
     for mark, group in (".,", ",.")
 }
 _NINES = bytes.maketrans(b"12345678", b"99999999")
-_OPTION = 'decimal="." or decimal="," (--decimal . or --decimal ,)'
+_ADVICE = "pass ", Option("decimal", "."), " or ", Option("decimal", ","), "."
+_OR_MISSING = (
+    " Correct that cell, or if it stands for no value, name it with ",
+    Option("missing"),
+    ".",
+)
 
 
 def is_missing(text: str) -> bool:
@@ -85,11 +91,19 @@ class NumberReader:
     While `doubt` is set, results are provisional: nothing yet tells 1,234 from 1.234.
     """
 
-    def __init__(self, mark: str | None, nearby: str | None, point_is_usual: bool) -> None:
+    type = pa.float64()  # What Arrow's CSV parser may convert the column to.
+
+    def __init__(
+        self,
+        mark: str | None,
+        nearby: str | None = None,
+        point_is_usual: bool = True,
+        missing: Collection[str] = (),
+    ) -> None:
+        """`nearby` is the mark of the other columns, and `missing` the user's own markers."""
         self.mark = mark
         self.doubt: BadCell | None = None
-        self._nearby = nearby  # The mark of the other columns.
-        self._point_is_usual = point_is_usual
+        self._nearby, self._point_is_usual, self._missing = nearby, point_is_usual, missing
 
     def settle(self) -> None:
         """End the doubt, if the rest of the file can."""
@@ -97,14 +111,28 @@ class NumberReader:
             self.mark, self.doubt = self._nearby or ".", None
 
     def __call__(self, cells: Array) -> FloatArray:
+        if not len(cells):
+            return np.empty(0)
         if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
-            plain = cells if cells.type == pa.float64() else cells.cast(pa.float64(), safe=False)
+            plain = cells if cells.type == self.type else cells.cast(self.type, safe=False)
             values = arrow.to_numpy(plain, np.float64, np.nan)
         else:
-            values = self._parse(arrow.as_text(cells))
+            values = self._parse(self._without_markers(arrow.as_text(cells)))
+        for marker in self._missing:  # The code -99.9 may be written -99.90, or be a float32.
+            if found := marks(marker):
+                code = NumberReader(found[0])(arrow.from_texts([marker]))
+                code = code.astype(np.float32) if cells.type == pa.float32() else code
+                values = np.where(values == code, np.nan, values)
         if (infinite := np.isinf(values)).any():
-            raise BadCell(cells, infinite, "is not a finite number. Correct or empty that cell.")
+            raise BadCell(cells, infinite, "is not a finite number.", *_OR_MISSING)
         return values
+
+    def _without_markers(self, cells: Array) -> Array:
+        if not self._missing:
+            return cells
+        trimmed = arrow.compute("utf8_trim_whitespace", cells)
+        marked = arrow.compute("is_in", trimmed, arrow.from_texts(list(self._missing)))
+        return arrow.compute("if_else", marked, arrow.from_texts([""])[0], cells)
 
     def _parse(self, cells: Array) -> FloatArray:
         data, offsets = arrow.to_bytes(cells)
@@ -115,12 +143,11 @@ class NumberReader:
         parsed = [_template(shape, self.mark or ".") if marks(shape) else None for shape in shapes]
         bad = [not (found or is_missing(s)) for s, found in zip(shapes, parsed, strict=True)]
         if any(bad):
-            problem = "is not a number. Correct or empty that cell."
+            rows = np.array(bad)[codes]
             if marks(shapes[bad.index(True)]):
-                problem = (
-                    f"does not fit the decimal mark {self.mark!r}. Correct it, or pass {_OPTION}."
-                )
-            raise BadCell(cells, np.array(bad)[codes], problem)
+                problem = f"does not fit the decimal mark {self.mark!r}."
+                raise BadCell(cells, rows, problem, " Correct it, or ", *_ADVICE)
+            raise BadCell(cells, rows, "is not a number.", *_OR_MISSING)
         filled = [p or (_blank(s).encode(), 0) for s, p in zip(shapes, parsed, strict=True)]
         templates, divisors = zip(*filled, strict=True)
         starts = np.cumsum([0, *map(len, templates)], dtype=np.int32)
@@ -140,8 +167,8 @@ class NumberReader:
         unclear = np.array([_template(s, ".") != _template(s, ",") for s in shapes])
         self._point_is_usual &= not any("," in shape for shape in shapes)
         if unclear.any() and not self.doubt:
-            problem = f"may hold a decimal mark or a thousands mark. Pass {_OPTION}."
-            self.doubt = BadCell(cells, unclear[codes], problem)
+            problem = "may hold a decimal mark or a thousands mark."
+            self.doubt = BadCell(cells, unclear[codes], problem, " To say which, ", *_ADVICE)
 
 
 def _shapes(data: Array, offsets: Array) -> Array:

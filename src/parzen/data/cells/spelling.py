@@ -6,8 +6,15 @@ import datetime
 import re
 from functools import lru_cache
 
-# Python's and Arrow's regular expressions both read these two.
-COMPACT = r"^(\d{8}|\d{4}-\d\d-\d\d)[ T_]?(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4"
+# Python's and Arrow's regular expressions both read these. Rewrites give a time its colons.
+REWRITES = (
+    (r"^(\d{8}|\d{4}-\d\d-\d\d)[ T_]?(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4"),
+    (r" (\d\d?)[- ]?([AaPp][Mm])$", r" \1:00 \2"),
+)
+DURATION = (
+    r"^(?:(?P<days>-?\d+) days?,? ?)?(?:(?P<sign>[-+]?)(?P<hour>\d+):(?P<minute>[0-5]\d)"
+    r"(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?:(?P<half>[AaPp])\.?[Mm]\.?)?)?$"
+)
 CLOCK = (
     r"^(?P<day>[^:]*?)(?:[ T_-](?P<hour>\d\d?):(?P<minute>\d\d)"
     r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9})\d*)?)?(?P<rest>\D.*)?)?$"
@@ -45,7 +52,9 @@ _EPOCH = datetime.date(1970, 1, 1).toordinal()
 
 def is_date(text: str) -> bool:
     """Tell whether `text` is a day in some order of its parts, with or without a time."""
-    if len(text) > 80 or not (match := re.match(CLOCK, re.sub(*COMPACT, text))):
+    for pattern, replacement in REWRITES:
+        text = re.sub(pattern, replacement, text[:81])
+    if len(text) > 80 or not (match := re.match(CLOCK, text)):
         return False
     rest = read_rest(match["rest"] or "")
     return rest is not None and any(
@@ -85,6 +94,11 @@ def _parts(text: str, order: str) -> tuple[str, str | int, str | int]:
         return match[1], match[2] or match[4] or 1, match[3] or 1
     if match := re.fullmatch(r"(\d{4})[- ]?q([1-4])|q([1-4])[- /]?(\d{4})", text):
         return match[1] or match[4], 3 * int(match[2] or match[3]) - 2, 1
+    if match := re.fullmatch(r"(\d{4})-?w(\d\d)(?:-?(\d))?", text):
+        day = datetime.date.fromisocalendar(int(match[1]), int(match[2]), int(match[3] or 1))
+        return str(day.year), day.month, day.day
+    if match := re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)(/\d{4}-\d\d-\d\d)?", text):  # Or a week.
+        return match[1], match[2], match[3]
     if match := re.fullmatch(r"(\d\d?)[-/](\d{4})", text):
         return match[2], match[1], 1
     words = re.findall(r"\d+|[^\W\d]+|[^-/.,'\s]", _FILLER.sub(" ", text))

@@ -1,0 +1,1 @@
+"""Numbers and dates as people write them, whether in a file or in a frame's column of text."""

@@ -1,0 +1,161 @@
+"""Tell from its name and first cells what a column holds, and which columns are the dates."""
+
+# ruff: noqa: SIM905 - lists of words read best as text
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from parzen._utils.lazy import cached_property
+from parzen.data.cells import dates, numbers, spelling
+
+DATE_WORDS = frozenset(
+    "date dates datetime time timestamp ts dt day week month year quarter period epoch unix index "
+    "datum zeit fecha data dato jour yyyy yyyymm yyyymmdd".split()
+)
+_TIME_WORDS = frozenset("time zeit uhrzeit hora heure ora tijd".split())
+_CALENDAR = ("year", "yyyy", "jahr"), ("month", "mm", "mo", "monat"), ("day", "dd", "tag")
+_NAMES_OF_DATES = DATE_WORDS.union(_TIME_WORDS, *_CALENDAR)
+
+
+@lru_cache(maxsize=4096)
+def cell_kind(text: str) -> str:
+    """Class a stripped cell as a "number", "date", "time", "empty" or "text"."""
+    if numbers.marks(text):
+        return "number"
+    if numbers.is_missing(text):
+        return "empty"
+    if not re.search(r"\d", text):
+        return "text"
+    if spelling.TIME.fullmatch(text) or re.match(spelling.DURATION, text):
+        return "time"
+    return "date" if spelling.is_date(text) else "text"
+
+
+def words(name: str) -> list[str]:
+    """Split "GSPC.AdjClose" into gspc, adj and close."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def names_dates(name: str) -> bool:
+    """Tell whether a column of this name could be a date, or a part of one."""
+    return not _NAMES_OF_DATES.isdisjoint(words(name))
+
+
+def counts_rows(cells: Sequence[str]) -> bool:
+    if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return False
+    steps = {int(b) - int(a) for a, b in pairwise(cells)}
+    return steps in ({1}, {-1}) and (len(cells) > 4 or cells[0] in "01")
+
+
+def _falls(cells: list[str]) -> bool:
+    keys = [(len(cell), cell) for cell in cells]
+    return keys == sorted(keys, reverse=True) and keys[0] != keys[-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A column's place, its name in each header row, and its first cells."""
+
+    index: int
+    names: tuple[str, ...]
+    sample: list[str]
+    auxiliary: bool = False  # Such as a folder's name: never the default column of values.
+
+    @property
+    def name(self) -> str:
+        return " ".join(self.names) or f"Column {self.index + 1}"
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words(" ".join(self.names))
+
+    @cached_property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.sample if cell_kind(cell) != "empty"]
+
+    @cached_property
+    def kind(self) -> str:
+        """The commonest kind of cell. Bad cells must not make a column pass for text."""
+        kinds = Counter(map(cell_kind, self.filled))
+        return max(kinds, key=lambda k: kinds[k] / (2.5 if k == "text" else 1), default="empty")
+
+    def holds_dates(self, leads: bool) -> bool:
+        """`leads` says that no numbers come before it and some come after."""
+        plainly_named = not self.names or (len(self.words) == 1 and self.words[0] in DATE_WORDS)
+        if self.kind == "text":  # Dates in a spelling unknown here must not be passed over.
+            named = not {"date", "datetime", "timestamp"}.isdisjoint(self.words)
+            sign = r"\d" if named else r"\d.*\D(19|20)\d\d\b|^(19|20)\d\d\D"
+            dated = not (self.names and (DATE_WORDS - {"index"}).isdisjoint(self.words))
+            return dated and all(re.search(sign, cell) for cell in self.filled)
+        if self.kind == "time":  # Nor must times without a date, if they run backwards.
+            return "time" in self.words and _falls(self.filled)
+        if self.kind == "date":  # But a date here and there, as in "cancelled on", dates no row.
+            share = sum(cell_kind(cell) == "date" for cell in self.sample) / len(self.sample)
+            return share >= 0.5 or plainly_named
+        sample = [cell for cell in self.filled if cell_kind(cell) == "number"]
+        named = not (DATE_WORDS - {"index", "data"}).isdisjoint(self.words)
+        if not sample or not (named or leads or not self.names):
+            return False
+        counted = dates.counted_in(sample)
+        if counted == "digits":
+            if len(sample[0]) == 4:
+                # Unnamed years must be few, or they could be the row numbers of a long table.
+                years = len(sample) < 100 and all("1900" <= cell < "2100" for cell in sample)
+                return " ".join(self.words) in ("date", *_CALENDAR[0]) or (
+                    years
+                    and leads
+                    and not self.names
+                    and dates.in_order(sample)
+                    and len(set(sample)) == len(sample) > 1
+                )
+            return named or (len(sample[0]) > 6 if self.names or not leads else True)
+        if counted == "excel":
+            return not {"date", "datetime", "datum", "fecha"}.isdisjoint(self.words)
+        if not counted:  # If these are dates that run backwards, the user must hear of it.
+            return self.words in (["date"], ["timestamp"]) and _falls(sample)
+        if named:  # But not "day volume".
+            return self.words[-1] in DATE_WORDS | {"s", "ms", "us", "ns", "utc"}
+        return leads and not self.names and dates.in_order(sample)
+
+
+def date_columns(columns: list[Column], date: Column | None = None) -> list[Column]:
+    """Find a date; a date and a time; a year, month and perhaps day; or nothing."""
+    numeric = [column.index for column in columns if column.kind == "number"]
+    leading = numeric[0] if len(numeric) > 1 else None
+    found = [date] if date else [c for c in columns if c.holds_dates(c.index == leading)]
+    if not (found := [c for c in found if date or [c.index] != numeric or "date" in c.words]):
+        return []
+    date = min(
+        found,
+        key=lambda c: (
+            c.kind in ("text", "time"),
+            c.words != ["date"],
+            c.name.lower() in _CALENDAR[0],
+        ),
+    )
+    by_name = {" ".join(column.words): column for column in columns}
+    year, month, day = ([by_name[n] for n in names if n in by_name][:1] for names in _CALENDAR)
+    if year == [date] and month:
+        return year + month + day
+    if not any(re.search(r":(?!00)|[1-9]\d?:|^\d{9}", cell) for cell in date.filled):
+        for column in columns:
+            named = bool(column.words) and _TIME_WORDS.issuperset(column.words)
+            digits = (
+                column.index == date.index + 1
+                and column.filled
+                and all(
+                    re.fullmatch(r"([01]?\d|2[0-3])?[0-5]\d([0-5]\d)?|0", cell)
+                    for cell in column.filled
+                )
+                and any(len(cell) > 2 for cell in column.filled)
+            )
+            if column.kind == "time" and (named or abs(column.index - date.index) == 1):
+                return [date, column]
+            if named and digits:
+                return [date, column]
+    return [date]

@@ -1,0 +1,310 @@
+"""From files to each group's values: held in memory while they are few, and sketched beyond."""
+
+from __future__ import annotations
+
+import glob
+import os
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, pairwise
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from parzen._utils.errors import InputError, InputWarning, Option, Part
+from parzen.data.dates import DateLike
+from parzen.data.groups import arrange, label_of, no_labels, sample_of, weights_or_counts
+from parzen.data.returns import Period, Steps, stream_returns
+from parzen.data.series import ReturnKind, Series
+from parzen.data.table import Table, concatenate
+from parzen.reading.files import By, Columns, PathLike, listed, naming, stream
+from parzen.reading.options import Options
+from parzen.reading.source import local
+
+if TYPE_CHECKING:
+    from parzen.sample import Sample
+    from parzen.sample.sketch.sketch import Sketch
+
+MOST_HELD = 20_000_000  # Values in memory, from which on they go into sketches if they may.
+
+
+@dataclass
+class Loaded:
+    """Each group's values, by its label. Without groups, the one label is None.
+
+    Attributes
+    ----------
+    tables : dict
+        The groups that are held in memory.
+    sketches : dict
+        The others.
+    counted : bool
+        Whether the tables' weights are counts.
+    unlabelled : int
+        How many rows were left out for having no label.
+    like_prices : bool
+        Whether a column is dated and all positive, and yet no returns were taken.
+    notes : list
+        What the user should be told, such as the lines that were passed over.
+    """
+
+    counted: bool
+    tables: dict[Hashable, Table] = field(default_factory=dict)
+    sketches: dict[Hashable, Sketch] = field(default_factory=dict)
+    unlabelled: int = 0
+    like_prices: bool = False
+    notes: list[str | InputWarning] = field(default_factory=list)
+
+    def __getitem__(self, label: Hashable) -> Series | Sketch:
+        """One group's values, in a form that `density` takes."""
+        return self.sketches[label] if label in self.sketches else self.series(label)
+
+    def series(self, label: Hashable = None) -> Series:
+        """One group that is held in memory, oldest first, without its missing values."""
+        return self.tables[label].oldest_first().series()
+
+    def samples(self) -> dict[Hashable, Sample | None]:
+        """Each group's values with their weights, or None if it has none."""
+        from parzen.sample import as_sample
+
+        found = {
+            label: sample_of(table.series(keep_missing=True), table.weights, self.counted)
+            for label, table in self.tables.items()
+        }
+        return found | {label: as_sample(s) if s.n else None for label, s in self.sketches.items()}
+
+
+def load(
+    paths: PathLike | Sequence[PathLike],
+    columns: Columns = None,
+    *,
+    by: By = None,
+    split: DateLike | None = None,
+    returns: ReturnKind | None = None,
+    every: Period | None = None,
+    portfolio: Mapping[str, float] | None = None,
+    start: DateLike | None = None,
+    end: DateLike | None = None,
+    weights: str | int | None = None,
+    counts: str | int | None = None,
+    joint: bool = False,
+    sketch: bool | None = None,
+    resolution: float | None = None,
+    progress: Callable[[float | None], object] = lambda share: None,
+    **options: Unpack[Options],
+) -> Loaded:
+    """Read and pool files of any size, as the commands do.
+
+    Parameters
+    ----------
+    paths : path or sequence of paths
+        Files as in `read`, saved sketches, or patterns such as ``"prices/*.csv"``.
+    columns, by, **options
+        As in `read_table`. Each column, and each label, makes a group.
+    split : date, optional
+        Make one group of the rows before this date, and one of the rest.
+    returns : "log" or "simple", optional
+        The values are prices. Returns are taken within each file and label, but across years.
+    every, portfolio
+        As in `log_returns`.
+    start, end : date, optional
+        As in `Series.between`. The first return starts from the price before `start`.
+    weights, counts : str or int, optional
+        The column that has them.
+    joint : bool
+        Keep the columns side by side, in the rows that have them all.
+    sketch : bool, optional
+        Whether to keep sketches in place of rows. The default is to, from 20 million values on.
+    resolution : float, optional
+        As in `Sketch`. It implies sketches.
+    progress : callable, optional
+        Called with the share that has been read, or with None where that is not known.
+
+    Returns
+    -------
+    Loaded
+
+    Examples
+    --------
+    >>> import parzen as pz
+    >>> from parzen.reading import load
+    >>> kde = pz.density(load("ticks/*.csv.gz", returns="log")[None])  # doctest: +SKIP
+    """
+    steps = Steps(returns, every, portfolio, start, end, split)
+    mass, asked = weights_or_counts(weights, counts, steps), listed(columns)
+    if steps.portfolio and asked:
+        raise InputError(
+            Option("portfolio"), " names its columns. Leave out ", Option("column"), "."
+        )
+    asked = list(steps.portfolio or asked)
+    files, saved = find_files(paths)
+    several = len(asked) > 1 and not (joint or steps.portfolio)
+    if saved and (by is not None or split is not None or len(asked) > 1):
+        raise ValueError("A sketch holds one column and no groups.")
+    sketch = True if saved or resolution is not None else False if joint else sketch
+    pool = _Pool(Loaded(counts is not None), sketch, resolution, saved)
+    if returns and len(files) > 1:
+        pool.note("Returns are taken within each file.")
+
+    for done, path in enumerate(files):
+        wanted = [*(asked or [None]), *listed(mass)]
+        chunks = pool.watched(stream(path, wanted, by, **options), path, asked, mass is not None)
+        with naming(path):
+            for table, rest in _batches(_shown(chunks, progress, done, len(files)), steps, sketch):
+                if not returns and table.instants is not None:
+                    pool.loaded.like_prices |= any(map(_is_positive, table.columns))
+                pool.add(table, rest, joint, several)
+    return pool.finished(steps)
+
+
+def find_files(paths: PathLike | Sequence[PathLike]) -> tuple[list[str], list[str]]:
+    """Expand the patterns, and tell the files of rows from the saved sketches."""
+    from parzen.sample.sketch.saved import is_sketch
+
+    found = []
+    for name in map(os.fspath, listed(paths)):
+        path = name if name == "-" else str(local(name))
+        if not glob.has_magic(name) or os.path.lexists(path):
+            found.append(path)
+        # Path.glob takes no absolute pattern.
+        elif matches := sorted(filter(os.path.isfile, glob.glob(path, recursive=True))):  # noqa: PTH207
+            found += matches
+        else:
+            raise ValueError(f"No file matches {name!r}.")
+    saved = [path for path in found if path != "-" and is_sketch(path)]
+    return [path for path in found if path not in saved], saved
+
+
+def _shown(
+    chunks: Iterable[Table], progress: Callable[[float | None], object], done: int, files: int
+) -> Iterator[Table]:
+    for chunk in chunks:
+        progress(None if chunk.progress is None else (done + chunk.progress) / files)
+        yield chunk
+
+
+def _is_positive(column: Any) -> bool:
+    return bool(column.dtype.kind == "f" and column.size and np.fmin.reduce(column) > 0)
+
+
+def _batches(
+    chunks: Iterator[Table], steps: Steps, sketch: bool | None
+) -> Iterator[tuple[Table, Steps]]:
+    """Yield the whole file if it is small or must be, else its parts; and the steps left."""
+    head = concatenate(chunks if sketch is False else _while_small(chunks, steps))
+    if (following := next(chunks, None)) is None:
+        yield head, steps
+        return
+    slices = [head[start : start + (1 << 20)] for start in range(0, len(head), 1 << 20)]
+    tables: Iterable[Table] = chain(iter(slices), [following], chunks)
+    del head, slices
+    for table in stream_returns(tables, steps.returns) if steps.returns else tables:
+        yield replace(table, instants=table.dates), replace(steps, returns=None)
+
+
+def _while_small(chunks: Iterator[Table], steps: Steps) -> Iterator[Table]:
+    values = 0
+    for chunk in chunks:
+        yield chunk
+        values += len(chunk) * len(chunk.columns)
+        large = values > MOST_HELD or values > 2 * MOST_HELD * (chunk.progress or 1)
+        # Returns stream along one series; those of several would each need their own order.
+        one = len(chunk.columns) == 1 and all(key.periods for key in chunk.keys)
+        if large and (not steps.returns or (one and not (steps.every or steps.portfolio))):
+            return
+
+
+class _Pool:
+    """Gathers the parts of each group, and moves them into sketches when it should."""
+
+    def __init__(
+        self, loaded: Loaded, sketch: bool | None, resolution: float | None, saved: list[str]
+    ) -> None:
+        self.loaded, self._sketch, self._resolution = loaded, sketch, resolution
+        self._parts: dict[Hashable, list[Table]] = {}
+        self._size = 0
+        if saved:
+            empty = self._new_sketch()
+            loaded.sketches[None] = sum(map(empty.load, saved), empty)
+
+    def _new_sketch(self) -> Sketch:
+        from parzen.sample.sketch.sketch import Sketch
+
+        return Sketch(self._resolution)
+
+    def note(self, note: str | InputWarning) -> None:
+        if str(note) not in map(str, self.loaded.notes):
+            self.loaded.notes.append(note)
+
+    def watched(
+        self, chunks: Iterable[Table], path: str, asked: list[Any], weighted: bool
+    ) -> Iterator[Table]:
+        """Set the weights apart, and note what the user should know of a file."""
+        lines: list[int] = []
+        for chunk in chunks:
+            if weighted:
+                *columns, weights = chunk.columns
+                if weights.dtype.kind != "f":
+                    raise ValueError(f"The column {chunk.names[-1]!r} must hold numbers.")
+                chunk = replace(chunk, names=chunk.names[:-1], columns=columns, weights=weights)
+            if len(set(chunk.names)) < len(chunk.names):
+                raise InputError(Option("column"), " names the same column twice.")
+            if list(names := chunk.names) != asked:
+                self.note(f"Took the column{'s' * (len(names) > 1)} {', '.join(map(repr, names))}.")
+            for note in chunk.notes:
+                self.note(note)
+            lines += chunk.passed_over
+            yield replace(chunk, passed_over=())
+        if lines:
+            many, lines = len(lines) > 1, sorted(lines)
+            shown = ", ".join(map(str, lines[:20])) + " and others" * (len(lines) > 20)
+            self.note(
+                f"Passed over {len(lines):,} line{'s' * many} of {path} that "
+                f"{'hold numbers but are' if many else 'holds a number but is'} no data: "
+                f"line{'s' * many} {shown}."
+            )
+
+    def add(self, table: Table, steps: Steps, joint: bool, several: bool) -> None:
+        table, labels, offsets, unlabelled = arrange(table, steps, joint)
+        self.loaded.unlabelled += unlabelled
+        self._size += len(table) * len(table.columns)
+        for part in [table] if joint else map(table.column, range(len(table.columns))):
+            for group, rows in zip(labels, pairwise(offsets), strict=True):
+                label = label_of(part.names[0], group, several)
+                self._parts.setdefault(label, []).append(part[slice(*rows)])
+        if self._sketch or (self._sketch is None and self._size > MOST_HELD):
+            self._pour()
+
+    def _pour(self) -> None:
+        sketches = self.loaded.sketches
+        for label in list(self._parts):
+            if label not in sketches:
+                sketches[label] = self._new_sketch()
+            for part in self._parts.pop(label):
+                mass: Any = {"counts" if self.loaded.counted else "weights": part.weights}
+                sketches[label].update(part.series(keep_missing=True), nan_policy="omit", **mass)
+
+    def finished(self, steps: Steps) -> Loaded:
+        loaded = self.loaded
+        for label in list(self._parts):
+            parts = self._parts.pop(label)
+            if any(part.dates is None for part in parts[1:]) or parts[0].dates is None:
+                parts = [replace(part, dates=None, instants=None) for part in parts]
+            whole = (
+                concatenate(replace(part, progress=None) for part in parts) if parts[1:] else None
+            )
+            loaded.tables[label] = (
+                parts[0] if whole is None else replace(whole, names=parts[0].names)
+            )
+        held = (table.columns[0] for table in loaded.tables.values())
+        if any(not np.isnan(c[:1]).all() or not np.isnan(c).all() for c in held):
+            return loaded
+        if any(sketch.n for sketch in loaded.sketches.values()):
+            return loaded
+        if loaded.unlabelled and not loaded.tables:
+            raise no_labels()
+        span: list[Part] = [" from ", Option("start"), " to ", Option("end")] * bool(
+            steps.start or steps.end
+        )
+        need = " Returns need at least 2 prices." * bool(steps.returns)
+        raise InputError("There are no values to use", *span, f".{need}")
