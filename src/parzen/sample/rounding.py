@@ -103,7 +103,7 @@ def _subsample(sample: Rows, size: int) -> Block:
     """About `size` values, sorted, with their counts if the sample has any."""
     if sample.size <= 3 * size:
         return sample.ordered[0], sample.ordered[1] if sample.counted else None
-    where = subsample(sample.size, size)
+    where = subsample(sample.size - size, size) + np.arange(size)  # No row twice.
     if not sample.counted or sample.weights is None:
         return sort(sample.read(where)[0], None)
     # A row with a large count must not be missed. Each of the others stands for many.
