@@ -5,9 +5,9 @@ from .analysis.diagnostics import plot_bandwidths as plot_bandwidths
 from .analysis.diagnostics import plot_cross_validation as plot_cross_validation
 from .analysis.groups.densities import densities as densities
 from .analysis.groups.result import Groups as Groups
-from .data.series import Series as Series
 from .data.returns import log_returns as log_returns
 from .data.returns import simple_returns as simple_returns
+from .data.series import Series as Series
 from .distribution.contract import Distribution as Distribution
 from .distribution.timed import Timed as Timed
 from .estimate.bandwidth import bandwidth as bandwidth
