@@ -26,5 +26,6 @@ from .models.model import Model as Model
 from .models.pareto import ParetoTail as ParetoTail
 from .reading import read as read
 from .sample.sketch.sketch import Sketch as Sketch
+from .spline.result import SplineDensity as SplineDensity
 
 __version__: str
