@@ -3,6 +3,8 @@
 Arithmetic on a value only says where the search starts, so rounding never moves it to another bin.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -10,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parzen._engine.jit import compiled
+from parzen._engine.jit import compiled, helper
 from parzen._utils.threads import BLOCK, blocks, map_spans
 from parzen._utils.typedefs import Block, FloatArray
 
@@ -35,7 +37,7 @@ class Bins(NamedTuple):
 
 
 class Tally(NamedTuple):
-    slots: FloatArray  # The weight below the bins, in each of them, and above.
+    slots: NDArray[Any]  # The count or weight below the bins, in each of them, and above.
     rows: int
     error: float = 0.0  # The most by which any slot may be off.
 
@@ -62,19 +64,35 @@ def count_rows(
     across = None if second is None else tuple(second[1])
     length = bins.cuts.size * (1 if second is None else second[1].cuts.size)
 
-    def count(span: slice) -> FloatArray | None:
-        slots = np.zeros(length)
+    def count(span: slice) -> NDArray[Any] | None:
+        slots = None
         for block in blocks(span):
-            others = None if second is None else second[0](block)[0]
-            if not _count(*read(block), tuple(bins), others, across, limit, slots):
+            (values, weights), others = read(block), None if second is None else second[0](block)[0]
+            if slots is None:
+                slots = np.zeros(length, np.int64 if weights is None else np.float64)
+            if not _count(values, weights, tuple(bins), others, across, limit, slots):
                 return None
         return slots
 
     # Each span has slots of its own, which must stay small beside its values.
     total, *others = map_spans(count, size, max(BLOCK if second else 2 * BLOCK, 4 * length))
     for slots in others:
-        total = None if total is None or slots is None else total + slots
+        total = None if total is None or slots is None else np.add(total, slots, out=total)
     return None if total is None else Tally(total, size)
+
+
+@compiled
+def add_by_bits(
+    values: FloatArray, weights: FloatArray | None, shift: int, first: int, slots: FloatArray
+) -> None:
+    """Tally floats by their bits but the last `shift`, from `first`. The end slots take the rest.
+
+    A positive float's bits, read as a whole number, rise about as its logarithm does.
+    """
+    bits, last = values.view(np.int64), slots.size - 1
+    for i in range(bits.size):
+        slot = min(max((bits[i] >> shift) - first, 0), last)
+        slots[np.uint64(slot)] += 1.0 if weights is None else weights[i]
 
 
 @compiled
@@ -86,7 +104,7 @@ def rising_edges(edges: FloatArray, gap: float, limit: float) -> bool:
     return not faults and -limit <= edges[0] and edges[-1] <= limit
 
 
-@compiled
+@helper
 def _place(value: float, origin: float, scale: float, least: float, most: float) -> np.int32:
     place = (value - origin) * scale
     place = place if place > least else least
@@ -123,7 +141,7 @@ def _lay_out(
     return cuts, starts, origin, scale, 0, step
 
 
-@compiled
+@helper
 def _find(batch: FloatArray, bins: Any, limit: float, found: NDArray[np.uint32]) -> bool:
     """Put each value's slot in `found`, unless one is NaN or beyond ±`limit`."""
     cuts, starts, origin, scale, shift, slack = bins
@@ -159,11 +177,11 @@ def _count(
     others: FloatArray | None,
     across: Any,
     limit: float,
-    slots: FloatArray,
+    slots: NDArray[Any],
 ) -> bool:
     # Neighbours add to different copies of a slot, so that none waits for the one before.
     lanes = 8 if slots.size < min(values.size // 32, 1000) else 1
-    copies = np.zeros(slots.size * lanes) if lanes > 1 else slots
+    copies = np.zeros(slots.size * lanes, slots.dtype) if lanes > 1 else slots
     found, more = np.empty(_BATCH, np.uint32), np.empty(_BATCH, np.uint32)
     for begin in range(0, values.size, _BATCH):
         batch = values[begin : begin + _BATCH]
@@ -177,7 +195,7 @@ def _count(
         for i in range(batch.size):
             found[i] = found[i] * lanes + (i & (lanes - 1))
         for i in range(batch.size):
-            copies[found[i]] += 1.0 if weights is None else weights[np.uint64(begin + i)]
+            copies[found[i]] += 1 if weights is None else weights[np.uint64(begin + i)]
     if lanes > 1:
         for i in range(copies.size):
             slots[i >> 3] += copies[i]

@@ -8,6 +8,8 @@ rows, and rows too scattered to be worth a tile are summed one by one.
 Essmann, U. et al. (1995). A smooth particle mesh Ewald method. J. Chem. Phys. 103, 8577–8593.
 """
 
+from __future__ import annotations
+
 import math
 from typing import Any, NamedTuple
 

@@ -138,7 +138,7 @@ def shared_histograms(
         raise InputError(Option("range", bare=True), advice)
 
     given = breaks if bins is None else bins
-    as_edges = not isinstance(given, str | int | None) and np.ndim(given) > 0
+    as_edges = not isinstance(given, str) and np.iterable(given)
     largest, covered = samples[0], span
     if len(samples) > 1 and not as_edges:
         lows, highs = zip(*(sample.extremes for sample in samples), strict=True)

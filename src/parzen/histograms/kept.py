@@ -7,13 +7,13 @@ a large one it is a subsample and the counts in narrow cells of about equal rati
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from parzen._engine.bins import lay_out
+from parzen._engine.bins import add_by_bits
 from parzen._utils.lazy import cached_property
 from parzen.histograms import rounded
 from parzen.histograms.edges import Span
@@ -21,7 +21,7 @@ from parzen.sample import Rows, Sample
 from parzen.sample.rounding import repeats
 
 if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray
+    from parzen._utils.typedefs import Block, FloatArray
 
 _COPIED = 1 << 16
 _CELL_BITS = 14  # There are up to two to this power of cells.
@@ -102,11 +102,16 @@ def _in_cells(rows: Rows, reach: Span) -> tuple[Rows, int]:
     """Each cell's lower end with its weight, and the number of bits that a cell ignores."""
     low, high = np.array(reach).view(np.int64).tolist()
     shift = max((high - low).bit_length() - _CELL_BITS, 11)
-    cells = np.arange(low >> shift, (high >> shift) + 2)
-    # A positive float's bits, read as a whole number, rise about as its logarithm does.
-    numbers = rows.mapped(lambda values: (values.view(np.int64) >> shift).astype(float))
-    weights = numbers.tally(lay_out(cells - 0.5, False, 0.0)).slots
-    ends = np.r_[0, cells << shift].view(np.float64)
+    cells = np.arange((low >> shift) - 1, (high >> shift) + 2)
+
+    def count(blocks: Iterator[Block]) -> FloatArray:
+        slots = np.zeros(cells.size)
+        for block in blocks:
+            add_by_bits(*block, shift, cells.item(0), slots)
+        return slots
+
+    weights, ends = np.sum(rows.map_spans(count), axis=0), (cells << shift).view(np.float64)
+    ends[0] = 0
     return Rows(ends[weights > 0], weights[weights > 0]), shift
 
 

@@ -69,7 +69,7 @@ class Histogram(HistogramPictures, Distribution):
     n: int
     dropped: int
     error: float
-    _slots: FloatArray
+    _slots: NDArray[Any]
     _source: Source
     _kept: Kept | None
 
@@ -79,7 +79,7 @@ class Histogram(HistogramPictures, Distribution):
         slots, unit = tally.slots, source.weight_unit
         n = round(slots.sum()) if source.counted else tally.rows
         if unit == 1 and (source.counted or not source.weighted) and n < 2**63:
-            counts: NDArray[Any] = slots.astype(np.int64)
+            counts: NDArray[Any] = slots.astype(np.int64, copy=False)
         else:
             with np.errstate(over="ignore"):
                 counts = slots * unit

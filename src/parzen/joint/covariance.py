@@ -1,5 +1,7 @@
 """The rows' covariance without gross outliers, as its lower triangular (Cholesky) factor."""
 
+from __future__ import annotations
+
 import math
 from typing import NamedTuple
 

@@ -134,7 +134,7 @@ def histogram2d(
     kind = np.int64 if weights is None else np.float64
     outside = kind(slots[:: across.size].sum() + slots[1:-1, :: up.size].sum()).item()
     n = size if counts is None else int(slots.sum())
-    return Histogram2D(slots[1:-1, 1:-1].astype(kind), (across, up), outside, n, dropped, names)
+    return Histogram2D(slots[1:-1, 1:-1].astype(kind, copy=False), (across, up), outside, n, dropped, names)
 
 
 def _two_columns(x: object, y: object) -> tuple[Sequence[NDArray[Any]], Names]:

@@ -1,5 +1,7 @@
 """The sum of one Gaussian kernel over rows of several columns."""
 
+from __future__ import annotations
+
 import math
 from typing import Any
 
