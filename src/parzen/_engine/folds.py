@@ -5,6 +5,8 @@ Near a mirror a point is first moved a little, by a warp of the axis that is des
 over which that slope dies away, and the distance at which points are back in place.
 """
 
+import numpy as np
+
 from parzen._engine.jit import compiled
 from parzen._utils.typedefs import FloatArray, IntArray
 
@@ -20,16 +22,15 @@ def images(
     warps: tuple[Warp, Warp],
     mirrored: bool,
     reach: float,
-    places: FloatArray,
-    owners: IntArray,
-    factors: FloatArray,
-) -> int:
-    """List the warped points, then their images within `reach` of the interval, and count all.
+    copies: int,
+) -> tuple[FloatArray, IntArray, FloatArray]:
+    """The warped points, then their images within `reach` of the interval: `copies` each at most.
 
-    `owners` says which point each belongs to. `factors` are the derivatives of the places by the
-    points, so they are negative in a mirror, and zero for a point outside the interval.
+    With these places come the point that each belongs to, and each one's derivative by that point,
+    which is negative in a mirror and zero for a point outside the interval.
     """
-    count = y.size
+    count, room = y.size, y.size * copies
+    places, owners, factors = np.empty(room), np.empty(room, np.int64), np.empty(room)
     for i in range(y.size):
         point = low if y[i] < low else high if y[i] > high else y[i]
         place, slope = point, 1.0 if point == y[i] else 0.0
@@ -52,4 +53,16 @@ def images(
                 places[count] = high + (offset + near) if side else low - (offset + near)
                 owners[count], factors[count] = i, factor
                 count, offset, near, far = count + 1, offset + (high - low), far, near
-    return count
+    return places[:count], owners[:count], factors[:count]
+
+
+@compiled
+def add_up(heights: FloatArray, owners: IntArray, factors: FloatArray, out: FloatArray) -> float:
+    """Give each point the density over its images. Returns the least height at a point inside."""
+    least = np.inf
+    for i in range(out.size):
+        out[i] = abs(heights[i] * factors[i])
+        least = heights[i] if factors[i] and heights[i] < least else least
+    for i in range(out.size, heights.size):
+        out[np.uint64(owners[i])] += abs(heights[i] * factors[i])
+    return least

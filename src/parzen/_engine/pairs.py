@@ -5,6 +5,7 @@ distances between values, blurred twice. A short filter undoes the blur, to abou
 """
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -12,14 +13,16 @@ from parzen._engine.cells import MOMENTS, Cells, left_edge
 from parzen._engine.jit import compiled, helper
 from parzen._engine.simd import LANES, load, repeat, store, total
 from parzen._engine.spline import add_cell
-from parzen._utils.typedefs import FloatArray
+from parzen._utils.typedefs import FloatArray, IntArray
 
 # One table of distances serves an octave of Gaussians, from this many cells wide.
 LEAST_WIDTHS = 4
 _REACH = 10  # In standard deviations. Even the 14th derivative is negligible beyond it.
 _PEAK = 1 / math.sqrt(2 * math.pi)
 _TAPS = 15  # On each side of the filter's centre.
-_LAGS = 2 * LEAST_WIDTHS * _REACH + _TAPS  # With lag 0, a multiple of four lanes.
+_COLUMNS = 2 * LEAST_WIDTHS * _REACH  # The lags in a table.
+_SQUARES = np.arange(float(_COLUMNS)) ** 2
+_LAGS = _COLUMNS + _TAPS  # With lag 0, a multiple of four lanes.
 
 
 def _sharpener() -> FloatArray:
@@ -36,7 +39,7 @@ def _sharpener() -> FloatArray:
     for coefficient in series[-2::-1]:
         taps = np.convolve(taps, [-0.25, 0.5, -0.25])
         taps[taps.size // 2] += coefficient
-    lags = np.arange(_LAGS - _TAPS + 1)[:, None]
+    lags = np.arange(_COLUMNS)[:, None]
     matrix = np.zeros((lags.size, _LAGS + 1))
     np.add.at(matrix, (lags, _LAGS - abs(lags + np.arange(-_TAPS, _TAPS + 1))), taps)
     matrix[1:] *= 2
@@ -72,17 +75,32 @@ def distances(cells: Cells, weight: float, octaves: int) -> FloatArray:
 
 
 def explained_power(
-    cells: Cells, weight: float, features: FloatArray, sd: float, factor: float, count: int
+    cells: Cells,
+    weight: float,
+    places: FloatArray,
+    edges: int,
+    sd: float,
+    factor: float,
+    count: int,
 ) -> FloatArray:
-    """How much of the mean of φ⁗ over pairs each feature explains, beyond those before it.
+    """How much of the mean of φ⁗ over pairs is due to features of the density at known places.
 
-    That mean is a squared norm of the sample, so this is least squares. A feature is a place and a
-    kind: 0 for a pile, 1 for a jump in the density, 2 for a kink. The result has a row for each of
-    `count` standard deviations, which rise from `sd` by `factor`.
+    That mean is a squared norm of the sample, so this is least squares. The first `edges` places
+    have a jump, a kink and a pole, which is taken for a pile; the others have a pile. The columns
+    are what the piles and jumps explain, what the kinks add to that, and what the poles add. There
+    is a row for each of `count` standard deviations, which rise from `sd` by `factor`.
     """
-    powers = np.zeros((count, len(features)))
-    _project(*_scratch(cells, weight), features, sd, factor, powers)
+    powers = np.zeros((count, 3))
+    _project(*_scratch(cells, weight), places, _features(places.size, edges), sd, factor, powers)
     return powers
+
+
+@cache
+def _features(places: int, edges: int) -> IntArray:
+    """Rows of a place, how often a pile is integrated to give the feature, and a column."""
+    piles = [(place, 0, 0) for place in range(edges, places)]
+    kinds = enumerate([1, 2, 0])
+    return np.array(piles + [(at, kind, column) for column, kind in kinds for at in range(edges)])
 
 
 def _scratch(cells: Cells, weight: float) -> tuple[float, FloatArray, FloatArray]:
@@ -96,18 +114,28 @@ def gaussian_sums(tables: FloatArray, sd: float, factor: float, out: FloatArray)
 
     The rows are for standard deviations that rise from `sd` of the finest cells by `factor`.
     """
-    octave = 0
+    octave, bells = 0, np.empty(2 * LANES)
     for row in range(out.shape[0]):
         while sd >= 2 * LEAST_WIDTHS and octave + 1 < tables.shape[0]:
             sd, octave = sd / 2, octave + 1
-        step = 1 / sd
-        bell, ratio, decay = _PEAK, math.exp(-0.5 * step * step), math.exp(-step * step)
-        for lag in range(min(tables.shape[1], int(_REACH * sd) + 1)):
-            square, lower, term = (lag * step) * (lag * step), 0.0, tables[octave, lag] * bell
-            bell, ratio = bell * ratio, ratio * decay
-            for k in range(out.shape[1]):  # Hermite's recurrence, two degrees at a time.
-                out[row, k] += term
-                lower, term = term, (square - (4 * k + 1)) * term - 2 * k * (2 * k - 1) * lower
+        # The Gaussian at the first lags, and its ratios to the next, both by recurrence.
+        square = 1 / (sd * sd)
+        bell, ratio, decay = _PEAK, math.exp(-0.5 * square), math.exp(-LANES * square)
+        step, jump = ratio * ratio, decay * decay * decay * decay
+        for lag in range(LANES):
+            bells[lag], bells[LANES + lag] = bell, jump
+            bell, ratio, jump = bell * ratio, ratio * step, jump * decay
+        fade = jump / bells[LANES]
+        for k in range(out.shape[1]):
+            heights, ratios, sums = load(bells, 0), load(bells, LANES), repeat(0.0)
+            for lag in range(0, min(_COLUMNS, int(_REACH * sd) + 1), LANES):
+                squares, lower = load(_SQUARES, lag) * square, repeat(0.0)
+                term = load(tables, octave * _COLUMNS + lag) * heights
+                for j in range(k):  # Hermite's recurrence, two degrees at a time.
+                    higher = (squares + (-4.0 * j - 1)) * term + lower * (2.0 * j * (1 - 2 * j))
+                    lower, term = term, higher
+                sums, heights, ratios = sums + term, heights * ratios, ratios * fade
+            out[row, k] = total(sums)
         sd *= factor
 
 
@@ -146,7 +174,7 @@ def _correlate(width: float, lefts: FloatArray, moments: FloatArray, products: F
     span = _LAGS + MOMENTS  # Longer gaps are cut to this, so an outlier costs no more than that.
     nodes, finished, size = np.empty(8 * span), np.empty(8 * span, np.int64), lefts.size
     for octave in range(products.shape[0]):
-        at, count, clean = _LAGS, 0, 0
+        at, count, clean, inverse = _LAGS, 0, 0, 1 / width
         for cell in range(size):
             while clean < at + MOMENTS:
                 store(nodes, clean, repeat(0.0))
@@ -154,7 +182,7 @@ def _correlate(width: float, lefts: FloatArray, moments: FloatArray, products: F
             store(nodes, at, add_cell(load(nodes, at), moments, cell))
             gap = span
             if cell + 1 < size:
-                gap = int(min((lefts[cell + 1] - lefts[cell]) / width, span))
+                gap = int(min((lefts[cell + 1] - lefts[cell]) * inverse, span))
             for node in range(at, at + min(gap, MOMENTS)):  # No later cell adds to these.
                 finished[count] = node
                 count += 1
@@ -185,53 +213,56 @@ def _project(
     width: float,
     lefts: FloatArray,
     moments: FloatArray,
-    features: FloatArray,
+    places: FloatArray,
+    features: IntArray,
     sd: float,
     factor: float,
     powers: FloatArray,
 ) -> None:
-    """Features i and j of kinds p and q have the inner product (−1)^q φ⁽⁴⁻ᵖ⁻ᑫ⁾((xᵢ − xⱼ)/sd)."""
-    size, count = lefts.size, features.shape[0]
+    """Piles at a and b, integrated p and q times, have the product (−1)^q φ⁽⁴⁻ᵖ⁻ᑫ⁾((a − b)/sd)."""
+    size, count, spots = lefts.size, features.shape[0], places.size
     # The inner products among the features, and in a last column those with the sample.
-    gram, bell, series = np.empty((count, count + 1)), np.empty(2 * LANES), np.empty(LANES)
+    gram, found = np.empty((count, count + 1)), np.empty((spots, 3))
+    bell, series, between = np.empty(12), np.empty(LANES), np.empty(spots * spots * 12)
     for row in range(powers.shape[0]):
         while sd >= 6 * width:
             size, width = _halve(width, lefts, moments, size), 2 * width
-        series[0], step = 1.0, -width / sd
+        series[0], inverse = 1.0, 1 / sd
         for k in range(1, LANES):  # Taylor's, about a cell's centre.
-            series[k] = series[k - 1] * step / k
-        pile = jump = kink = repeat(0.0)
+            series[k] = series[k - 1] * -width * inverse / k
+        for a in range(spots):
+            for b in range(spots):
+                _derivatives((places[a] - places[b]) * inverse, between, (a * spots + b) * 12)
+            pile = jump = kink = repeat(0.0)
+            for cell in range(size):
+                u = (places[a] - lefts[cell] - width / 2) * inverse
+                if abs(u) < 7.5:
+                    _derivatives(u, bell, 0)
+                    terms = load(moments, cell * MOMENTS) * load(series, 0)
+                    pile, jump = pile + terms * load(bell, 4), jump + terms * load(bell, 3)
+                    kink = kink + terms * load(bell, 2)
+            found[a, 0], found[a, 1], found[a, 2] = total(pile), total(jump), total(kink)
         for i in range(count):
-            place, kind = features[i, 0], int(features[i, 1])
+            a, p = features[i, 0], features[i, 1]
+            gram[i, count] = found[a, p]
             for j in range(i, count):
-                other = int(features[j, 1])
-                _derivatives((place - features[j, 0]) / sd, bell)
-                gram[i, j] = bell[4 - kind - other] * (-1.0 if other == 1 else 1.0)
-            if i == 0 or place != features[i - 1, 0]:
-                pile = jump = kink = repeat(0.0)
-                for cell in range(size):
-                    u = (place - lefts[cell] - width / 2) / sd
-                    if abs(u) < 7.5:
-                        _derivatives(u, bell)
-                        terms = load(moments, cell * MOMENTS)
-                        pile, jump = pile + terms * load(bell, 4), jump + terms * load(bell, 3)
-                        kink = kink + terms * load(bell, 2)
-            sums = pile if kind == 0 else jump if kind == 1 else kink
-            gram[i, count] = total(sums * load(series, 0))
+                b, q = features[j, 0], features[j, 1]
+                gram[i, j] = between[(a * spots + b) * 12 + 4 - p - q] * (1 - 2 * (q & 1))
         for i in range(count):  # Gaussian elimination.
             if gram[i, i] > 1e-7:
-                powers[row, i] = gram[i, count] * gram[i, count] / gram[i, i]
+                powers[row, features[i, 2]] += gram[i, count] * gram[i, count] / gram[i, i]
                 for j in range(i + 1, count):
+                    multiple = gram[i, j] / gram[i, i]
                     for k in range(j, count + 1):
-                        gram[j, k] -= gram[i, j] / gram[i, i] * gram[i, k]
+                        gram[j, k] -= multiple * gram[i, k]
         sd *= factor
 
 
 @helper
-def _derivatives(u: float, out: FloatArray) -> None:
-    """φ and its first eleven derivatives at `u`."""
+def _derivatives(u: float, out: FloatArray, start: int) -> None:
+    """Write φ and its first eleven derivatives at `u`, from `start` on."""
     u = min(max(u, -40.0), 40.0)
     previous, current = 0.0, _PEAK * math.exp(-0.5 * u * u)
     for k in range(12):
-        out[k] = current
+        out[start + k] = current
         previous, current = current, -k * previous - u * current

@@ -32,15 +32,21 @@ class Bounded(Folded):
 
     def __init__(self, plain: Plain, low: float, high: float) -> None:
         super().__init__(plain, low, high)
-        self.bw = plain.bw
         inward = min(self.bw, (high - low) / 2)
-        self.probes = np.array([low, low + inward, high, high - inward])
+        # An infinite end needs no probes, and is given those of the other.
+        lower, upper = [low, low + inward], [high, high - inward]
+        self.probes = np.array(
+            (lower if low > -math.inf else upper) + (upper if high < math.inf else lower)
+        )
         self.levels: list[float] = self.pdf(self.probes).tolist()  # Mirrored, and not yet warped.
-        self.warps = self._warp(*self.levels[:2]), self._warp(*self.levels[2:])
+        self.warps = (
+            self._warp(*self.levels[:2]) if low > -math.inf else NO_WARP,
+            self._warp(*self.levels[2:]) if high < math.inf else NO_WARP,
+        )
 
     def _warp(self, at_bound: float, inside: float) -> Warp:
         """The warp at one end, from the mirrored estimate there and a bandwidth further in."""
-        if not (at_bound > 0 and inside + at_bound < math.inf):
+        if not at_bound > 0:
             return NO_WARP
         fall = -math.log(max(inside / at_bound, math.exp(-_PILE)))
         # The cube leaves a gentle slope alone, and follows a pole or a zero more closely.

@@ -7,6 +7,7 @@ import numpy as np
 
 from parzen._engine import folds
 from parzen._engine.folds import NO_WARP, Warp
+from parzen._engine.gauss import FAINT
 from parzen._engine.jit import frozen
 from parzen._utils.lazy import cached_property
 from parzen._utils.threads import blocks
@@ -29,7 +30,8 @@ class Folded(KernelSmoother):
     warps: tuple[Warp, Warp] = NO_WARP, NO_WARP
 
     def __init__(self, plain: Plain, low: float, high: float) -> None:
-        self.plain, self.low, self.high, self.reach = plain, low, high, plain.reach
+        self.plain, self.low, self.high = plain, low, high
+        self.bw, self.reach = plain.bw, plain.reach
 
     def pdf(self, y: FloatArray) -> FloatArray:
         return self._over_images(self._heights, y, self.reach)
@@ -100,16 +102,13 @@ class Folded(KernelSmoother):
 
     def _copies(self, reach: float) -> int:
         """The most places that one point has."""
-        return 3 + 2 * int(reach / (self.high - self.low) if reach < math.inf else 1)
+        return 3 + 2 * int(1.001 * reach / (self.high - self.low) if reach < math.inf else 1)
 
     def _images(
         self, y: FloatArray, reach: float, warps: tuple[Warp, Warp] | None = None
     ) -> Images:
-        room = y.size * self._copies(reach)
-        places, owners, factors = np.empty(room), np.empty(room, np.int64), np.empty(room)
-        shape = self.low, self.high, warps or self.warps, self.mirrored, reach
-        count = folds.images(frozen(y), *shape, places, owners, factors)
-        return places[:count], owners[:count], factors[:count]
+        shape = self.low, self.high, warps or self.warps, self.mirrored
+        return folds.images(frozen(y), *shape, reach, self._copies(reach))
 
     def _over_images(
         self,
@@ -123,9 +122,12 @@ class Folded(KernelSmoother):
         return np.concatenate([self._over_images(total, y[part], reach) for part in parts])
 
     def _heights(self, n: int, z: FloatArray, owners: IntArray, factors: FloatArray) -> FloatArray:
-        terms = self.plain.pdf(z)
-        terms *= factors
-        return np.bincount(owners, np.abs(terms, out=terms), n).astype(np.float64, copy=False)
+        heights, out = self.plain.rough_pdf(z), np.empty(n)
+        if folds.add_up(heights, owners, factors, out) * self.bw < FAINT:
+            faint = (heights[:n] * self.bw < FAINT)[owners]
+            heights[faint] = self.plain.pdf(z[faint])
+            folds.add_up(heights, owners, factors, out)
+        return out
 
     def _log_heights(
         self, n: int, z: FloatArray, owners: IntArray, factors: FloatArray

@@ -43,6 +43,10 @@ class KernelSmoother(Smoother):
     def influence(self, at: FloatArray) -> Influence:
         """How single observations add to the density at finite places, given in order."""
 
+    def rough_pdf(self, y: FloatArray) -> FloatArray:
+        """`pdf`, without the care that keeps values under 1e-8 of a kernel's peak precise."""
+        return self.pdf(y)
+
     def observed(self) -> tuple[FloatArray, FloatArray]:
         """Positions that stand for the data, in order, and the share of it at each."""
         positions, shares, _ = self.influence(np.empty(0)).points

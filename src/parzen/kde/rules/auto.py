@@ -3,7 +3,7 @@
 import math
 
 from parzen.kde.rules.crossval import patience
-from parzen.kde.rules.curvature import by_curvature
+from parzen.kde.rules.curvature import FIRST_PILOT, by_curvature
 from parzen.kde.rules.pairs import Pairs
 from parzen.kde.rules.search import OVERSMOOTHED, bulk_spread
 from parzen.kde.rules.thumb import nrd0
@@ -15,10 +15,11 @@ from parzen.sample.domain import LEAK, candidate_bounds
 
 Ends = tuple[float, float]
 
+_LINE = -math.inf, math.inf
 _LEAST_STEPS = 0.75  # A Gaussian this wide leaves a ripple of 3e-5 from one step to the next.
 
 
-def auto(sample: Sample, bounds: Ends = (-math.inf, math.inf)) -> float:
+def auto(sample: Sample, bounds: Ends = _LINE) -> float:
     """The bandwidth for an estimate within `bounds`."""
     pairs, ties = _survey(sample)
     return _choose(pairs, ties, _edges(pairs, bounds, bounds, 1.0)) * pairs.unit
@@ -27,7 +28,9 @@ def auto(sample: Sample, bounds: Ends = (-math.inf, math.inf)) -> float:
 def auto_with_natural_bounds(sample: Sample, adjust: float) -> tuple[float, Ends]:
     """The bandwidth, and the natural bounds that an estimate with `adjust` would pass."""
     pairs, ties = _survey(sample)
-    limits, bounds = candidate_bounds(sample), candidate_bounds(sample, ties.rounded)
+    if (limits := candidate_bounds(sample)) == _LINE:
+        return _choose(pairs, ties, []) * pairs.unit, _LINE
+    bounds = candidate_bounds(sample, ties.rounded)
     edges = _edges(pairs, limits, bounds, 1.0)
     h = _choose(pairs, ties, edges)
     kept = _edges(pairs, limits, bounds, h * adjust)
@@ -43,7 +46,7 @@ def _survey(sample: Sample) -> tuple[Pairs, Ties]:
     ties = ties_in(sample)
     n = max(sample.effective_n * (1 - sum(ties.piles.values())), 1)
     unit = OVERSMOOTHED * (ties.spread or bulk_spread(sample)) * n**-0.2
-    return Pairs(sample, unit, max(0.65 / patience(n), _LEAST_STEPS * ties.step / unit)), ties
+    return Pairs(sample, unit, max(min(1.3 / patience(n), FIRST_PILOT), ties.step / unit)), ties
 
 
 def _edges(pairs: Pairs, limits: Ends, bounds: Ends, h: float) -> list[float]:

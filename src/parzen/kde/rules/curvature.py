@@ -8,14 +8,12 @@ taken out. The pilot is then the finest scale whose detail stands far enough abo
 
 import math
 
-import numpy as np
-
 from parzen.kde.rules.pairs import PEAK, ROUGHNESS, Pairs
 from parzen.kde.rules.search import exhausted
 from parzen.kde.rules.ties import Ties
 
-_PILE, _JUMP, _KINK = 0, 1, 2
 _ROOT2 = math.sqrt(2)
+FIRST_PILOT = 0.4  # The finest scale that is looked at first, in oversmoothed bandwidths.
 # These were tuned on the integrated absolute error of 13 bounded shapes, from n = 50 to 2,000.
 _KINK_LEFT = (
     0.3  # The share of a kink's detail that counts: the estimate follows a slope only so far.
@@ -30,18 +28,19 @@ def by_curvature(pairs: Pairs, ties: Ties, edges: list[float]) -> float:
     """The bandwidth for a sample whose density ends at `edges`, of which there are up to two."""
     rest, step = 1 - sum(ties.piles.values()), ties.step / pairs.unit
     n, noise = max(pairs.n * rest, 2), max(rest, 1e-9) * 3 * PEAK / pairs.n
-    top, wanted = 2.5 * n**0.2, 0.4
+    widest, level = _widest(pairs, ties, edges), _threshold(n) * noise
+    # Ties may call for any bandwidth, up to about the sample's spread.
+    top, wanted = 2.5 * n**0.2 if ties.excess else _ROOT2 * widest * _pilot_ratio(n), FIRST_PILOT
     while True:
         pairs.resolves(max(wanted, step))
         lowest = max(wanted, step, pairs.least)
-        count = max(int(2 * math.log2(top / lowest)) + 1, 1)
-        g = lowest if step > wanted else max(top / _ROOT2 ** (count - 1), lowest)
+        count = max(int(2 * math.log2(top / lowest)) + 2, 1)
+        g = lowest
         details = _details(pairs, ties, edges, g, count, _FINEST_FOR_A_POLE * _pilot_ratio(n))
-        if min(details[:2]) < 1.6 * noise:
-            details[0] = min(details[0], noise)
+        if min(details[:2]) < level / 2:
             break
-        if lowest > wanted and (count < 7 or 2 * details[0] < max(details[:7])):
-            if details[0] > _threshold(n) * noise:
+        if lowest > wanted and (step > 0.4 * n**0.2 or 2 * details[0] < max(details[:7])):
+            if details[0] > level:
                 return 0.0  # The shape is as fine as the rounding lets it be.
             break
         if lowest > wanted or exhausted(pairs, g, details[0], details[min(4, count - 1)]):
@@ -51,15 +50,9 @@ def by_curvature(pairs: Pairs, ties: Ties, edges: list[float]) -> float:
                 details, g = details[start:], g * _ROOT2**start
             noise = max(noise, details[0])
             break
-        wanted /= 4
+        top, wanted = 2.5 * n**0.2, wanted / 4
 
     size = max(min(rest * rest * 3 * PEAK / noise, n), 2)  # As many independent values.
-    if ties.piles:  # However smooth the rest is, a pile's mass must stay near the pile.
-        widest = _WIDEST_AT_A_PILE
-    elif len(edges) == 2:
-        widest = min(_WIDEST_BETWEEN * (edges[1] - edges[0]) / pairs.unit, 10.0)
-    else:
-        widest = _WIDEST_AT_AN_EDGE if edges else 1.0
     widest *= math.pow(n / size, 0.2)
     level = _threshold(size) * noise
     for i in range(1, len(details)):
@@ -68,6 +61,15 @@ def by_curvature(pairs: Pairs, ties: Ties, edges: list[float]) -> float:
             along = math.log(level / below) / math.log(details[i] / below)
             return min(g * math.pow(_ROOT2, i - 1 + along) / _pilot_ratio(size), widest)
     return widest
+
+
+def _widest(pairs: Pairs, ties: Ties, edges: list[float]) -> float:
+    """The bandwidth for a sample that shows no curvature."""
+    if ties.piles:  # However smooth the rest is, a pile's mass must stay near the pile.
+        return _WIDEST_AT_A_PILE
+    if len(edges) == 2:
+        return min(_WIDEST_BETWEEN * (edges[1] - edges[0]) / pairs.unit, 10.0)
+    return _WIDEST_AT_AN_EDGE if edges else 1.0
 
 
 def _pilot_ratio(n: float) -> float:
@@ -87,16 +89,12 @@ def _details(
 ) -> list[float]:
     """The unexplained detail at `count` scales, which rise from `g` by √2."""
     details = [row[2] for row in pairs.ladder(4, g, _ROOT2, count)]
-    features = [(at, _PILE) for at in ties.piles]
-    features += [(at, kind) for kind in (_JUMP, _KINK, _PILE) for at in edges]
-    if not features:
-        return details
-    ends, piles = len(edges), len(ties.piles)
-    for i, powers in enumerate(pairs.explained(np.array(features), g, _ROOT2, count).tolist()):
-        known, kinks = sum(powers[: piles + ends]), sum(powers[piles + ends : piles + 2 * ends])
-        details[i] -= known + (1 - _KINK_LEFT) * kinks
-        if (share := min(2 * math.log2(fine / g) - i, 1)) > 0:
-            # A pole at a bound has detail at every scale too, and looks much like a pile.
-            pole = sum(powers[piles + 2 * ends :])
-            details[i] -= share * (pole + _KINK_LEFT * kinks + 0.02 * sum(powers[piles:]))
+    if edges or ties.piles:
+        rungs = 2 * math.log2(fine / g)
+        for i, (known, kinks, poles) in enumerate(
+            pairs.explained(edges, ties.piles, g, _ROOT2, count)
+        ):
+            details[i] -= known + (1 - _KINK_LEFT) * kinks
+            if i < rungs:  # A pole has detail at every scale too, nearly all like a pile's.
+                details[i] -= min(rungs - i, 1) * (1.02 * poles + (_KINK_LEFT + 0.02) * kinks)
     return details

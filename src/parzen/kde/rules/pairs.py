@@ -1,6 +1,7 @@
 """What every data-driven rule asks of a sample: Gaussian sums over its pairs of values."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -42,33 +43,37 @@ class Pairs:
     ) -> list[list[float]]:
         """The means of φ⁽ʳ⁾((xᵢ − xⱼ)/h) over all i and j, for each even r up to `order`.
 
-        There is a row for each of `count` bandwidths, which rise from `h` by `factor`.
+        There is a row for each of `count` bandwidths, which rise from `h` by `factor`. The cells must
+        resolve `h`. At half of `least`, the means are still good to 0.1 % of what noise adds.
         """
-        if h < self.least and not self.resolves(h):
-            raise self.refusal or ValueError
         widths = h * (self.unit / self.cells.width)
         if (widest := widths * factor ** (count - 1)) >= self._reach:
-            # No rule goes much past 3 standard deviations, unless it climbs to find a root.
-            widest = max(2 * widest, 3 * self.n**0.2 * (self.unit / self.cells.width))
             octaves = max(math.frexp(widest / pairs.LEAST_WIDTHS)[1], 1)
             self._tables = pairs.distances(self.cells, self.weight, octaves)
             self._reach = math.ldexp(pairs.LEAST_WIDTHS, octaves)
-        out = np.zeros((count, order // 2 + 1))
+        out = np.empty((count, order // 2 + 1))
         pairs.gaussian_sums(self._tables, widths, factor, out)
         return out.tolist()
 
     def sums(self, order: int, h: float) -> list[float]:
         """Those means at one bandwidth, for r = `order` and `order` + 2."""
+        if not self.resolves(h):
+            raise self.refusal or ValueError
         return self.ladder(order + 2, h)[0][-2:]
 
-    def explained(self, features: FloatArray, h: float, factor: float, count: int) -> FloatArray:
-        """What piles, jumps and kinks at known places add to the ladder's means for r = 4."""
-        sd = h * self.unit
-        return pairs.explained_power(self.cells, self.weight, features, sd, factor, count)
+    def explained(
+        self, edges: list[float], piles: Iterable[float], h: float, factor: float, count: int
+    ) -> list[list[float]]:
+        """What `explained_power` finds in the ladder's means for r = 4."""
+        places, scales = np.array([*edges, *piles]), (h * self.unit, factor, count)
+        return pairs.explained_power(self.cells, self.weight, places, len(edges), *scales).tolist()
 
     def mass_beyond(self, end: float, h: float) -> float:
         """The share of the plain estimate that lies past `end`, which is beyond all the values."""
-        return pairs.mass_beyond(*self.cells, end, h * self.unit) / self.weight
+        total, sd = self.sample.summary, h * self.unit
+        if max(total.low - end, end - total.high) > 5 * sd:
+            return 0.0
+        return pairs.mass_beyond(*self.cells, end, sd) / self.weight
 
     def roughness(self, derivative: int, h: float) -> float:
         """Estimate the integral of the density's squared `derivative`, with pilot bandwidth `h`."""
@@ -93,7 +98,7 @@ class Pairs:
     def resolves(self, h: float) -> bool:
         """Whether the sample has cells fine enough for `h`. Only a sketch may not."""
         if h < self.least and not self.refusal:
-            self._bin(h / 4)
+            self._bin(h / 2)
         return h >= self.least
 
     def no_solution(self, rule: str, reason: str) -> ValueError:

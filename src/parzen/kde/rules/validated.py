@@ -18,10 +18,11 @@ _ROOT2 = math.sqrt(2)
 
 def by_validation(pairs: Pairs, ties: Ties) -> float | None:
     """The bandwidth, or None if ties leave cross-validation without a sound minimum."""
+    spread = _steady_spread(pairs)
     if not (best := _best_minimum(pairs, ties.step / pairs.unit)):
         return None
     (score, rival), n = best, pairs.n
-    guess = max(0.87 * _steady_spread(pairs) * n**-0.2, pairs.least)
+    guess = max(0.87 * spread * n**-0.2, pairs.least)
     if rival < guess:
         (near,), (wide,) = pairs.ladder(0, guess, _ROOT2, 2)
         gain = _score(near, wide, guess, n) - score
@@ -37,7 +38,7 @@ def by_validation(pairs: Pairs, ties: Ties) -> float | None:
             evidence = (gain * n) ** 2 / (_ROOT2 * wide / guess * apart)
             guess *= (rival / guess) ** (evidence / (evidence + _HALFWAY**2))
     pilot = max(1.25 * guess * n ** (2 / 35), 0.75 * ties.step / pairs.unit)
-    return 0.94 * best_for(n, pairs.roughness(2, pilot))
+    return 0.94 * best_for(n, abs(pairs.ladder(4, pilot)[0][2]) / pilot**5)
 
 
 def _best_minimum(pairs: Pairs, step: float) -> tuple[float, float] | None:
@@ -48,8 +49,8 @@ def _best_minimum(pairs: Pairs, step: float) -> tuple[float, float] | None:
     n, depth = pairs.n, patience(pairs.n)
     wanted, noise = 0.65 / depth, 1.3 * 3 * PEAK / n
     while True:
-        pairs.resolves(max(wanted, 0.75 * step))
-        lowest = max(wanted, 0.75 * step, pairs.least)
+        pairs.resolves(2 * max(wanted, 0.75 * step))  # The lowest rungs need be only rough.
+        lowest = max(wanted, 0.75 * step, pairs.least / (1 if pairs.refusal else 2))
         count = int(4 - 4 * math.log2(lowest))
         if count < 5:
             return None
