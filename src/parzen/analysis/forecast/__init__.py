@@ -1,0 +1,1 @@
+"""The density of the next return, and a backtest of it."""

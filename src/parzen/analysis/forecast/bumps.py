@@ -1,0 +1,119 @@
+"""The Gaussian bumps that smooth standardised returns, and the risk figures of such bumps.
+
+The bumps lie on the asinh scale, which is linear near 0 and logarithmic far out. So the centre
+keeps its detail, while the sparse tails are smoothed more, and fall off slowly past the last value.
+
+A backtest needs thousands of these estimates, and a few figures of each. It takes those straight
+from the defining sums, which is quicker than building each estimate.
+"""
+
+import math
+
+import numpy as np
+
+from parzen._engine.jit import compiled
+from parzen._utils.typedefs import FloatArray
+
+_ROOT_HALF, _PEAK = math.sqrt(0.5), 1 / math.sqrt(2 * math.pi)
+
+
+@compiled
+def bumps(values: FloatArray) -> tuple[FloatArray, float]:
+    """The centres and the bandwidth, by Scott's rule, of a KDE of asinh(values).
+
+    The centres are drawn towards their mean, so that smoothing adds no variance.
+
+    Jones, M. C. (1991). On correcting for variance inflation in kernel density estimation.
+    Comput. Statist. Data Anal. 11(1), 3-15.
+    """
+    size, centres, mean, variance = values.size, np.empty(values.size), 0.0, 0.0
+    for i in range(size):
+        # This is asinh at a third of the cost, with an absolute error of 1e-16.
+        centres[i] = math.copysign(
+            math.log(abs(values[i]) + math.sqrt(values[i] ** 2 + 1)), values[i]
+        )
+        mean += centres[i]
+    mean /= size
+    for i in range(size):
+        variance += (centres[i] - mean) ** 2
+    share = size**-0.2
+    for i in range(size):
+        centres[i] = mean + (centres[i] - mean) * math.sqrt(1 - share**2)
+    return centres, share * math.sqrt(variance / size)
+
+
+@compiled
+def cdf_at(centres: FloatArray, bw: float, at: float) -> float:
+    """The share of the bumps' mass below `at`."""
+    total = 0.0
+    for centre in centres:
+        total += _normal_cdf((at - centre) / bw)
+    return total / centres.size
+
+
+@compiled
+def quantile(centres: FloatArray, bw: float, p: float, guess: float) -> float:
+    """Invert the cdf at p ≤ 0.5 by Halley's method, halving a bracket where that fails."""
+    low, high, at, reach = -math.inf, math.inf, guess, _reach(p)
+    stride = bw
+    for _ in range(200):
+        excess, slope, bend = -p * centres.size, 0.0, 0.0
+        for centre in centres:
+            if centre < at + reach * bw:
+                u = (at - centre) / bw
+                height = _normal_pdf(u)
+                excess, slope, bend = excess + _normal_cdf(u), slope + height, bend - u * height
+        step = -excess / slope
+        if abs(step) < 0.5 and abs(step * bend) < slope:
+            step /= 1 + step * bend / (2 * slope)
+            if abs(step) < 0.005:  # The error that is left is about the cube of this.
+                return at + step * bw
+        low, high = (at, high) if excess < 0 else (low, at)
+        if abs(step * bw) < stride and low < at + step * bw < high:
+            at += step * bw
+        elif high - low < math.inf:
+            at = (low + high) / 2
+            if high - low < 1e-9 * bw:
+                break
+        else:
+            at -= math.copysign(stride, excess)
+            stride *= 2
+    return at
+
+
+@compiled
+def tail_mean(centres: FloatArray, bw: float, p: float, edge: float) -> float:
+    """The mean below `edge`, which is the quantile at `p`."""
+    total, top = 0.0, edge + _reach(p) * bw
+    for centre in centres:
+        if centre < top:
+            u = (edge - centre) / bw
+            total += (centre - edge) * _normal_cdf(u) - bw * _normal_pdf(u)
+    return edge + total / (p * centres.size)
+
+
+@compiled
+def sinh_tail_mean(centres: FloatArray, bw: float, p: float, edge: float) -> float:
+    """As `tail_mean`, for the sinh of the variable: a difference of two lognormals' means."""
+    total, top = 0.0, edge + _reach(p) * bw
+    for centre in centres:
+        if centre < top:
+            u, growth = (edge - centre) / bw, math.exp(centre)
+            total += _normal_cdf(u - bw) * growth - _normal_cdf(u + bw) / growth
+    return total * math.exp(bw**2 / 2) / (2 * p * centres.size)
+
+
+@compiled
+def _reach(p: float) -> float:
+    """Bumps this many bandwidths above a quantile add under a millionth of `p` to its tail."""
+    return math.sqrt(-2 * math.log(1e-5 * p))
+
+
+@compiled
+def _normal_cdf(u: float) -> float:
+    return math.erfc(-u * _ROOT_HALF) / 2
+
+
+@compiled
+def _normal_pdf(u: float) -> float:
+    return _PEAK * math.exp(-u * u / 2)

@@ -1,0 +1,87 @@
+"""Check that a caller's values are returns that can be forecast."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from parzen._utils import checks
+from parzen._utils.errors import InputError, Option
+from parzen.data.dates import spell_date
+from parzen.data.frames import as_series
+from parzen.data.series import Series
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+FEWEST_RETURNS = 100
+FEWEST_MOVES = 20  # Returns in a window that are not zero.
+_PERSISTENCE = 0.9  # Prices have a lag-one autocorrelation near 1, and returns one near 0.
+
+
+def as_returns(returns: ArrayLike, nan_policy: str) -> Series:
+    """Finite returns, oldest first."""
+    omit = checks.choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit"
+    series = as_series(returns)
+    if not np.isfinite(series.values).all():
+        if (infinite := np.isinf(series.values)).any():
+            raise ValueError(
+                f"The return at {place(series, int(infinite.argmax()))} is infinite, as after a "
+                "price of 0. Correct it, or remove it."
+            )
+        missing = np.isnan(series.values)
+        if not omit:
+            raise InputError(
+                f"{missing.sum():,} of the {len(series):,} returns are missing (the first is at "
+                f"{place(series, int(missing.argmax()))}). Give ",
+                Option("nan_policy", "omit"),
+                " to leave them out.",
+            )
+        kept, dropped = series[~missing], series.dropped + int(missing.sum())
+        series = Series(kept.values, kept.dates, kept.name, dropped, kept.kind)
+    if len(series) < FEWEST_RETURNS:
+        raise ValueError(
+            f"The history is too short: a forecast needs at least {FEWEST_RETURNS} returns, "
+            f"but there are {len(series)}. Give a longer history."
+        )
+    return series
+
+
+def check_windows(series: Series, window: int, count: int) -> None:
+    """Refuse prices, and any of the first `count` windows that has almost nothing but zeros."""
+    moves = np.concatenate([[0], np.cumsum(series.values != 0)])
+    moves = (moves[window:] - moves[:-window])[:count]
+    if moves.min() < FEWEST_MOVES:
+        first = int((moves < FEWEST_MOVES).argmax())
+        raise InputError(
+            f"Of the {window:,} returns up to {place(series, first + window - 1)}, all but "
+            f"{moves[first]} are zero, and a forecast needs {FEWEST_MOVES} that are not. Leave out "
+            "the days without trading, or give a longer ",
+            Option("window", bare=True),
+            ".",
+        )
+    x = series.values / np.abs(series.values).max()
+    if x.min() >= 0:
+        sign = "none is negative"
+    elif x[1:] @ x[:-1] > _PERSISTENCE * (x @ x):
+        sign = "each is close to the one before"
+    else:
+        return
+    raise ValueError(
+        f"These values look like prices, not returns: {sign}. Take their log returns first."
+    )
+
+
+def as_levels(levels: float | Iterable[float]) -> tuple[float, ...]:
+    """Distinct levels of value at risk, in rising order."""
+    given = checks.real_array(list(levels) if isinstance(levels, Iterable) else levels, "levels")
+    if not given.size:
+        raise InputError(Option("levels", bare=True), " is empty. Give one, such as 0.99.")
+    return tuple(sorted({checks.level(level, "levels") for level in given.ravel().tolist()}))
+
+
+def place(series: Series, index: int) -> str:
+    """A value's date, or else its position."""
+    return f"position {index}" if series.dates is None else spell_date(series.dates[index])

@@ -1,0 +1,117 @@
+"""Each method's figures for every day, from the window of returns that ends the day before."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from parzen._engine.jit import compiled, frozen
+from parzen._utils.threads import blocks, map_threads
+from parzen._utils.typedefs import FloatArray
+from parzen.analysis.forecast.bumps import bumps, cdf_at, quantile, sinh_tail_mean, tail_mean
+from parzen.analysis.forecast.volatility import fit_filter
+from parzen.estimate.fit import fit
+from parzen.models.bells import Normal
+
+T_REFIT = 20  # Days between two fits of the t, each of which costs as much as several forecasts.
+_BLOCK_VALUES = 1 << 17  # The windows of one block of days hold this many values in all.
+
+
+class Daily(NamedTuple):
+    """Losses, with a row for each level and a column for each day."""
+
+    value_at_risk: FloatArray
+    expected_shortfall: FloatArray
+
+
+def forecasts(returns: FloatArray, window: int, levels: FloatArray) -> tuple[Daily, FloatArray]:
+    """The figures of `forecast`, refitted each day, and its cdf at each day's return."""
+    shares = frozen(1 - levels)
+    figures = _by_block(lambda part: _forecasts(frozen(part), window, shares), returns, window)
+    return Daily(*np.split(figures[:-1], 2)), figures[-1]
+
+
+@compiled
+def _forecasts(returns: FloatArray, window: int, shares: FloatArray) -> FloatArray:
+    figures = np.empty((2 * shares.size + 1, returns.size - window))
+    edges = np.zeros(shares.size)  # Each day's quantiles are the next day's first guess.
+    for day in range(returns.size - window):
+        fitted = fit_filter(returns[day : day + window])
+        scale = fitted.unit * fitted.scales[-1]
+        centres, bw = bumps(fitted.residuals)
+        for k in range(shares.size):
+            edges[k] = quantile(centres, bw, shares[k], edges[k])
+            figures[k, day] = -scale * math.sinh(edges[k])
+            figures[shares.size + k, day] = -scale * sinh_tail_mean(
+                centres, bw, shares[k], edges[k]
+            )
+        figures[-1, day] = cdf_at(centres, bw, math.asinh(returns[day + window] / scale))
+    return figures
+
+
+def unfiltered(returns: FloatArray, window: int, levels: FloatArray) -> dict[str, Daily]:
+    """The figures of the plain KDE, the window's own values, and the normal."""
+    normal = Normal()
+    standard = np.concatenate([normal.value_at_risk(levels), normal.expected_shortfall(levels)])
+
+    def block(part: FloatArray) -> FloatArray:
+        windows = np.sort(sliding_window_view(part[:-1], window))
+        units = np.maximum(-windows[:, 0], windows[:, -1])  # So that no square overflows.
+        windows /= units[:, None]
+        sds = windows.std(axis=1)
+        kde = _kde(windows, _nrd0(windows, sds), frozen(1 - levels))
+        bell = np.outer(standard, sds) - windows.mean(axis=1)
+        return np.asarray(np.concatenate([kde, _historical(windows, 1 - levels), bell]) * units)
+
+    figures = np.split(_by_block(block, returns, window), 3)
+    names = "kde", "historical", "normal"
+    return {name: Daily(*np.split(rows, 2)) for name, rows in zip(names, figures, strict=True)}
+
+
+def _nrd0(windows: FloatArray, sds: FloatArray) -> FloatArray:
+    """Silverman's rule for each sorted row."""
+    size = windows.shape[1]
+    before, along = np.divmod(np.array([1, 3]) * (size - 1), 4)
+    quartiles = windows[:, before] + along / 4 * (windows[:, before + 1] - windows[:, before])
+    sds, iqrs = sds * math.sqrt(size / (size - 1)), quartiles[:, 1] - quartiles[:, 0]
+    return np.asarray(0.9 * size**-0.2 * np.where(iqrs > 0, np.minimum(sds, iqrs / 1.34), sds))
+
+
+@compiled
+def _kde(windows: FloatArray, bandwidths: FloatArray, shares: FloatArray) -> FloatArray:
+    figures = np.empty((2 * shares.size, len(windows)))
+    for day in range(len(windows)):
+        values, bw = windows[day], bandwidths[day]
+        for k in range(shares.size):
+            edge = quantile(values, bw, shares[k], values[int(shares[k] * values.size)])
+            figures[k, day] = -edge
+            figures[shares.size + k, day] = -tail_mean(values, bw, shares[k], edge)
+    return figures
+
+
+def _historical(windows: FloatArray, shares: FloatArray) -> FloatArray:
+    """The same figures as `compare` gives, for each sorted row."""
+    counts = shares * windows.shape[1]
+    lasts = np.ceil(counts * (1 - 1e-11)).astype(np.intp) - 1  # 1 − 0.99 is a shade over 0.01.
+    excess = [(windows[:, [last]] - windows[:, :last]).sum(axis=1) for last in lasts]
+    losses = -windows[:, lasts].T
+    return np.concatenate([losses, losses + np.array(excess) / counts[:, None]])
+
+
+def student(returns: FloatArray, window: int, levels: FloatArray) -> Daily:
+    """The figures of the t, refitted every `T_REFIT` days."""
+    days = returns.size - window
+    fits = [fit(returns[day : day + window], "t") for day in range(0, days, T_REFIT)]
+    figures = np.array([(t.value_at_risk(levels), t.expected_shortfall(levels)) for t in fits])
+    return Daily(*np.repeat(figures, T_REFIT, axis=0)[:days].transpose(1, 2, 0))
+
+
+def _by_block(
+    figures: Callable[[FloatArray], FloatArray], returns: FloatArray, window: int
+) -> FloatArray:
+    """Join the columns that `figures` gives for each block of days and the window before it."""
+    days = blocks(slice(0, returns.size - window), max(_BLOCK_VALUES // window, 1))
+    parts = [returns[block.start : block.stop + window] for block in days]
+    return np.concatenate(map_threads(figures, parts), axis=1)
