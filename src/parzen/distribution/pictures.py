@@ -36,7 +36,7 @@ class TimedOptions(Style, total=False):
     label: str | None
     band: Band
     hdr: float | None
-    modes: bool
+    modes: bool | float
     kernels: bool
     counts: bool
 
@@ -50,7 +50,7 @@ class EstimatePictures(Plottable):
         *,
         band: Band = False,
         hdr: float | None = None,
-        modes: bool = False,
+        modes: bool | float = False,
         kernels: bool = False,
         **options: Unpack[PlotOptions],
     ) -> Axes:
@@ -64,8 +64,8 @@ class EstimatePictures(Plottable):
             Add a 95 % confidence band, or a pointwise one at the level given.
         hdr : float, optional
             Shade the highest-density region that holds this mass.
-        modes : bool
-            Mark the peaks.
+        modes : bool or float
+            Mark the peaks: all of them, or those of at least this prominence.
         kernels : bool
             For a KDE of up to 200 values, draw each one's scaled kernel under their sum.
         **options
@@ -85,7 +85,7 @@ class EstimatePictures(Plottable):
         cumulative: bool,
         band: Band = False,
         hdr: float | None = None,
-        modes: bool = False,
+        modes: bool | float = False,
         kernels: bool = False,
         **style: Any,
     ) -> list[Mark]:
@@ -101,7 +101,7 @@ class EstimatePictures(Plottable):
         if hdr is not None:
             marks.append(_region(self, x, checks.share(hdr, "hdr"), height))
         if modes:
-            marks.append(_peaks(self, x, height))
+            marks.append(_peaks(self, x, height, 0 if modes is True else modes))
         return marks
 
     def _kernels(self, x: FloatArray) -> list[Mark]:
@@ -160,7 +160,7 @@ def _region(estimate: Any, x: FloatArray, mass: float, height: Any) -> Area:
     return Area(x, np.where(inside, height(x), np.nan), label=label)
 
 
-def _peaks(estimate: Any, x: FloatArray, height: Any) -> Points:
-    peaks = estimate.modes()
+def _peaks(estimate: Any, x: FloatArray, height: Any, prominence: float) -> Points:
+    peaks = estimate.modes(prominence=prominence)
     peaks = peaks[(x[0] <= peaks) & (peaks <= x[-1])]
     return Points(peaks, height(peaks) if peaks.size else peaks, label="Modes")

@@ -108,6 +108,6 @@ def _spike(dist: Plottable, curve: Any) -> tuple[float, float, float]:
         rest = y[y < peak].max(initial=0) if np.sum(y == peak) == 1 else peak
     else:  # A Gaussian has all but vanished at four times its half-width at half height.
         reach = 4 * np.abs(x[y >= peak / 2] - pile).max()
-        rest = y[np.abs(x - pile) > reach].max(initial=0)
+        rest = y[np.abs(x - pile) > reach].max(initial=0) if reach < np.ptp(x) / 10 else peak
     # The rest starts under the spike, and may be higher there than where it comes out.
     return 2.5 * rest if share > 0.4 and rest > 1e-4 * peak else 1.05 * peak, pile, share

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -83,10 +84,11 @@ def words(ax: Axes, marks: Iterable[Mark]) -> None:
 
 
 def _beside(ax: Axes, text: str, x: Any, y: float, color: Any) -> None:
-    on_right = ax.transData.transform((as_numbers(ax, x), y))[0] > ax.bbox.intervalx.mean()
-    side, align = (-6, "right") if on_right else (6, "left")
+    across, up = (ax.transData - ax.transAxes).transform((as_numbers(ax, x), y))
+    side, align = (-6, "right") if across > 0.5 else (6, "left")
     looks = {"textcoords": "offset points", "ha": align, "va": "center", "color": color}
-    _write(ax, text, [(side, -11 * row) for row in range(6)], xy=(x, y), **looks)
+    places = [(side, 11 * row * (-1 if up > 0.5 else 1)) for row in range(int(up < 0.04), 6)]
+    _write(ax, text, places, xy=(x, y), **looks)
 
 
 def _at_edge(ax: Axes, mark: Beyond) -> None:
@@ -117,6 +119,7 @@ def _write(ax: Axes, text: str, places: list[Any], **looks: Any) -> None:
             return
         costs.append(box.count_overlaps(obstacles.boxes))
     note.xyann = places[np.argmin(costs)]
+    note.set_bbox({"facecolor": ax.get_facecolor(), "alpha": 0.8, "linewidth": 0, "pad": 1})
 
 
 def legend(ax: Axes) -> None:
@@ -148,6 +151,8 @@ def legend(ax: Axes) -> None:
                 return
         ax.set_ylim(held, auto=True)
     drawn = made(loc="upper left", bbox_to_anchor=(1.12 if ax.child_axes else 1, 1))
+    for text in drawn.texts:
+        text.set_text(textwrap.fill(text.get_text(), 22, break_long_words=False))
     if not (figure := ax.figure.figure).get_layout_engine():  # Nothing else will make room for it.
         place, over = ax.get_position(), drawn.get_window_extent().x1 / figure.bbox.width - 1
         ax.set_position(

@@ -85,15 +85,22 @@ def needed(dist: Distribution, window: Window = BLANK) -> Span:
             raise _nothing_positive()
         values, n = np.log(values) if log else values, getattr(dist, "n", values.size)
         low, high = bulk(values, counts, n, upper - lower, window.coarse)
-        # Past the outermost values, leave the curve room to come down.
-        feet = _quantiles(dist, np.array([0.005 / n, 1 - 0.005 / n]).clip(1e-9, 1 - 1e-9), log)
-        room = (0.4 if log else 2) * (upper - lower) + 0.05 * (high - low)
+        width = max(upper - lower, (high - low) / 20)
+        room = (0.4 if log else 2) * width
         ends = (
-            np.clip(feet[0], low - room, low) if low <= values[0] else low,
-            np.clip(feet[1], high, high + room) if high >= values[-1] else high,
+            _foot(dist, low, -room, width, log) if low <= values[0] else low,
+            _foot(dist, high, room, width, log) if high >= values[-1] else high,
         )
     low, high = np.exp(ends) if log else ends
     return float(low), float(high)
+
+
+def _foot(dist: Distribution, last: float, room: float, width: float, log: bool) -> float:
+    """Where the curve has come down, within `room` past the last value."""
+    at = last + room * np.linspace(0, 1, 33)
+    x = np.exp(at) if log else at
+    down = dist._pdf(x) * (x if log else 1) * width < 0.002
+    return float(at[down.argmax() if down.any() else -1])
 
 
 def bulk(values: FloatArray, counts: FloatArray, n: int, least_iqr: float, coarse: bool) -> Span:

@@ -12,7 +12,7 @@ import numpy as np
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.text import TextTable, figure, percent
-from parzen.data.split import title
+from parzen.data.labels import title
 from parzen.distribution.pictures import TimedPictures
 from parzen.plot import hidden, times, views
 from parzen.plot.chart import INK, Area, Axis, Bars, Beyond, Chart, Line, Mark, Points, Rug, palette
@@ -49,7 +49,7 @@ class GroupOptions(TypedDict, total=False):
     rug: bool
     band: Band
     hdr: float | None
-    modes: bool
+    modes: bool | float
     counts: bool
     levels: ArrayLike
     marginals: bool
