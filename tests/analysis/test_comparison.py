@@ -95,7 +95,9 @@ def test_counts_equal_repeated_rows():
 
 def test_weights_are_relative(returns, study):
     x = np.asarray(returns)
-    padded = pz.compare([*x, -9, math.nan], weights=[2] * x.size + [0, 2], nan_policy="omit")
+    padded = pz.compare(
+        [*x, -9, math.nan], weights=[2] * x.size + [0, 2], nan_policy="omit", returns="log"
+    )
     assert padded.historical == study.historical
     assert "Missing values left out: 1." in padded.notes()
     weights = 0.999 ** np.arange(x.size)

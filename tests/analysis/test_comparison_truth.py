@@ -34,7 +34,7 @@ def returns():
 
 @pytest.fixture(scope="module")
 def study(returns):
-    return pz.compare(returns, returns="log", value=1e6)
+    return pz.compare(returns, value=1e6)
 
 
 def test_claims_are_judged_by_their_upper_tail():
@@ -91,11 +91,12 @@ def test_a_level_spelled_as_a_tail_share_is_refused(returns):
     [
         column("datasets", "faithful", "waiting"),
         np.r_[pz.Normal().sample(500, 0), pz.Normal(3.2).sample(500, 1)],
+        np.r_[pz.Normal().sample(1900, 0), pz.Normal(8).sample(100, 1)],
         np.r_[np.zeros(610), pz.Normal().sample(390, 0)],
         np.r_[np.zeros(610), np.random.default_rng(0).poisson(6, 390)],
         np.arange(200) % 2,
     ],
-    ids=["geyser", "close peaks", "zeros", "zeros among counts", "two values"],
+    ids=["geyser", "close peaks", "small peak", "zeros", "zeros among counts", "two values"],
 )
 def test_none_fits_peaks_or_piles(x):
     result = pz.compare(x)
@@ -150,6 +151,23 @@ def test_the_study_tells_the_right_story(study):
     assert [*study.models] == BELLS
 
 
+def test_a_pandas_index_dates_the_extremes(returns):
+    summary = pz.compare(returns.to_pandas()[::-1], []).summary
+    assert (summary.first_date, summary.lowest_date) == ("1981-01-05", "1987-10-19")
+
+
+def test_the_yardstick_is_the_automatic_estimate():
+    x = np.r_[np.zeros(300), np.random.default_rng(0).gamma(2, size=700)]
+    result = pz.compare(x)
+    assert result.yardstick.risk[1].quantile == pz.fit(x).ppf(0.99)
+    assert result.yardstick.ks_distance < 0.02  # The pile at 0 is no gap.
+    assert result.tables()[0].rows[1][0] == "fit(x)"
+
+
+def test_spikes_at_round_numbers_are_not_peaks():
+    assert len(pz.compare(column("AER", "CPS1988", "wage"), []).summary.peaks) == 1
+
+
 def test_log_returns_are_labelled_with_the_share_lost():
     x = np.r_[pz.Normal(0, 0.02).sample(99, 0), -0.505]
     result = pz.compare(x, returns="log")
@@ -168,7 +186,7 @@ def test_money_is_the_mean_share_lost(study, returns):
     assert study.tables()[-1].rows[0][3] == "24,525"
     simple = pz.compare(np.asarray(returns), "t", value=100).historical[0]
     assert simple.expected_shortfall_money == 100 * simple.expected_shortfall
-    short = pz.compare(returns, ["normal", "t"], tail="upper", returns="log", value=1).entries
+    short = pz.compare(returns, ["normal", "t"], tail="upper", value=1).entries
     assert short[1].risk[0].expected_shortfall_money > short[1].risk[0].expected_shortfall
     assert short[2].risk[0].expected_shortfall_money == math.inf
     with pytest.raises(ValueError, match="needs returns"):

@@ -189,6 +189,8 @@ def test_standard_errors_of_the_normal_and_of_models_with_none():
         ([1, 2, 3], stats.poisson, {}, TypeError, "continuous distribution"),
         ([1, 2, 3], stats.gamma(2), {}, TypeError, "without its parameters"),
         ([1, 2, 3], "t", {"threshold": 2}, ValueError, 'applies only to family="gpd"'),
+        ([1, 2, 3], None, {"tail": "upper"}, ValueError, "applies only to"),
+        ([1, 2, 3], "gamma", {"bounds": (0, 9)}, ValueError, "applies only with no family"),
         (range(99), "gpd", {"threshold": 95}, ValueError, "has 3 beyond 95"),
         (range(99), "gpd", {"threshold": 500}, ValueError, "has 0 beyond 500"),
         (range(5), "gpd", {}, ValueError, "needs 10 values"),

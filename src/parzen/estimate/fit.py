@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
 from parzen._utils.errors import InputError, Option
 from parzen._utils.threads import takes_workers
 from parzen.distribution.timed import takes_times
 from parzen.models.fitting import family_of, fit_family
 from parzen.sample import as_sample
+from parzen.sample.domain import given_domain
+from parzen.spline.fit import fit_spline
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from parzen.models.pareto import ParetoTail
     from parzen.sample import Sample
     from parzen.sample.sketch.sketch import Sketch
+    from parzen.spline.result import SplineDensity
 
     Values = ArrayLike | Sketch | Sample
 
@@ -33,7 +36,25 @@ class _Common(TypedDict, total=False):
 
 
 @overload
-def fit(x: Times, family: str | rv_continuous, **common: Unpack[_Common]) -> Timed: ...
+def fit(
+    x: Times,
+    family: str | rv_continuous | None = None,
+    *,
+    bounds: tuple[Any, Any] | None = None,
+    period: Any = None,
+    threshold: Any = None,
+    tail: Tail | None = None,
+    **common: Unpack[_Common],
+) -> Timed: ...
+@overload
+def fit(
+    x: Values,
+    family: None = None,
+    *,
+    bounds: tuple[float | None, float | None] | None = None,
+    period: float | None = None,
+    **common: Unpack[_Common],
+) -> SplineDensity: ...
 @overload
 def fit(
     x: Values, family: Literal["normal", "robust-normal"], **common: Unpack[_Common]
@@ -61,6 +82,8 @@ def fit(
     x: Values | Times,
     family: str | rv_continuous | None = None,
     *,
+    bounds: tuple[float | None, float | None] | None = None,
+    period: float | None = None,
     threshold: float | None = None,
     tail: Tail | None = None,
     weights: ArrayLike | None = None,
@@ -68,18 +91,25 @@ def fit(
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
     model: str | None = None,
-) -> Model | Timed:
-    """Fit a distribution to a sample.
+) -> SplineDensity | Model | Timed:
+    """Estimate the true density of a sample, with no family assumed; or fit a named family.
 
     Parameters
     ----------
     x : array_like, Series, Sketch or Dask array
-        Real numbers. Most families need the values themselves, in memory.
+        Real numbers, timestamps or durations. Most families need the values themselves, in memory.
     family : str or scipy.stats distribution, optional
+        With none, an adaptive spline for the log density chooses its own smoothness, and sees
+        rounding, piles and natural bounds for itself. A family is
         ``"normal"``, ``"robust-normal"``, ``"t"`` or ``"skew-t"``; ``"lognormal"``, ``"gamma"``,
         ``"weibull"`` or ``"exponential"``, which start at 0; ``"gpd"``, a generalised Pareto tail
         on the sample's body; or any continuous distribution of `scipy.stats`. The robust normal
         takes the median and the MAD. The others maximise the likelihood, in any units.
+    bounds : (float or None, float or None), optional
+        With no family, keep all the mass in this interval. ``(None, None)`` rules out the
+        natural bounds at 0 and 1.
+    period : float, optional
+        With no family, the values lie on a circle of this length, such as 360 or 24.
     threshold : float, optional
         For ``"gpd"``, the value at which the tail starts. The default leaves n^(2/3) values
         beyond it, but no more than a tenth of them and no fewer than 10.
@@ -99,8 +129,8 @@ def fit(
 
     Returns
     -------
-    Model
-        A distribution with `params` and `standard_errors`.
+    SplineDensity, or a Model if a family is named
+        A distribution. A model has `params` and `standard_errors`.
 
     Raises
     ------
@@ -111,19 +141,29 @@ def fit(
     Examples
     --------
     >>> import parzen as pz
-    >>> t = pz.fit(pz.log_returns(pz.datasets.sp500()), "t")
+    >>> returns = pz.log_returns(pz.datasets.sp500())
+    >>> round(pz.fit(returns).value_at_risk(0.95), 3)
+    0.015
+    >>> t = pz.fit(returns, "t")
     >>> round(t.params["df"], 1), round(t.standard_errors["df"], 1)
     (4.0, 0.3)
     """
     if family is not None and model is not None:
         raise InputError("Give ", Option("family"), " or ", Option("model"), ", not both.")
-    record = family_of(model if family is None else family)
+    family = model if family is None else family
+    record = None if family is None else family_of(family)
     options = _given(threshold=threshold, tail=tail)
-    if options and record.covers != "tail":
+    if options and not (record and record.covers == "tail"):
         raise InputError(
             Option(next(iter(options))), " applies only to ", Option("family", "gpd"), "."
         )
-    return fit_family(as_sample(x, weights, counts, nan_policy), record, **options)
+    if record and (limits := _given(bounds=bounds, period=period)):
+        raise InputError(
+            Option(next(iter(limits))),
+            " applies only with no family, as a family has its own support.",
+        )
+    domain, sample = given_domain(bounds, period), as_sample(x, weights, counts, nan_policy)
+    return fit_family(sample, record, **options) if record else fit_spline(sample, domain)
 
 
 def _given(**options: object) -> dict[str, object]:

@@ -205,8 +205,8 @@ def pareto_tail(
     vars(excess).update(_observations=excesses.effective_n)
 
     # The knots crowd towards both ends, where a quantile moves fastest.
-    turns = np.linspace(0, math.pi, int(min(3 * n ** (1 / 3), 1000)))
-    shares = body * (1 - np.cos(turns)) / 2
+    turns = np.linspace(0, math.acos(1 - 2 * body), int(min(3 * n ** (1 / 3), 1000)))
+    shares = (1 - np.cos(turns)) / 2
     knots = np.interp(shares, below - weights / weights.sum() / 2, values).clip(max=start)
     knots[-1] = start
     return ParetoTail(excess, tail, sign * knots[::sign], shares if sign > 0 else 1 - shares[::-1])

@@ -17,12 +17,15 @@ from parzen.analysis.compare.history import History
 from parzen.analysis.compare.records import Adequacy, Entry
 from parzen.analysis.compare.result import Comparison
 from parzen.analysis.compare.risk import Exposure
+from parzen.data.series import Series, return_kind
 from parzen.estimate.density import density
 from parzen.models.families import FAMILIES, Family
 from parzen.models.fitting import family_of, fit_family
 from parzen.models.model import Model
 from parzen.sample import Sample, as_sample
+from parzen.sample.domain import given_domain
 from parzen.sample.rounding import has_ties, rounding
+from parzen.spline.fit import fit_spline
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -97,13 +100,18 @@ def compare(
     >>> result.best, round(result.historical[1].value_at_risk, 4)
     ('t', 0.0248)
     """
+    if density_options.get("period") is not None:
+        raise InputError(
+            "Values on a circle have no tails to compare. Leave out ", Option("period"), "."
+        )
     shares = tuple(dict.fromkeys(map(checks.level, _several(levels))))
     if not shares:
         raise InputError(Option("levels", bare=True), " is empty. Give one, such as 0.99.")
     chosen = None if models is None else [*map(family_of, _several(models))]
     generator = np.random.default_rng(rng)
     sample = as_sample(x, weights, counts, nan_policy)
-    exposure = _exposure(sample, tail, returns or getattr(x, "kind", None), value)
+    known = x.kind if isinstance(x, Series) else None
+    exposure = _exposure(sample, tail, returns or known, value)
     history, lowest = exposure.history, sample.extremes[0]
     kde = density(sample, bw, **density_options)
 
@@ -131,9 +139,14 @@ def compare(
         else:
             entries.append(entry(name, slot, model, model.params))
 
-    estimate = kde
+    try:
+        estimate = fit_spline(sample, given_domain(density_options.get("bounds"), None))
+    except ValueError as error:
+        yardstick = Entry("fit", error=str(error))
+    else:
+        yardstick = entry("fit", None, estimate, {})
     steps = rounding(sample) if has_ties(sample) else None
-    summary = describe(x, history, estimate, steps.step if steps else None)
+    summary = describe(x, history, yardstick.distribution or kde, steps.step if steps else None)
     best = min((e for e in entries if e.aic is not None), key=lambda e: e.aic or 0, default=None)
     adequacy = Adequacy(None, "untested")
     if best and isinstance(best.distribution, Model):
@@ -142,7 +155,7 @@ def compare(
     named_returns = lowest < 0 and "return" in (sample.name or "").lower()
     return Comparison(
         kde=kde,
-        yardstick=Entry("fit"),
+        yardstick=yardstick,
         entries=tuple(entries),
         historical=tuple(exposure.historical(level, drift) for level in shares),
         summary=summary,
@@ -167,10 +180,7 @@ def _several(value: object) -> Iterable[object]:
 def _exposure(sample: Sample, tail: object, returns: object, value: object) -> Exposure:
     low = sample.extremes[0]
     worth = None if value is None else checks.positive(value, "value")
-    kind: ReturnKind | None = None
-    if returns is not None or worth:
-        log = checks.choice(returns or "simple", "returns", ("log", "simple")) == "log"
-        kind = "log" if log else "simple"
+    kind = return_kind(returns or "simple", "returns") if returns is not None or worth else None
     if worth and returns is None and low >= 0:
         raise InputError(
             Option("value"), " needs returns, but no value of ", DATA, " is negative. "

@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from parzen.analysis.compare.records import Description
-from parzen.data.series import _spell as spell_date
-from parzen.sample.rounding import has_ties, piles
+from parzen.data.dates import spell_date
+from parzen.data.frames import own_dates
 
 if TYPE_CHECKING:
     from parzen._utils.typedefs import FloatArray
     from parzen.analysis.compare.history import History
     from parzen.distribution.contract import Distribution
 
-_DIP = 0.8  # Two peaks are distinct if the density between them falls below this share of both.
 _LEAST_PILE = 0.05
 _CELLS = 100
 
@@ -32,7 +31,6 @@ def describe(
             return math.nan
         return history.mean_of(lambda values: ((values - summary.mean) / summary.spread) ** power)
 
-    found = piles(history.given) if has_ties(history.given) else {}
     lower, median, upper = sample.quantiles(0.25, 0.5, 0.75)
     return Description(
         mean=summary.mean,
@@ -45,35 +43,53 @@ def describe(
         upper_quartile=upper,
         highest=summary.high,
         peaks=_peaks(estimate, history.total),
-        piles={value: share for value, share in found.items() if share >= _LEAST_PILE},
+        piles={value: share for value, share in estimate.atoms.items() if share >= _LEAST_PILE},
         step=step,
         **_dates(x, summary.low, summary.high),
     )
 
 
 def _peaks(estimate: Distribution, n: float) -> tuple[float, ...]:
-    """The clear peaks of the density, of which each holds 3 % of the mass and five values."""
-    edges = np.unique(estimate.ppf(np.linspace(0.005, 0.995, _CELLS)))
-    middles = (edges[1:] + edges[:-1]) / 2
-    heights = estimate.pdf(middles)
+    """Broad peaks with a dip between them, or small ones with a wide gap between them.
+
+    Neither counts the spikes at round numbers. A peak must also stand on five values.
+    """
+    quantiles = np.setdiff1d(estimate.ppf(np.linspace(0.005, 0.995, _CELLS)), [*estimate.atoms])
+    least = _CELLS * max(0.02, 5 / n)
+    spread = float(np.ptp(estimate.ppf([0.25, 0.75])))
+    broad, small = _tops(quantiles, 5, 0.75, 0, least), _tops(quantiles, 1, 0.4, spread, least)
+    return max(broad, small, key=len)
+
+
+def _tops(
+    quantiles: FloatArray, half: int, depth: float, width: float, least: float
+) -> tuple[float, ...]:
+    """The peaks, of over `least` cells, of the mean density in windows of 2 × `half` cells.
+
+    Between two, it must dip to a share `depth` of the lower, in a window wider than `width`.
+    """
+    middles, heights = quantiles[half:-half], 1 / (quantiles[2 * half :] - quantiles[: -2 * half])
 
     def reach(path: FloatArray) -> float:
         """The cells down to the dip before higher ground, or −∞ if that dip is too shallow."""
         if not (higher := np.flatnonzero(path > path[0])).size:
             return path.size
         dip = int(path[: higher[0]].argmin())
-        return dip if path[dip] < _DIP * path[0] else -math.inf
+        return dip if path[dip] < depth * path[0] and path[dip] * width < 1 else -math.inf
 
     padded = np.r_[-1, heights, -1]
     tops = np.flatnonzero((heights > padded[:-2]) & (heights >= padded[2:]))
-    least = _CELLS * max(0.03, 5 / n)
     return tuple(
         middles.item(i) for i in tops if reach(heights[i:]) + reach(heights[i::-1]) > least
     )
 
 
 def _dates(x: object, lowest: float, highest: float) -> dict[str, str]:
-    if (dates := getattr(x, "dates", None)) is None:
+    try:
+        dates = own_dates(x).clock
+    except ValueError:  # No figure depends on the dates, so unreadable ones are only left unsaid.
+        dates = None
+    if dates is None:
         return {}
     values = np.asarray(x)
     found = dates.min(), dates.max(), *(dates[(values == v).argmax()] for v in (lowest, highest))

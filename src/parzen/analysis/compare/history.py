@@ -95,10 +95,12 @@ class History:
         largest = 0.0
         while rows.size:
             cdf = model.cdf(self.values[rows])
+            # Just below a point mass, the cdf is lower by that mass.
+            left = model.cdf(np.nextafter(self.values[rows], -math.inf)) if model.atoms else cdf
             before, after = self.below[rows] / total, self.below[rows + 1] / total
-            largest = max(largest, (cdf - before).max(), (after - cdf).max())
+            largest = max(largest, (left - before).max(), (after - cdf).max())
             # Both cdfs rise, which bounds the distance between two cuts. Look where it may win.
-            bound = np.maximum(cdf[:, 1:] - after[:, :-1], before[:, 1:] - cdf[:, :-1])
+            bound = np.maximum(left[:, 1:] - after[:, :-1], before[:, 1:] - cdf[:, :-1])
             hopeful = (bound > largest) & (np.diff(rows) > 1)
             low, high = rows[:, :-1][hopeful, None], rows[:, 1:][hopeful, None]
             rows = low + (high - low) * np.arange(5) // 4

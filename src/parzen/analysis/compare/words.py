@@ -68,7 +68,10 @@ def shape(result: Comparison) -> str:
         f"a pile of {percent(share, 3)} at exactly {_value(result, value)}"
         for value, share in summary.piles.items()
     ]
-    if len(summary.peaks) > 1:
+    steps = (summary.highest - summary.lowest) / summary.step if summary.step else math.inf
+    if steps < 2.5:
+        traits.append(f"only {round(steps) + 1} levels")
+    elif len(summary.peaks) > 1:
         places = _listed(_value(result, peak, 3) for peak in summary.peaks)
         traits.append(f"{len(summary.peaks)} peaks, near {places}")
     elif result._effective_n >= _FEW:
