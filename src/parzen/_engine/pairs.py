@@ -63,15 +63,29 @@ def _halving() -> FloatArray:
 _HALVING = _halving()
 
 
-def distances(cells: Cells, weight: float, octaves: int) -> FloatArray:
+class Distances:
     """The share of ordered pairs that lie 0, 1, 2, ... cells apart, as a smooth kernel sees it.
 
-    Each row is for cells twice as wide as the one before. Each value is paired with itself too.
-    `weight` is the sample's total.
+    Each row of `tables` is for cells twice as wide as the one before. Each value is paired with
+    itself too. `weight` is the sample's total.
     """
-    products = np.zeros((octaves, _LAGS + 1))
-    _correlate(*_scratch(cells, weight), products)
-    return products.dot(_SHARPEN)  # type: ignore[no-any-return]
+
+    tables = np.empty((0, _COLUMNS))
+    reach = 0.0  # The standard deviation, in the finest cells, up to which there are tables.
+
+    def __init__(self, cells: Cells, weight: float) -> None:
+        self._next = _scratch(cells, weight)
+
+    def extend(self, sd: float) -> None:
+        """Add rows until `reach` is past `sd`."""
+        width, lefts, moments = self._next
+        octaves = max(math.frexp(sd / LEAST_WIDTHS)[1], 1)
+        products = np.zeros((octaves - len(self.tables), _LAGS + 1))
+        size = _correlate(width, lefts, moments, products)
+        self._next = width * 2.0 ** len(products), lefts[:size], moments[:size]
+        rows = products.dot(_SHARPEN)
+        self.tables = np.concatenate([self.tables, rows]) if self.reach else rows
+        self.reach = LEAST_WIDTHS * 2.0**octaves
 
 
 def explained_power(
@@ -110,7 +124,7 @@ def _scratch(cells: Cells, weight: float) -> tuple[float, FloatArray, FloatArray
 
 @compiled
 def gaussian_sums(tables: FloatArray, sd: float, factor: float, out: FloatArray) -> None:
-    """Average φ's derivatives of order 0, 2, 4, ... (the columns of `out`) over `distances`.
+    """Average φ's derivatives of order 0, 2, 4, ... (the columns of `out`) over `Distances`.
 
     The rows are for standard deviations that rise from `sd` of the finest cells by `factor`.
     """
@@ -169,8 +183,11 @@ def _halve(width: float, lefts: FloatArray, moments: FloatArray, size: int) -> i
 
 
 @compiled
-def _correlate(width: float, lefts: FloatArray, moments: FloatArray, products: FloatArray) -> None:
-    """Add up the products of nodes, longest lag first, in a window that slides over the cells."""
+def _correlate(width: float, lefts: FloatArray, moments: FloatArray, products: FloatArray) -> int:
+    """Add up the products of nodes, longest lag first, in a window that slides over the cells.
+
+    The cells are halved after each row. Returns how many are left.
+    """
     span = _LAGS + MOMENTS  # Longer gaps are cut to this, so an outlier costs no more than that.
     nodes, finished, size = np.empty(8 * span), np.empty(8 * span, np.int64), lefts.size
     for octave in range(products.shape[0]):
@@ -206,6 +223,7 @@ def _correlate(width: float, lefts: FloatArray, moments: FloatArray, products: F
                 nodes[i] = nodes[at - _LAGS + i]
             at, count = _LAGS, 0
         size, width = _halve(width, lefts, moments, size), 2 * width
+    return size
 
 
 @compiled

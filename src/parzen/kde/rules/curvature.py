@@ -19,7 +19,7 @@ _KINK_LEFT = (
     0.3  # The share of a kink's detail that counts: the estimate follows a slope only so far.
 )
 _WIDEST_AT_AN_EDGE = 1.35  # In oversmoothed bandwidths.
-_WIDEST_AT_A_PILE = 0.8  # Likewise.
+_WIDEST_AMONG_TIES = 0.8  # Likewise.
 _WIDEST_BETWEEN = 0.36  # As a share of the distance between two edges.
 _FINEST_FOR_A_POLE = 0.5  # In oversmoothed bandwidths.
 
@@ -53,7 +53,8 @@ def by_curvature(pairs: Pairs, ties: Ties, edges: list[float]) -> float:
         top, wanted = 2.5 * n**0.2, wanted / 4
 
     size = max(min(rest * rest * 3 * PEAK / noise, n), 2)  # As many independent values.
-    widest *= math.pow(n / size, 0.2)
+    if not ties.piles:  # Fewer distinct values call for more smoothing.
+        widest = max(widest, _WIDEST_AMONG_TIES * math.pow(n / size, 0.2))
     level = _threshold(size) * noise
     for i in range(1, len(details)):
         if details[i] > level:
@@ -66,7 +67,7 @@ def by_curvature(pairs: Pairs, ties: Ties, edges: list[float]) -> float:
 def _widest(pairs: Pairs, ties: Ties, edges: list[float]) -> float:
     """The bandwidth for a sample that shows no curvature."""
     if ties.piles:  # However smooth the rest is, a pile's mass must stay near the pile.
-        return _WIDEST_AT_A_PILE
+        return _WIDEST_AMONG_TIES
     if len(edges) == 2:
         return min(_WIDEST_BETWEEN * (edges[1] - edges[0]) / pairs.unit, 10.0)
     return _WIDEST_AT_AN_EDGE if edges else 1.0
@@ -96,5 +97,5 @@ def _details(
         ):
             details[i] -= known + (1 - _KINK_LEFT) * kinks
             if i < rungs:  # A pole has detail at every scale too, nearly all like a pile's.
-                details[i] -= min(rungs - i, 1) * (1.02 * poles + (_KINK_LEFT + 0.02) * kinks)
+                details[i] -= min(rungs - i, 1) * (1.06 * poles + (_KINK_LEFT + 0.06) * kinks)
     return details

@@ -13,7 +13,6 @@ from parzen.sample import Sample
 
 PEAK = 1 / math.sqrt(2 * math.pi)  # φ(0).
 ROUGHNESS = 1 / (2 * math.sqrt(math.pi))  # ∫φ².
-_NO_TABLES = np.empty((0, 0))
 
 
 class NoSolutionError(InputError):
@@ -29,8 +28,6 @@ class Pairs:
 
     cells: Cells  # The finest so far.
     least: float  # The least bandwidth that they resolve.
-    _tables: FloatArray  # Of distances, for each octave of bandwidths.
-    _reach: float  # Where those octaves end, in cells.
 
     def __init__(self, sample: Sample, unit: float, expected: float) -> None:
         self.sample, self.unit, self.n = sample, unit, sample.effective_n
@@ -47,12 +44,10 @@ class Pairs:
         resolve `h`. At half of `least`, the means are still good to 0.1 % of what noise adds.
         """
         widths = h * (self.unit / self.cells.width)
-        if (widest := widths * factor ** (count - 1)) >= self._reach:
-            octaves = max(math.frexp(widest / pairs.LEAST_WIDTHS)[1], 1)
-            self._tables = pairs.distances(self.cells, self.weight, octaves)
-            self._reach = math.ldexp(pairs.LEAST_WIDTHS, octaves)
+        if (widest := widths * factor ** (count - 1)) >= self._distances.reach:
+            self._distances.extend(widest)
         out = np.empty((count, order // 2 + 1))
-        pairs.gaussian_sums(self._tables, widths, factor, out)
+        pairs.gaussian_sums(self._distances.tables, widths, factor, out)
         return out.tolist()
 
     def sums(self, order: int, h: float) -> list[float]:
@@ -114,4 +109,4 @@ class Pairs:
             self.refusal, self.cells = refusal, self.sample.cells(width, widest=math.inf)
             width = self.cells.width / 2
         self.least = pairs.LEAST_WIDTHS * width / self.unit
-        self._tables, self._reach = _NO_TABLES, 0.0
+        self._distances: pairs.Distances = pairs.Distances(self.cells, self.weight)

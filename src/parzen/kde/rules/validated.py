@@ -18,7 +18,7 @@ _ROOT2 = math.sqrt(2)
 
 def by_validation(pairs: Pairs, ties: Ties) -> float | None:
     """The bandwidth, or None if ties leave cross-validation without a sound minimum."""
-    spread = _steady_spread(pairs)
+    spread = _steady_spread(pairs)  # The widest sum comes first, so that one pass serves all.
     if not (best := _best_minimum(pairs, ties.step / pairs.unit)):
         return None
     (score, rival), n = best, pairs.n
