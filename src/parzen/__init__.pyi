@@ -3,6 +3,10 @@ from .analysis.compare.compare import compare as compare
 from .analysis.compare.result import Comparison as Comparison
 from .analysis.diagnostics import plot_bandwidths as plot_bandwidths
 from .analysis.diagnostics import plot_cross_validation as plot_cross_validation
+from .analysis.forecast.backtest import Backtest as Backtest
+from .analysis.forecast.backtest import backtest as backtest
+from .analysis.forecast.forecast import Forecast as Forecast
+from .analysis.forecast.forecast import forecast as forecast
 from .analysis.groups.densities import densities as densities
 from .analysis.groups.result import Groups as Groups
 from .data.returns import log_returns as log_returns
