@@ -55,6 +55,8 @@ def file(tmp_path):
         ),
         ("note,amount\nSource: a,1\nMax,2\nNote: b,3\n", None, [1, 2, 3]),
         ("firm,x\nShell,4\nBP,5\nTotal,2\n", None, [4, 5, 2]),
+        ("name,x,note\n,$,\na,1.5,b\n \nc,2.5,d\n", None, [1.5, 2.5]),
+        ("Details,Values,\nname,x,note\na,1.5,b\nc,2.5,d\n", None, [1.5, 2.5]),
         ("name,0\na,1.5\nb,2.5\n", None, [1.5, 2.5]),
         ("0\n1\n2.5\n", None, [0, 1, 2.5]),
         ("country,2019,2020\na,1,2\nb,3,4\n", "2020", [2, 4]),
@@ -144,6 +146,22 @@ def test_any_written_table_reads_back(block, file, monkeypatch):
         text, values, labels = arbitrary_table(seed)
         table = read_table(file(text), "amount", by="text")
         assert (table.columns[0].tolist(), table.labels.tolist()) == (values, labels), seed
+
+
+@pytest.mark.parametrize(
+    ("name", "walk", "repeat", "like"),
+    [
+        ("SPX", True, 1, True),
+        ("Close", False, 1, True),
+        ("rain", False, 1, False),
+        ("mass", True, 9, False),
+    ],
+)
+def test_what_seems_to_be_prices(name, walk, repeat, like, file):
+    steps = np.random.default_rng(0).normal(0, 0.01, 270)
+    days = np.datetime64("2020-01-01") + np.arange(270) // repeat
+    frame = pd.DataFrame({"date": days, name: np.exp(steps.cumsum() if walk else steps)})
+    assert load(file(frame.to_csv(index=False))).like_prices == like
 
 
 def test_missing_markers(file, tmp_path):
@@ -289,10 +307,10 @@ def test_more_json(file, monkeypatch):
         pz.read(two)
     assert pz.read(two, table="asks").values.tolist() == [3]
     monkeypatch.setattr(source, "BLOCK_BYTES", 256)
-    lines = ['{"x": 1}'] * 100 + ['{"x": 2.5}', '{"x": "NA"}', "", "{}"] + ['{"x": 3}'] * 100
+    lines = ['{"x": 1}'] * 600 + ['{"x": 2.5}', '{"x": "NA"}', "", "{}"] + ['{"x": 3}'] * 100
     series = pz.read(file("\n".join(lines)))
-    assert (series.values.tolist(), series.dropped) == ([1] * 100 + [2.5] + [3] * 100, 2)
-    with pytest.raises(ValueError, match="damaged at line 205"):
+    assert (series.values.tolist(), series.dropped) == ([1] * 600 + [2.5] + [3] * 100, 2)
+    with pytest.raises(ValueError, match="damaged at line 705"):
         pz.read(file("\n".join([*lines, '{"x": '])))
 
 

@@ -255,8 +255,8 @@ def _usable(groups: Grouped, omit: bool) -> Grouped:
     if weights is not None:
         from parzen.sample.intake import row_weights
 
-        given = (None, weights) if groups.counted else (weights, None)
-        row_weights(*given, weights.size)
+        counted = groups.counted
+        row_weights(None if counted else weights, weights if counted else None, weights.size)
     if not has_missing(values) and (weights is None or weights.all()):
         return groups
     counts = np.ones(len(values), bool) if weights is None else weights > 0

@@ -201,8 +201,9 @@ def _series(returns: Table, prices: object) -> Series:
     found = _some(returns).series()
     if isinstance(prices, Series):
         return found._with(dropped=found.dropped + prices.dropped, passed_over=prices.passed_over)
-    # The dates may be a view of the caller's.
-    return found if found.dates is None else found._with(dates=found.dates.copy())
+    if found.dates is None or hasattr(prices, "iloc"):  # An index cannot change.
+        return found
+    return found._with(dates=found.dates.copy())  # They may be a view of the caller's column.
 
 
 def _some(returns: Table) -> Table:
@@ -246,12 +247,13 @@ def returns_of(prices: Table, steps: Steps) -> Table:
     kind = "simple" if steps.portfolio else steps.returns
     columns = []
     for index, column in enumerate(prices.columns):
-        latest = column
-        if not (column.size and column.min() > 0 and column.max() < np.inf):
+        changes, plain = _changes(column[earlier], column[later], kind)
+        if not plain:
             latest = _carried(column, follows)
             used = wanted | np.append(wanted[1:], False)  # A price outside the span may be bad.
             _refuse_bad_prices(prices, index, np.where(used, latest, np.nan))
-        columns.append(_changes(latest[earlier], column[later], kind))
+            changes = _changes(latest[earlier], column[later], kind)[0]
+        columns.append(changes)
     returns, names = replace(prices, columns=())[later], prices.names
     if steps.portfolio:
         names, columns = ("Portfolio",), [_summed(columns, steps)]
@@ -260,24 +262,27 @@ def returns_of(prices: Table, steps: Steps) -> Table:
     return replace(returns, names=names, columns=tuple(columns), kind=steps.returns)
 
 
-def _changes(before: FloatArray, after: FloatArray, kind: ReturnKind) -> FloatArray:
-    """Compute the returns between pairs of positive prices, each to full relative precision."""
+def _changes(before: FloatArray, after: FloatArray, kind: ReturnKind) -> tuple[FloatArray, bool]:
+    """Compute returns, each to full relative precision; and whether all prices are plainly good."""
     result = np.empty(after.size)
 
-    @np.errstate(over="ignore", divide="ignore")
-    def fill(span: slice) -> None:
+    def fill(span: slice) -> bool:
+        plain = True
         for rows in blocks(span, 1 << 15):
             old, new, change = before[rows], after[rows], result[rows]
-            # Close prices subtract exactly, whereas their ratio would round a tiny return away.
-            np.divide(np.subtract(new, old, out=change), old, out=change)
-            if kind == "log":
-                far = np.flatnonzero((change < -0.9) | (change == np.inf))
-                np.log1p(change, out=change)
-                if far.size:
-                    change[far] = np.log(new[far]) - np.log(old[far])
+            with np.errstate(all="ignore"):
+                # Close prices subtract exactly, whereas their ratio would round a tiny return away.
+                np.divide(np.subtract(new, old, out=change), old, out=change)
+                near = old.min() > 0 and change.min() > -0.9 and change.max() < np.inf
+                plain &= bool(near)
+                if kind == "log":
+                    far = [] if near else np.flatnonzero((change < -0.9) | (change == np.inf))
+                    np.log1p(change, out=change)
+                    if len(far):
+                        change[far] = np.log(new[far]) - np.log(old[far])
+        return plain
 
-    map_spans(fill, result.size, 1 << 16)
-    return result
+    return result, not result.size or all(map_spans(fill, result.size, 1 << 16))
 
 
 def _summed(simple: list[FloatArray], steps: Steps) -> FloatArray:
@@ -338,7 +343,8 @@ def _refuse_bad_prices(table: Table, index: int, prices: FloatArray, offset: int
 def _refuse_repeats(table: Table) -> None:
     def repeats(rows: Table) -> NDArray[np.bool_]:
         ticks = np.asarray(rows.instants).view(np.int64)
-        return np.asarray((ticks[1:] == ticks[:-1]) & _follows(rows)[1:])
+        same: NDArray[np.bool_] = ticks[1:] == ticks[:-1]
+        return same & _follows(rows)[1:] if rows.keys else same
 
     if table.instants is None or not repeats(table).any():
         return

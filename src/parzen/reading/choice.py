@@ -67,6 +67,11 @@ def default(columns: list[Column]) -> Column:
     raise InputError(f"Several columns hold numbers: {listing(numeric)}. ", *_ASK)
 
 
+def names_prices(name: str) -> bool:
+    """Tell a name such as "Close", "Last" or "Price"."""
+    return bool(_prices([Column(0, (name,), [])]))
+
+
 def _prices(columns: list[Column]) -> list[Column]:
     names = [
         (column, " ".join(words(name)))

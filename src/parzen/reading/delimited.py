@@ -1,10 +1,9 @@
 """Cut blocks of text into the cells of the wanted columns."""
 
 import re
-from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice, pairwise
 
 import numpy as np
@@ -12,18 +11,17 @@ import pyarrow as pa
 import pyarrow.csv
 
 from parzen._utils.errors import InputError, Option
-from parzen._utils.threads import allowed
 from parzen.data.cells import arrow
 from parzen.data.cells.arrow import Array
 from parzen.data.cells.numbers import MISSING
 from parzen.reading import records, source
-from parzen.reading.grid import Cells, Row, Wanted
+from parzen.reading.grid import Cells, Row, Wanted, in_threads
 from parzen.reading.header import find_layout
 from parzen.reading.layout import Block, cell_at, find_tables, holds_number
 from parzen.reading.options import Settings, ask, choose
 from parzen.reading.separators import find_separator
 
-_TAIL_LINES = 30  # How far up a footer may reach, unless its lines are plainly notes.
+_TAIL_LINES = 20  # How far up a footer may reach, unless its lines are plainly notes.
 _NULLS = [spelt for text in MISSING for spelt in {text, text.upper()}] + ["NaN", "NaT", "None"]
 
 
@@ -46,10 +44,12 @@ class Delimited:
         text, separator = _opening(pieces), settings.separator
         if hint := re.match(rb'(?i)"?sep=([\t -~])"?[,;]*[ \t]*(\r\n?|\n)', text):
             separator, text, line = separator or hint[1].decode(), text[hint.end() :], 2
-        self.separator = separator or find_separator(text, settings.decimal)
+        head_by = cache(partial(records.head, text, first=line))
+        self.separator = separator or find_separator(text, head_by, settings.decimal)
+        head = head_by(self.separator)
         if settings.table is not None:
             text, line = _one_table(b"".join([text, *pieces]), self.separator, line, settings.table)
-        head = records.head(text, self.separator, line)
+            head = records.head(text, self.separator, line)
         head = [(number, self._marked(row)) for number, row in head]
         _refuse_second_table(head, at_top=True)
         self._layout = find_layout(head, self.separator, asked)
@@ -66,8 +66,8 @@ class Delimited:
         if self._layout.passed_over:
             empty = dict.fromkeys(indices, arrow.from_texts([]))
             yield Cells(empty, int, None, self._layout.passed_over)
-        jobs = ((block, last, *wanted.types(), self._progress()) for block, last in self._blocks())
-        for (block, last, _, _, done), (arrays, count) in _in_threads(self._split, jobs):
+        jobs = ((*block, *wanted.types()) for block in self._blocks())
+        for (block, last, done, *_), (arrays, count) in in_threads(self._split, jobs):
             sifted = partial(self._sifted, block, line, indices, done, last)
             if arrays is None or self._note:
                 yield from sifted()
@@ -77,16 +77,16 @@ class Delimited:
                 yield Cells(arrays, place, done, sifted=lambda again=sifted: again()[0])  # type: ignore[misc]
             line += count
 
-    def _blocks(self) -> Iterator[tuple[bytes, bool]]:
-        """Yield whole rows, and whether they are the last few and may hold a footer."""
+    def _blocks(self) -> Iterator[tuple[bytes, bool, float | None]]:
+        """Yield whole rows, whether they are the last few and may hold a footer, and progress."""
         blocks = source.whole_rows(self._pieces, lambda text: records.row_end(text, self.separator))
-        block = next(blocks, b"")
+        block, done = next(blocks, b""), self._progress()
         for following in blocks:
             if len(following) < source.BLOCK_BYTES // 8:  # It may be no more than half a footer.
-                block = block + following
-                continue
-            yield block, False
-            block = following
+                following = block + following
+            else:
+                yield block, False, done
+            block, done = following, self._progress()
         end = len(block)
         for _ in range(_TAIL_LINES):
             end = max(block.rfind(b"\n", 0, end), 0)
@@ -95,12 +95,12 @@ class Delimited:
         layout = self._layout
         plain = all(layout.is_data(row) or layout.has_date(row) for row in tail)
         if plain and not layout.summary(tail)[1]:
-            yield block, False
+            yield block, False, done
         else:
-            yield from [(block[:end], False)] * bool(end) + [(block[end:], True)]
+            yield from [(block[:end], False, done)] * bool(end) + [(block[end:], True, done)]
 
     def _split(
-        self, block: bytes, last: bool, types: dict[int, Array], mark: str | None, _: object
+        self, block: bytes, last: bool, _: object, types: dict[int, Array], mark: str | None
     ) -> tuple[dict[int, Array] | None, int]:
         """Split a block with Arrow, if it can; and count its lines."""
         count = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
@@ -186,7 +186,7 @@ class Delimited:
 
     def _passes_over(self, line: int, row: Row) -> bool:
         if not any(row):  # In a single column, a blank line is a missing value.
-            return bool(self._note) or (not row and self._layout.fields > 1)
+            return bool(self._note) or len(row) <= 1 < self._layout.fields
         if self._layout.is_filler(row):
             return True
         if note := self._layout.is_note(row):
@@ -211,7 +211,7 @@ class Delimited:
 def _opening(pieces: Iterator[bytes]) -> bytes:
     """Enough of the text to find its layout, however long its lines."""
     text = next(pieces, b"")
-    while len(text) < 2 * source.LONGEST_LINE and _offset(text, 200) == _offset(text, 199):
+    while len(text) < 2 * source.LONGEST_LINE and not re.match(rb"(?:[^\r\n]*+[\r\n]){300}", text):
         if (piece := next(pieces, None)) is None:
             break
         text = text + piece
@@ -237,20 +237,3 @@ def _one_table(text: bytes, separator: str, first: int, wanted: str | int) -> tu
 
 def _offset(text: bytes, lines: int) -> int:
     return max((end.end() for end in islice(re.finditer(rb"\r\n?|\n", text), lines)), default=0)
-
-
-def _in_threads(work: Callable[..., Array], jobs: Iterator[Array]) -> Iterator[Array]:
-    """Yield each job with its result, in order, working a few jobs ahead."""
-    first = list(islice(jobs, 3))
-    if len(first) < 3 or (workers := min(allowed(), 8)) == 1:
-        yield from ((job, work(*job)) for job in chain(first, jobs))
-        return
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(workers) as pool:
-        started = ((job, pool.submit(work, *job)) for job in chain(first, jobs))
-        ahead = deque(islice(started, workers + 1))
-        while ahead:
-            ahead.extend(islice(started, 1))
-            job, future = ahead.popleft()
-            yield job, future.result()

@@ -1,10 +1,11 @@
 """Read JSON Lines block by block, and a JSON document whole."""
 
+import io
 import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,12 +15,13 @@ import pyarrow.json
 from parzen.data.cells import arrow
 from parzen.data.cells.arrow import Array
 from parzen.data.cells.columns import Column, cell_kind
-from parzen.reading.grid import Cells, Wanted
+from parzen.reading.grid import Cells, Wanted, in_threads
 from parzen.reading.options import Settings, choose
 from parzen.reading.source import whole_rows
 
 _Record: TypeAlias = dict[str | int, Any]  # A cell that has no name goes by its position.
 
+_HEAD_LINES = 500  # In which a field must first appear.
 _INDEX = -1  # The position of the keys that label the rows.
 
 
@@ -37,8 +39,9 @@ class Json:
         if re.match(rb"\s*(\{.*\}|\[.*\])[ \t]*[\r\n]\s*[\[{]", text):
             settings.refuse("table", "a JSON document, and not JSON Lines,")
             blocks = whole_rows(chain([text], pieces), lambda piece: piece.rfind(b"\n") + 1)
-            first = next(blocks)
-            self._blocks = blocks
+            text = next(blocks)
+            first = b"".join(islice(io.BytesIO(text), _HEAD_LINES))
+            self._blocks = filter(None, chain([text[len(first) :]], blocks))
             records = _lines(first, 1)
         else:
             document = _parsed(b"".join([text, *pieces]), 1)
@@ -71,30 +74,34 @@ class Json:
         keys = {index: self._keys[index] for index in wanted.types()[0]}
         arrays = {index: _array(self._records, key) for index, key in keys.items()}
         done, line = len(self._records), self._line
-        yield Cells(arrays, (1).__add__, self._progress())
+        yield Cells(arrays, (1).__add__, None)
         # Given the types, Arrow is many times faster; but it takes no field that changes its type.
-        schema = pa.schema((str(keys[index]), array.type) for index, array in arrays.items())
-        plain = all(isinstance(key, str) and "." not in key for key in keys.values())
-        for block in self._blocks:
-            arrays = {}
-            with suppress(pa.ArrowInvalid):
-                if plain and not self._header:
-                    table = _arrow(block, schema)
-                    arrays = {index: table[key].combine_chunks() for index, key in keys.items()}
-            if not arrays:
+        types = {
+            i: pa.float64() if i in wanted.values and a.type == pa.int64() else a.type
+            for i, a in arrays.items()
+        }
+        schema = pa.schema((str(keys[index]), kind) for index, kind in types.items())
+        plain = not self._header and all(isinstance(k, str) and "." not in k for k in keys.values())
+        jobs = ((block, schema if plain else None, self._progress()) for block in self._blocks)
+        for (block, _, progress), table in in_threads(_arrow, jobs):
+            if table is None:
                 records = self._flat(_lines(block, line))
                 arrays = {index: _array(records, key) for index, key in keys.items()}
-            yield Cells(arrays, (done + 1).__add__, self._progress())
+            else:
+                arrays = {index: table[key].combine_chunks() for index, key in keys.items()}
+            yield Cells(arrays, (done + 1).__add__, progress)
             done += len(next(iter(arrays.values())))
             line += block.count(b"\n")
 
 
-def _arrow(block: bytes, schema: Any) -> Array:
-    return pyarrow.json.read_json(
-        pa.BufferReader(block),
-        pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
-        pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
-    )
+def _arrow(block: bytes, schema: Any, _: object) -> Array | None:
+    with suppress(pa.ArrowInvalid):
+        return schema and pyarrow.json.read_json(
+            pa.BufferReader(block),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
+            pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
+        )
+    return None
 
 
 def _parsed(text: bytes, line: int) -> Any:

@@ -22,7 +22,9 @@ PathLike: TypeAlias = str | os.PathLike[str]
 Columns: TypeAlias = Sequence[str | int | None] | str | int | None
 By: TypeAlias = Sequence[str | int] | str | int | None
 
-_JSON = re.compile(rb'\s*(\{\s*"|\[\s*[\[{]|\[[\s\d"n-][^\]]*(\]\s*(\[|\Z)|\Z))')
+_JSON = re.compile(
+    rb'(?:(?:```|//|#).*\n)?\s*(\{\s*"|\[\s*[\[{]|\[[\s\d"n-][^\]]*(\]\s*(\[|\Z)|\Z))'
+)
 
 
 def read(path: PathLike, column: str | int | None = None, **options: Unpack[Options]) -> Series:
@@ -133,7 +135,7 @@ def _grid(path: PathLike, settings: Settings, asked: list[str]) -> Iterator[Grid
     if path != "-" and (folder := source.local(path)).is_dir():
         from parzen.reading.parquet import Parquet, files_in
 
-        yield Parquet([(part, part) for part in files_in(folder)])
+        yield Parquet({part: str(part) for part in files_in(folder)})
         return
     with source.opened(path) as file:
         if file.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -147,7 +149,7 @@ def _grid(path: PathLike, settings: Settings, asked: list[str]) -> Iterator[Grid
             from parzen.reading.parquet import Parquet
 
             settings.refuse("table", "a text or a workbook")
-            yield Parquet([(source.local(path), file.whole())])
+            yield Parquet({source.local(path): file.whole()})
             return
         pieces = file.text(settings.encoding)
         first = next(pieces, b"")

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias
+from itertools import chain, islice
+from typing import Any, Protocol, TypeAlias, TypeVar
 
+from parzen._utils.threads import allowed
 from parzen.data.cells.arrow import Array
 from parzen.data.cells.columns import Column
+
+Row: TypeAlias = list[str]
+_Result = TypeVar("_Result")
 
 # A workbook's formula that has no result. It counts as a number until its column is converted.
 UNCALCULATED = "9e9999"
@@ -47,4 +53,18 @@ class Grid(Protocol):
     def chunks(self, wanted: Wanted) -> Iterator[Cells]: ...
 
 
-Row: TypeAlias = list[str]
+def in_threads(work: Callable[..., _Result], jobs: Iterator[Any]) -> Iterator[tuple[Any, _Result]]:
+    """Yield each job's arguments with its result, in order, working a few jobs ahead."""
+    first = list(islice(jobs, 2))
+    if len(first) < 2 or (workers := min(allowed(), 8)) == 1:
+        yield from ((job, work(*job)) for job in chain(first, jobs))
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(workers) as pool:
+        started = ((job, pool.submit(work, *job)) for job in chain(first, jobs))
+        ahead = deque(islice(started, workers + 1))
+        while ahead:
+            ahead.extend(islice(started, 1))
+            job, future = ahead.popleft()
+            yield job, future.result()

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
 from parzen.data.cells.columns import (
     DATE_WORDS,
@@ -22,6 +22,7 @@ from parzen.reading.grid import Row
 from parzen.reading.layout import Layout, cell_at, has_value, holds_number, is_comment, is_remark
 
 _VALUE_NAMES = frozenset("close price last value values return returns x".split())
+_UNIT = re.compile(r"[\[(]\D.*[\])]|[$£€¥%]|°\w|(?!inf|nan|n/?a)[a-zµ/]{1,3}|[A-Z]{3}")
 
 
 def find_layout(numbered: list[tuple[int, Row]], separator: str, asked: Collection[str]) -> Layout:
@@ -77,14 +78,15 @@ def _narrowed(draft: Layout, rows: list[Row], asked: Collection[str]) -> tuple[L
 
 
 def _first_data(draft: Layout, rows: list[Row], named: int | None) -> int:
-    sound = [
+    found = (
         at
         for at, row in enumerate(rows)
         if (named is None or at > named)
         and (draft.has_number(row) or not draft.values)
         and (draft.has_date(row) if draft.date is not None else not _is_header(draft, rows, at))
         and (draft.fits(row) or not (draft.is_filler(row) or draft.is_note(row)))
-    ]
+    )
+    sound = list(islice(found, 30))
     sound = [at for at in sound if named is not None or not is_comment(rows[at])] or sound
     if draft.date is None and draft.fields > 1 and sound and named is None:
         # Details such as "Rows,22" have no header of their own, and a gap below them.
@@ -148,8 +150,9 @@ def _header_rows(draft: Layout, rows: list[Row], anchor: int, named: int | None)
         return run[run.index(dated[0]) :] if dated and draft.fields == 2 else run[-3:]
     if sum(column.kind == "number" for column in draft.columns) > 1:
         return [at for at in run if named is None or at <= named or not has_value(rows[at])]
-    if named is not None:
-        return [named]
+    fullest = max(run, key=filled.__getitem__)
+    if named is not None or filled[fullest] > max(filled[run[0]], 1):
+        return [at for at in run if at <= (fullest if named is None else named)]
     # With one column of numbers, the lower of two names may be a bad first cell.
     for at in run[:-1]:
         text = " ".join(filter(None, rows[at]))
@@ -169,7 +172,9 @@ def _precedes_data(draft: Layout, row: Row, below_header: bool) -> bool:
     if draft.is_filler(row):
         return True
     if below_header:
-        return draft.is_note(row) and (draft.date is not None or not draft.fits(row))
+        filled = [index for index, cell in enumerate(row) if cell]
+        units = len(row) > 1 and all(i in draft.values and _UNIT.fullmatch(row[i]) for i in filled)
+        return units or (draft.is_note(row) and (draft.date is not None or not draft.fits(row)))
     return draft.is_note(row) or (sum(map(bool, row)) == 1 and len(row) < draft.fields)
 
 

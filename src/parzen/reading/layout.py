@@ -8,7 +8,6 @@ import re
 from dataclasses import dataclass
 from itertools import groupby
 
-from parzen._utils.lazy import cached_property
 from parzen.data.cells.columns import Column, cell_kind
 from parzen.data.cells.dates import counted_in
 from parzen.data.cells.spelling import is_date
@@ -89,11 +88,12 @@ class Layout:
         return not (has_value(row[width:]) if words else any(row[width:]))
 
     def has_number(self, row: Row) -> bool:
-        return any(cell_kind(cell_at(row, i)) in ("number", *self._times[i]) for i in self.values)
-
-    @cached_property
-    def _times(self) -> list[tuple[str, ...]]:
-        return [(c.kind,) if c.kind in ("date", "time") else () for c in self.columns]
+        """Tell whether a chosen cell holds a number, or a time if its column does."""
+        for index in self.values:
+            kind = cell_kind(cell_at(row, index))
+            if kind == "number" or (kind in ("date", "time") and kind == self.columns[index].kind):
+                return True
+        return False
 
     def has_date(self, row: Row) -> bool:
         if self.date is None:

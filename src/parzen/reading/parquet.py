@@ -1,10 +1,13 @@
 """Read the wanted columns of a Parquet file, or of a folder of them, batch by batch."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
@@ -14,7 +17,7 @@ import pyarrow.parquet
 from parzen.data.cells import arrow
 from parzen.data.cells.arrow import Array
 from parzen.data.cells.columns import Column
-from parzen.reading.grid import Cells, Wanted
+from parzen.reading.grid import Cells, Wanted, in_threads
 
 _BATCH_ROWS = 1 << 18
 
@@ -28,27 +31,73 @@ class Parquet:
     place = "Row"
     separator = ","
 
-    def __init__(self, files: Sequence[tuple[Path, Path | IO[bytes]]]) -> None:
-        """`files` has each one's path, and what to open."""
+    def __init__(self, files: Mapping[Path, str | bytes]) -> None:
+        """`files` has what to open for each path: its name, or its contents."""
         self._files = files
-        heads = (batch for file in files for batch in _batches(*file, arrow.HEAD_ROWS))
-        if not (head := next(heads, None)):
-            raise ValueError("The file is empty.")
-        self._fields, keys = list(head[0]), _partitions(files[0][0])
+        heads = (batch for part in self._parts() for batch in part(None, arrow.HEAD_ROWS))
+        with _explained():
+            if not (head := next(heads, None)):
+                raise ValueError("The file is empty.")
+        self._fields, keys = list(head), _partitions(next(iter(files)))
         self.columns = [
             Column(index, _names(name), arrow.head(arrow.plain(array)), name in keys)
-            for index, (name, array) in enumerate(head[0].items())
+            for index, (name, array) in enumerate(head.items())
         ]
 
+    def _parts(self) -> Iterator[_RowGroup]:
+        for at, (path, whole) in enumerate(self._files.items()):
+            about, done = pyarrow.parquet.read_metadata(_opened(whole)), 0
+            for index in range(about.num_row_groups):
+                done += (rows := about.row_group(index).num_rows)
+                progress = (at + done / max(about.num_rows, 1)) / len(self._files)
+                yield _RowGroup(path, whole, about, index, rows, progress)
+
     def chunks(self, wanted: Wanted) -> Iterator[Cells]:
-        names, done = {index: self._fields[index] for index in wanted.types()[0]}, 0
-        for at, file in enumerate(self._files):
-            for arrays, share in _batches(*file, _BATCH_ROWS, list(names.values())):
-                if lacking := set(names.values()) - set(arrays):
-                    raise ValueError(f"{file[0].name} has no column {lacking.pop()!r}.")
-                cells = {index: arrays[name] for index, name in names.items()}
-                yield Cells(cells, (done + 1).__add__, (at + share) / len(self._files))
-                done += len(next(iter(cells.values())))
+        names = {index: self._fields[index] for index in wanted.types()[0]}
+
+        def batches(part: _RowGroup) -> Iterable[dict[str, Array]]:
+            found = part(list(names.values()), _BATCH_ROWS)
+            return list(found) if part.rows <= 8 * _BATCH_ROWS else found  # Ahead, if it is small.
+
+        done, before = 0, 0.0
+        with _explained():
+            for (part,), found in in_threads(batches, zip(self._parts())):
+                start = done
+                for arrays in found:
+                    if lacking := set(names.values()) - set(arrays):
+                        raise ValueError(f"{part.path.name} has no column {lacking.pop()!r}.")
+                    first, done = done + 1, done + len(next(iter(arrays.values())))
+                    progress = before + (part.progress - before) * (done - start) / part.rows
+                    yield Cells({i: arrays[n] for i, n in names.items()}, first.__add__, progress)
+                before = part.progress
+
+
+@dataclass(frozen=True)
+class _RowGroup:
+    path: Path
+    whole: str | bytes
+    metadata: Any
+    index: int
+    rows: int
+    progress: float  # At its end.
+
+    def __call__(self, names: list[str] | None, rows: int) -> Iterator[dict[str, Array]]:
+        """Yield some rows of the named columns at a time."""
+        keys = {k: v for k, v in _partitions(self.path).items() if names is None or k in names}
+        # The buffer keeps a huge row group from being loaded whole.
+        options = {"metadata": self.metadata, "buffer_size": 1 << 20, "pre_buffer": False}
+        with pyarrow.parquet.ParquetFile(_opened(self.whole), **options) as file:
+            for batch in file.iter_batches(rows, [self.index], names, use_threads=False):
+                arrays = {field.name: _cells(batch, at) for at, field in enumerate(batch.schema)}
+                for name in [name for name in keys if name not in arrays]:
+                    lengths = np.full(batch.num_rows, len(keys[name]))
+                    arrays[name] = arrow.from_bytes(keys[name] * batch.num_rows, lengths)
+                yield arrays
+
+
+def _opened(whole: str | bytes) -> Any:
+    # Given a mere name, Arrow would take one such as "s3://x" for an address.
+    return pa.OSFile(whole) if isinstance(whole, str) else pa.BufferReader(whole)
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -66,25 +115,6 @@ def files_in(folder: Path) -> list[Path]:
     if found := sorted(filter(is_part, folder.rglob("*")), key=in_order):
         return found
     raise ValueError("This folder holds no Parquet files. Name the files to read.")
-
-
-def _batches(
-    path: Path, file: Path | IO[bytes], rows: int, names: list[str] | None = None
-) -> Iterator[tuple[dict[str, Array], float]]:
-    """Yield columns by name, and the share of the file that is done."""
-    keys, done = _partitions(path), 0
-    # The buffer keeps a huge row group from being loaded whole.
-    with (
-        _explained(),
-        pa.parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False) as opened,
-    ):
-        for batch in opened.iter_batches(rows, columns=names, use_threads=names is not None):
-            arrays = {field.name: _cells(batch, at) for at, field in enumerate(batch.schema)}
-            for name in [n for n in keys if n not in arrays and (names is None or n in names)]:
-                lengths = np.full(batch.num_rows, len(keys[name]))
-                arrays[name] = arrow.from_bytes(keys[name] * batch.num_rows, lengths)
-            done += batch.num_rows
-            yield arrays, done / opened.metadata.num_rows
 
 
 def _cells(batch: Array, index: int) -> Array:

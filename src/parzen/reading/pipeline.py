@@ -17,6 +17,7 @@ from parzen.data.groups import arrange, label_of, no_labels, sample_of, weights_
 from parzen.data.returns import Period, Steps, stream_returns
 from parzen.data.series import ReturnKind, Series
 from parzen.data.table import Table, concatenate
+from parzen.reading.choice import names_prices
 from parzen.reading.files import By, Columns, PathLike, listed, naming, stream
 from parzen.reading.options import Options
 from parzen.reading.source import local
@@ -43,7 +44,7 @@ class Loaded:
     unlabelled : int
         How many rows were left out for having no label.
     like_prices : bool
-        Whether a column is dated and all positive, and yet no returns were taken.
+        Whether a column seems to hold prices, and yet no returns were taken.
     notes : list
         What the user should be told, such as the lines that were passed over.
     """
@@ -151,8 +152,6 @@ def load(
         chunks = pool.watched(stream(path, wanted, by, **options), path, asked, mass is not None)
         with naming(path):
             for table, rest in _batches(_shown(chunks, progress, done, len(files)), steps, sketch):
-                if not returns and table.instants is not None:
-                    pool.loaded.like_prices |= any(map(_is_positive, table.columns))
                 pool.add(table, rest, joint, several)
     return pool.finished(steps)
 
@@ -183,8 +182,18 @@ def _shown(
         yield chunk
 
 
-def _is_positive(column: Any) -> bool:
-    return bool(column.dtype.kind == "f" and column.size and np.fmin.reduce(column) > 0)
+def _like_prices(table: Table) -> bool:
+    """Tell positive values, one for each date, that are named as prices are or wander as they do."""
+    prices = table[: 1 << 16]
+    prices = prices[~np.isnan(prices.columns[0])]
+    x, times = prices.columns[0], prices.instants
+    if times is None or x.dtype.kind != "f" or x.size < 2 or x.min() <= 0:
+        return False
+    if (times[1:] == times[:-1]).any():
+        return False
+    # The ratio of these two is about 2 for independent values, and 6 / n for a random walk.
+    step, spread = np.mean(np.diff(np.log(x)) ** 2), np.var(np.log(x))
+    return names_prices(prices.names[0] or "") or bool(step < min(1, 80 / x.size) * spread)
 
 
 def _batches(
@@ -199,7 +208,7 @@ def _batches(
     tables: Iterable[Table] = chain(iter(slices), [following], chunks)
     del head, slices
     for table in stream_returns(tables, steps.returns) if steps.returns else tables:
-        yield replace(table, instants=table.dates), replace(steps, returns=None)
+        yield table, replace(steps, returns=None)
 
 
 def _while_small(chunks: Iterator[Table], steps: Steps) -> Iterator[Table]:
@@ -222,7 +231,7 @@ class _Pool:
     ) -> None:
         self.loaded, self._sketch, self._resolution = loaded, sketch, resolution
         self._parts: dict[Hashable, list[Table]] = {}
-        self._size = 0
+        self._size = self._judged = 0  # Values held, and parts looked at for being prices.
         if saved:
             empty = self._new_sketch()
             loaded.sketches[None] = sum(map(empty.load, saved), empty)
@@ -271,7 +280,10 @@ class _Pool:
         for part in [table] if joint else map(table.column, range(len(table.columns))):
             for group, rows in zip(labels, pairwise(offsets), strict=True):
                 label = label_of(part.names[0], group, several)
-                self._parts.setdefault(label, []).append(part[slice(*rows)])
+                self._parts.setdefault(label, []).append(values := part[slice(*rows)])
+                if not table.kind and self._judged < 20:
+                    self.loaded.like_prices |= _like_prices(values)
+                    self._judged += 1
         if self._sketch or (self._sketch is None and self._size > MOST_HELD):
             self._pour()
 

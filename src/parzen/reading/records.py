@@ -16,6 +16,7 @@ from parzen.reading.options import NONE
 from parzen.reading.source import LONGEST_LINE
 
 GAPS = "  "  # Runs of two or more spaces, between cells that may hold single ones.
+_DIGIT = re.compile(r"\d")
 _QUOTE = ord('"')
 _LIMIT_LOCK = threading.Lock()
 
@@ -36,7 +37,7 @@ def head(text: bytes, separator: str, first: int = 1) -> list[tuple[int, Row]]:
     with _long_cells(), suppress(ValueError):
         for line, row in islice(_records(lines_of(text), separator, first), 20_000):
             found.append((line, row))
-            if row and not row[0].startswith("# ") and any(map(re.compile(r"\d").search, row)):
+            if row and not row[0].startswith("# ") and any(map(_DIGIT.search, row)):
                 rows += 1 + min(len(row) // 200, 5)
             if rows >= HEAD_ROWS:
                 break
@@ -59,7 +60,7 @@ def _records(lines: Iterable[str], separator: str, first: int) -> Iterator[tuple
         for row in csv.reader(remembered(), delimiter=separator, skipinitialspace=True):
             if len(spanned) > 1:  # A stray quote would swallow the rows below it.
                 list(csv.reader(spanned, delimiter=separator, skipinitialspace=True, strict=True))
-            yield first, [cell.strip() for cell in row]
+            yield first, list(map(str.strip, row))
             first += len(spanned)
             spanned.clear()
     except csv.Error:

@@ -12,15 +12,17 @@ from parzen.data.cells.columns import cell_kind, counts_rows
 from parzen.reading.grid import Row
 from parzen.reading.layout import has_value, is_comment
 from parzen.reading.options import NONE
-from parzen.reading.records import GAPS, head
+from parzen.reading.records import GAPS
 
 
-def find_separator(text: bytes, decimal: str | None) -> str:
-    """Choose the separator, from the first rows of `text`."""
+def find_separator(
+    text: bytes, head: Callable[[str], list[tuple[int, Row]]], decimal: str | None
+) -> str:
+    """Choose the separator. `head` splits the first rows of `text` by any that is tried."""
 
     @cache
     def split(separator: str) -> list[Row]:
-        rows = [row for _, row in head(text, separator) if row]
+        rows = [row for _, row in head(separator) if row]
         width = next((len(row) for row in rows if not is_comment(row)), 0)
         return [row for row in rows if not is_comment(row) or len(row) == width > 1] or rows
 
@@ -39,7 +41,7 @@ def find_separator(text: bytes, decimal: str | None) -> str:
     start = text[: 1 << 17]
     signs = [sign for sign in "\t;|," if sign.encode() in start]
     for sign in signs:  # What programs write: a header, and rows that all have its width.
-        rows = [row for _, row in head(text, sign) if row]
+        rows = [row for _, row in head(sign) if row]
         regular = len(set(map(len, rows))) == 1 < len(rows[0]) and not has_value(rows[0][:2])
         if regular and any(map(has_value, rows)) and (sign != "," or commas_separate()):
             return sign

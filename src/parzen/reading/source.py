@@ -35,13 +35,11 @@ class Source:
     file: IO[bytes]
     head: bytes
     progress: Callable[[], float | None]
+    path: str | None  # Unless it is a pipe, or gzipped.
 
-    def whole(self) -> IO[bytes]:
-        """Give a file to jump about in, as Excel and Parquet need."""
-        if isinstance(self.file, gzip.GzipFile) or not self.file.seekable():
-            return io.BytesIO(self.head + self.file.read())
-        self.file.seek(0)
-        return self.file
+    def whole(self) -> str | bytes:
+        """Give what Excel and Parquet can jump about in: the file's path, or else its contents."""
+        return self.path or bytes(self.head) + self.file.read()
 
     def text(self, encoding: str | None) -> Iterator[bytes]:
         """Yield the whole as UTF-8."""
@@ -84,7 +82,8 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Source]:
         if file.peek(1).startswith(b"\x1f"):
             file = stack.enter_context(gzip.GzipFile(fileobj=file))
         try:
-            yield Source(file, _read(file), lambda: raw.tell() / size if size else None)
+            name = str(local(path)) if size and file is raw else None
+            yield Source(file, _read(file), lambda: raw.tell() / size if size else None, name)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise ValueError(f"The gzip file is cut short or damaged ({error}).") from None
 

@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any
 from xml.etree import ElementTree
 
@@ -23,8 +24,9 @@ from parzen.reading.options import Settings, choose
 _FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"([^>/]*)><f\b(?:[^>]*/>|[^<]*</f>)(?:<v>([^<]*)</v>)?')
 
 
-def sheet_as_csv(file: IO[bytes], settings: Settings) -> bytes:
+def sheet_as_csv(whole: str | bytes, settings: Settings) -> bytes:
     """Each row of the sheet becomes the line of the same number."""
+    file = io.BytesIO(Path(whole).read_bytes() if isinstance(whole, str) else whole)
     try:
         book = CalamineWorkbook.from_filelike(file)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]

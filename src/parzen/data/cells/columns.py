@@ -19,11 +19,16 @@ DATE_WORDS = frozenset(
 _TIME_WORDS = frozenset("time zeit uhrzeit hora heure ora tijd".split())
 _CALENDAR = ("year", "yyyy", "jahr"), ("month", "mm", "mo", "monat"), ("day", "dd", "tag")
 _NAMES_OF_DATES = DATE_WORDS.union(_TIME_WORDS, *_CALENDAR)
+_PLAIN = re.compile(
+    r"-?[0-9]{1,99}(\.[0-9]{1,99})?|(19|20)[0-9]{2}-(0[1-9]|1[0-2])-([01][1-9]|2[0-8])"
+)
 
 
 @lru_cache(maxsize=4096)
 def cell_kind(text: str) -> str:
     """Class a stripped cell as a "number", "date", "time", "empty" or "text"."""
+    if _PLAIN.fullmatch(text):  # The commonest cells need none of the grammars.
+        return "date" if text[4:5] == "-" else "number"
     if numbers.marks(text):
         return "number"
     if numbers.is_missing(text):
@@ -97,10 +102,10 @@ class Column:
         if self.kind == "date":  # But a date here and there, as in "cancelled on", dates no row.
             share = sum(cell_kind(cell) == "date" for cell in self.sample) / len(self.sample)
             return share >= 0.5 or plainly_named
-        sample = [cell for cell in self.filled if cell_kind(cell) == "number"]
         named = not (DATE_WORDS - {"index", "data"}).isdisjoint(self.words)
-        if not sample or not (named or leads or not self.names):
+        if self.kind != "number" or not (named or leads or not self.names):
             return False
+        sample = [cell for cell in self.filled if cell_kind(cell) == "number"]
         counted = dates.counted_in(sample)
         if counted == "digits":
             if len(sample[0]) == 4:

@@ -32,9 +32,10 @@ _EXCEL_1970 = 25569
 
 def counted_in(sample: Sequence[str]) -> str | None:
     """Tell how numbers could be dates: as "digits", "excel" days, or a unit counted from 1970."""
-    if sum(bool(marks(text)) and spelling.is_date(text) for text in sample) > 0.6 * len(sample):
+    some = sample[:: len(sample) // 10 + 1]
+    if sum(bool(marks(text)) and spelling.is_date(text) for text in some) > 0.6 * len(some):
         return "digits"
-    if not all(re.fullmatch(r"-?\d+([.,]\d+)?(e\+?\d+)?", text) for text in sample):
+    if not all(map(re.compile(r"-?\d+([.,]\d+)?(e\+?\d+)?").fullmatch, sample)):
         return None
     top = max(abs(float(text.replace(",", "."))) for text in sample)
     for unit, per_second in _EPOCH_UNITS.items():
@@ -58,7 +59,7 @@ class DateReader:
         sample = [text for text in samples[0] if not is_missing(text)]
         self.order = None if dayfirst is None else "dmy" if dayfirst else "mdy"
         self.doubt: BadCell | None = None
-        self.dotted = any(re.match(r"\d\d?\. ?\d\d?\.", text) for text in sample)
+        self.dotted = any(map(re.compile(r"\d\d?\. ?\d\d?\.").match, sample))
         self._counted = counted_in(sample) if sample and len(samples) == 1 else None
         self._joint = "-" if all(len(text) == 4 for text in sample) else " "
         self._time_digits = 6 if max(map(len, samples[-1]), default=0) > 4 else 4
@@ -248,7 +249,7 @@ def _read_days(texts: list[str], order: str) -> Array:
 
 def _year_is_first(sample: list[str]) -> bool:
     """Tell 08/09/30, 08/10/01 by this: only with the year first do they run in order."""
-    texts = [match[0] for text in sample if (match := re.match(r"\d\d([-/.]\d\d){2}\b", text))]
+    texts = [text[:8] for text in filter(re.compile(r"\d\d([-/.]\d\d){2}\b").match, sample)]
     readings = (_read_days(texts, order).tolist() for order in ("ymd", "dmy", "mdy"))
     return [NAT not in days and in_order(days) for days in readings] == [True, False, False]
 
