@@ -1,4 +1,4 @@
-"""Time the bandwidth rules against R and KDEpy, and a KDE with `auto` against one with `nrd0`.
+"""Time the bandwidth rules against R and KDEpy, and the default KDE against `nrd0` and ArviZ.
 
 Each peer runs with its defaults. "Peer off by" is its distance from the converged bandwidth, which
 the tests hold parzen's to. KDEpy's ISJ depends on the units, so it has no converged value.
@@ -7,6 +7,7 @@ Usage: python benchmarks/bandwidth.py [SIZE ...]
 """
 
 import sys
+import warnings
 from functools import partial
 
 import numpy as np
@@ -15,7 +16,10 @@ from timing import RSCRIPT, best_time, ms, print_table, r_time
 
 import parzen as pz
 
-SIZES = [2_000, 10_000, 100_000, 1_000_000, 10_000_000]
+with warnings.catch_warnings(action="ignore"):
+    import arviz
+
+SIZES = [50, 2_000, 100_000, 1_000_000, 10_000_000]
 
 
 def draws(n: int) -> np.ndarray:
@@ -38,12 +42,11 @@ def against_peers(n: int):
 
 def against_default(n: int):
     x = draws(n)
-    for name, values in {"t, df 5": x, "Rounded to 0.1": x.round(1)}.items():
-        default, auto = (
-            best_time(lambda: pz.density(values, rule).grid())  # noqa: B023
-            for rule in ("nrd0", "auto")
-        )
-        yield name, f"{n:,}", ms(default), ms(auto), f"{auto / default:.2f}×"
+    for name, values in {"t, df 5": x, "Its absolute value": abs(x), "Rounded": x.round(1)}.items():
+        default = best_time(lambda v=values: pz.density(v).grid())
+        thumb = best_time(lambda v=values: pz.density(v, "nrd0").grid())
+        peer = best_time(partial(arviz.kde, values))
+        yield name, f"{n:,}", ms(default), f"{thumb / default:.2f}×", f"{peer / default:.1f}×"
 
 
 if __name__ == "__main__":
@@ -53,6 +56,6 @@ if __name__ == "__main__":
         (row for n in sizes for row in against_peers(n)),
     )
     print_table(
-        ["Sample to 512 points", "n", "`nrd0`, ms", "`auto`, ms", "Cost"],
+        ["Sample to 512 points", "n", "Default, ms", "Speed against `nrd0`", "Against ArviZ"],
         (row for n in sizes for row in against_default(n)),
     )

@@ -55,8 +55,8 @@ LAYERS = [
 
 def layer_row(n, option, law, peers, r_call):
     x = law.rvs(n, random_state=rng)
-    ours = best_time(lambda: pz.density(x, **option).grid())
-    plain = best_time(lambda: pz.density(x).grid())
+    ours = best_time(lambda: pz.density(x, "nrd0", **option).grid())
+    plain = best_time(lambda: pz.density(x, "nrd0").grid())
     times = {name: best_time(lambda peer=peer: peer(x)) for name, peer in peers.items()}
     if RSCRIPT and r_call and n <= 10_000:
         times["ks"] = r_time(r_call, x)[0]
@@ -64,8 +64,8 @@ def layer_row(n, option, law, peers, r_call):
     error = "not run"
     if n <= 10_000:
         at = law.ppf(np.linspace(0.001, 0.999, 200))
-        exact = pz.density(x, method="exact", **option)(at)
-        error = f"{np.abs(pz.density(x, **option)(at) - exact).max() / exact.max():.0e}"
+        exact = pz.density(x, "nrd0", method="exact", **option)(at)
+        error = f"{np.abs(pz.density(x, 'nrd0', **option)(at) - exact).max() / exact.max():.0e}"
     peer = f"{fastest} {ms(times[fastest])}", f"{times[fastest] / ours:.1f}×"
     return f"{n:,}", *option, ms(ours), error, f"{ours / plain:.2f}×", *peer
 
@@ -73,7 +73,7 @@ def layer_row(n, option, law, peers, r_call):
 def use_rows():
     x, y, p = rng.standard_t(5, 100_000), rng.standard_t(5, 1_000_000), rng.random(1_000_000)
     for kernel in "gaussian", "epanechnikov":
-        kde = pz.density(x, kernel=kernel)
+        kde = pz.density(x, "nrd0", kernel=kernel)
         for name, theirs, argument in [
             ("pdf", stats.norm.pdf, y),
             ("cdf", stats.norm.cdf, y),
@@ -87,12 +87,12 @@ def use_rows():
             yield job, ms(ours), f"scipy.stats.norm {ms(peer)}", f"{peer / ours:.1f}×"
 
     scipy_kde = stats.gaussian_kde(x)
-    ours = best_time(lambda: pz.density(x).pdf(y[:100_000]))
+    ours = best_time(lambda: pz.density(x, "nrd0").pdf(y[:100_000]))
     peer = best_time(lambda: scipy_kde(y[:200])) * 500
     yield "1e5 values, `pdf` at 1e5 points", ms(ours), f"SciPy {ms(peer)}*", f"{peer / ours:,.0f}×"
 
-    at = pz.density(x).grid()[0]
-    ours = best_time(lambda: pz.density(x).band(at, simultaneous=True, rng=0))
+    at = pz.density(x, "nrd0").grid()[0]
+    ours = best_time(lambda: pz.density(x, "nrd0").band(at, simultaneous=True, rng=0))
     peer = best_time(lambda: kdepy(rng.choice(x, x.size))) * 1000
     yield (
         "1e5 values, band of 1,000 resamples",

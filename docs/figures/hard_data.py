@@ -15,7 +15,9 @@ def before_and_after(name, law, size, xlim, log=False, **option):
     x = law.rvs(size, random_state=4)
     figure, axes = plt.subplots(1, 2, figsize=(9, 3), layout="constrained", sharey=True)
     ((key, value),) = option.items()
-    for ax, title, options in zip(axes, ["Plain", f"{key}={value!r}"], [{}, option], strict=True):
+    for ax, title, options in zip(
+        axes, ['bw="nrd0"', f"{key}={value!r}"], [{"bw": "nrd0"}, option], strict=True
+    ):
         pz.density(x, **options).plot(ax, xlim=xlim, log=log, label="KDE")
         points = np.linspace(*xlim, 2000)
         ax.plot(points, law.pdf(points), "k--", linewidth=1, label="True density")
@@ -26,7 +28,7 @@ def before_and_after(name, law, size, xlim, log=False, **option):
 
 
 def uncertainty():
-    kde = pz.density(np.loadtxt(DOCS.parent / "tests" / "data" / "old_faithful.txt"), "sj")
+    kde = pz.density(np.loadtxt(DOCS.parent / "tests" / "fixtures" / "old_faithful.txt"), "sj")
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3), layout="constrained", sharey=True)
     kde.plot(left, band=True)
     kde.plot(right, hdr=0.9, modes=True)

@@ -155,4 +155,4 @@ class CircularDensity(OnCircle, Density):
 
 
 def _bounds_in_words(low: float | None, high: float | None) -> str:
-    return "bounded at " + " and ".join(f"{end:g}" for end in (low, high) if end is not None)
+    return "bounded at " + " and ".join(f"{end:.4g}" for end in (low, high) if end is not None)

@@ -9,51 +9,32 @@ taken out. The pilot is then the finest scale whose detail stands far enough abo
 import math
 
 from parzen.kde.rules.pairs import PEAK, ROUGHNESS, Pairs
-from parzen.kde.rules.search import exhausted
+from parzen.kde.rules.search import OVERSMOOTHED, exhausted
 from parzen.kde.rules.ties import Ties
 
 _ROOT2 = math.sqrt(2)
-FIRST_PILOT = 0.4  # The finest scale that is looked at first, in oversmoothed bandwidths.
-# These were tuned on the integrated absolute error of 13 bounded shapes, from n = 50 to 2,000.
-_KINK_LEFT = (
-    0.3  # The share of a kink's detail that counts: the estimate follows a slope only so far.
-)
-_WIDEST_AT_AN_EDGE = 1.35  # In oversmoothed bandwidths.
-_WIDEST_AMONG_TIES = 0.8  # Likewise.
+
+# In oversmoothed bandwidths. These and the factors below were tuned on the integrated absolute
+# error of 13 bounded shapes, from n = 50 to 2,000.
+FIRST_PILOT = 0.4  # The finest scale that is looked at first.
+_WIDEST_AT_AN_EDGE = 1.35
+_WIDEST_AMONG_TIES = 0.8
+_FINEST_FOR_A_POLE = 0.5
+
 _WIDEST_BETWEEN = 0.36  # As a share of the distance between two edges.
-_FINEST_FOR_A_POLE = 0.5  # In oversmoothed bandwidths.
+_KINK_LEFT = 0.3  # The share of a kink's detail that counts, as only a gentle slope is followed.
 
 
 def by_curvature(pairs: Pairs, ties: Ties, edges: list[float]) -> float:
     """The bandwidth for a sample whose density ends at `edges`, of which there are up to two."""
-    rest, step = 1 - sum(ties.piles.values()), ties.step / pairs.unit
-    n, noise = max(pairs.n * rest, 2), max(rest, 1e-9) * 3 * PEAK / pairs.n
-    widest, level = _widest(pairs, ties, edges), _threshold(n) * noise
-    # Ties may call for any bandwidth, up to about the sample's spread.
-    top, wanted = 2.5 * n**0.2 if ties.excess else _ROOT2 * widest * _pilot_ratio(n), FIRST_PILOT
-    while True:
-        pairs.resolves(max(wanted, step))
-        lowest = max(wanted, step, pairs.least)
-        count = max(int(2 * math.log2(top / lowest)) + 2, 1)
-        g = lowest
-        details = _details(pairs, ties, edges, g, count, _FINEST_FOR_A_POLE * _pilot_ratio(n))
-        if min(details[:2]) < level / 2:
-            break
-        if lowest > wanted and (step > 0.4 * n**0.2 or 2 * details[0] < max(details[:7])):
-            if details[0] > level:
-                return 0.0  # The shape is as fine as the rounding lets it be.
-            break
-        if lowest > wanted or exhausted(pairs, g, details[0], details[min(4, count - 1)]):
-            # Ties set the level of the noise. But above a comb of them, it dips far lower.
-            dip = min(range(count), key=details.__getitem__)
-            if start := dip if 10 * details[dip] < details[0] else 0:
-                details, g = details[start:], g * _ROOT2**start
-            noise = max(noise, details[0])
-            break
-        top, wanted = 2.5 * n**0.2, wanted / 4
-
-    size = max(min(rest * rest * 3 * PEAK / noise, n), 2)  # As many independent values.
-    if not ties.piles:  # Fewer distinct values call for more smoothing.
+    rest = max(1 - sum(ties.piles.values()), 1e-9)
+    n, least_noise = max(pairs.n * rest, 2), rest * 3 * PEAK / pairs.n
+    widest = _widest(pairs, ties, edges)
+    if not (found := _descend(pairs, ties, edges, n, least_noise, widest)):
+        return 0.0
+    g, details, noise = found
+    size = max(n * least_noise / noise, 2)  # So many independent values would make that noise.
+    if not ties.piles:
         widest = max(widest, _WIDEST_AMONG_TIES * math.pow(n / size, 0.2))
     level = _threshold(size) * noise
     for i in range(1, len(details)):
@@ -62,6 +43,35 @@ def by_curvature(pairs: Pairs, ties: Ties, edges: list[float]) -> float:
             along = math.log(level / below) / math.log(details[i] / below)
             return min(g * math.pow(_ROOT2, i - 1 + along) / _pilot_ratio(size), widest)
     return widest
+
+
+def _descend(
+    pairs: Pairs, ties: Ties, edges: list[float], n: float, noise: float, widest: float
+) -> tuple[float, list[float], float] | None:
+    """A scale at which only noise is left, the details from there up, and the level of the noise.
+
+    None means that the density has detail as fine as its rounding, or its sketch, can show.
+    """
+    step, level, ratio = ties.step / pairs.unit, _threshold(n) * noise, _pilot_ratio(n)
+    spread = n**0.2 / OVERSMOOTHED
+    # Ties may call for any bandwidth, up to about the sample's spread.
+    top, wanted = 3 * spread if ties.excess else _ROOT2 * widest * ratio, FIRST_PILOT
+    while True:
+        pairs.resolves(max(wanted, step))
+        g = max(wanted, step, pairs.least)
+        count = max(int(2 * math.log2(top / g)) + 2, 1)
+        details = _details(pairs, ties, edges, g, count, _FINEST_FOR_A_POLE * ratio)
+        if min(details[:2]) < level / 2:
+            return g, details, noise
+        if g > wanted and (step > spread / 2 or 2 * details[0] < max(details[:7])):
+            return None if details[0] > level else (g, details, noise)
+        if g > wanted or exhausted(pairs, g, details[0], details[min(4, count - 1)]):
+            break
+        top, wanted = 3 * spread, wanted / 4
+    # Ties set the level of the noise. But if they form a comb, the detail dips far lower above it.
+    dip = min(range(count), key=details.__getitem__)
+    start = dip if 5 * details[dip] < details[0] else 0
+    return g * _ROOT2**start, details[start:], max(noise, details[start])
 
 
 def _widest(pairs: Pairs, ties: Ties, edges: list[float]) -> float:
@@ -80,22 +90,25 @@ def _pilot_ratio(n: float) -> float:
 
 def _threshold(n: float) -> float:
     """The detail, over that of noise, at which a pilot leads to the bandwidth that it is for."""
-    return max(
-        (1.03 * _pilot_ratio(n)) ** 5 * ROUGHNESS / (3 * PEAK), 3.5
-    )  # Noise often reaches 3.
+    balanced = (1.03 * _pilot_ratio(n)) ** 5 * ROUGHNESS / (3 * PEAK)
+    return max(balanced, 3.5)  # In a small sample, noise alone often reaches 3.
 
 
 def _details(
     pairs: Pairs, ties: Ties, edges: list[float], g: float, count: int, fine: float
 ) -> list[float]:
-    """The unexplained detail at `count` scales, which rise from `g` by √2."""
+    """The unexplained detail at `count` scales, which rise from `g` by √2.
+
+    Below the scale `fine`, a pole at an edge counts as explained.
+    """
     details = [row[2] for row in pairs.ladder(4, g, _ROOT2, count)]
     if edges or ties.piles:
         rungs = 2 * math.log2(fine / g)
-        for i, (known, kinks, poles) in enumerate(
-            pairs.explained(edges, ties.piles, g, _ROOT2, count)
-        ):
+        explained = pairs.explained(edges, ties.piles, g, _ROOT2, count)
+        for i, (known, kinks, poles) in enumerate(explained):
             details[i] -= known + (1 - _KINK_LEFT) * kinks
-            if i < rungs:  # A pole has detail at every scale too, nearly all like a pile's.
-                details[i] -= min(rungs - i, 1) * (1.06 * poles + (_KINK_LEFT + 0.06) * kinks)
+            if i < rungs:
+                # A pole has detail at every scale too. The three features explain most of it.
+                rest = 0.06 * (poles + kinks) + 0.15 * min(known, poles)
+                details[i] -= min(rungs - i, 1) * (poles + _KINK_LEFT * kinks + rest)
     return details

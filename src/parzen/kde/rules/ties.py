@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parzen._utils.typedefs import FloatArray
-from parzen.sample import Sample
+from parzen.sample import Rows, Sample
 from parzen.sample.rounding import Rounding, has_ties, piles, repeats, rounding
 
 _ROWS = 4096  # In the subsample.
@@ -26,7 +26,7 @@ def ties_in(sample: Sample) -> Ties:
     if not has_ties(sample):
         return NO_TIES
     values, rows, error = repeats(sample, _ROWS)
-    total, rounded = rows.sum(), rounding(sample)
+    total, rounded = rows.sum(), rounding(sample) or _rounding_of_most(values, rows)
     step, excess = rounded.step if rounded else 0.0, float(rows @ rows / total - 1)
     found = piles(sample)
     if found and not rounded:
@@ -40,6 +40,18 @@ def ties_in(sample: Sample) -> Ties:
             spread = _spread_outside(found, sample, values[rest], rows[rest])
             return Ties(rounded, step, excess, found, spread)
     return Ties(rounded, step, excess, {}, 0.0)
+
+
+def _rounding_of_most(values: FloatArray, rows: FloatArray) -> Rounding | None:
+    """The rounding of the values that repeat, if they are most, and more than a pile or two."""
+    ranked = np.sort(rows)
+    common = rows > max(2.5 * ranked[ranked.size // 2], ranked[-3:][0] / 20)
+    held, piled = rows @ common, ranked[-2:].sum()
+    if held < rows.sum() / 2 or held - piled <= (rows.sum() - piled) / 4:
+        return None
+    heaps = Rows(values[common], rows[common])
+    heaps.counted = True
+    return rounding(heaps)
 
 
 def _spread_outside(
