@@ -17,11 +17,11 @@ _ROOT2 = math.sqrt(2)
 # In oversmoothed bandwidths. These and the factors below were tuned on the integrated absolute
 # error of 13 bounded shapes, from n = 50 to 2,000.
 FIRST_PILOT = 0.4  # The finest scale that is looked at first.
-_WIDEST_AT_AN_EDGE = 1.35
+_WIDEST_AT_AN_EDGE = 1.2
 _WIDEST_AMONG_TIES = 0.8
 _FINEST_FOR_A_POLE = 0.5
 
-_WIDEST_BETWEEN = 0.36  # As a share of the distance between two edges.
+_WIDEST_BETWEEN = 0.55  # As a share of the distance between two edges.
 _KINK_LEFT = 0.3  # The share of a kink's detail that counts, as only a gentle slope is followed.
 
 
@@ -78,8 +78,8 @@ def _widest(pairs: Pairs, ties: Ties, edges: list[float]) -> float:
     """The bandwidth for a sample that shows no curvature."""
     if ties.piles:  # However smooth the rest is, a pile's mass must stay near the pile.
         return _WIDEST_AMONG_TIES
-    if len(edges) == 2:
-        return min(_WIDEST_BETWEEN * (edges[1] - edges[0]) / pairs.unit, 10.0)
+    if len(edges) == 2:  # Nearly flat, if there are enough values to have shown otherwise.
+        return min(_WIDEST_BETWEEN * (edges[1] - edges[0]) / pairs.unit, math.sqrt(pairs.n) / 3, 16)
     return _WIDEST_AT_AN_EDGE if edges else 1.0
 
 
