@@ -206,6 +206,12 @@ def test_bad_input_is_named(returns, options, message):
         pz.forecast(returns, **options)
 
 
+def test_returns_that_are_known_to_be_returns_may_all_be_gains():
+    gains = np.random.default_rng(6).uniform(1e-4, 2e-4, 1000)
+    result = pz.forecast(pz.log_returns(np.exp(gains.cumsum())))
+    assert_allclose(result.ppf([0.1, 0.5, 0.9]), [1.1e-4, 1.5e-4, 1.9e-4], rtol=0.1)
+
+
 @pytest.mark.parametrize("value", [None, 1e6])
 def test_it_prints_pickles_and_gives_json(value):
     result = pz.forecast(SP500, value=value)
@@ -213,6 +219,6 @@ def test_it_prints_pickles_and_gives_json(value):
     assert (figures["last_date"], figures["returns"]) == ("1991-04-30", "log")
     assert figures["risk"][1]["value_at_risk"] == loss
     shown = f"{loss:,.0f}" if value else f"{100 * loss:.2f} %"
-    assert shown in repr(result)
+    assert shown in str(result)
     assert shown in result._repr_html_()
     assert pickle.loads(pickle.dumps(result)).value_at_risk(0.99) == loss

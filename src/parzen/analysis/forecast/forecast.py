@@ -33,6 +33,8 @@ _PATHS = 1 << 16
 class Forecast(Estimate):
     """The distribution of the next return, or of the sum of several. `parzen.forecast` makes one.
 
+    Printing it shows its risk figures.
+
     Attributes
     ----------
     returns : Series
@@ -111,6 +113,11 @@ class Forecast(Estimate):
         return dict(for_json(figures))
 
     def __repr__(self) -> str:
+        money = "" if self.value is None else f", value={self.value:g}"
+        sizes = f"n={len(self.returns)}, horizon={self.horizon}"
+        return f"Forecast({sizes}, next_volatility={self.next_volatility:.4g}{money})"
+
+    def __str__(self) -> str:
         return as_text(self.tables(), self.notes())
 
     def _facts(self, spell: Callable[[float], str] = figure) -> dict[str, str]:

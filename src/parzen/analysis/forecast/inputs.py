@@ -16,6 +16,8 @@ from parzen.data.series import Series
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+    from parzen._utils.typedefs import FloatArray
+
 FEWEST_RETURNS = 100
 FEWEST_MOVES = 20  # Returns in a window that are not zero.
 _PERSISTENCE = 0.9  # Prices have a lag-one autocorrelation near 1, and returns one near 0.
@@ -62,7 +64,11 @@ def check_windows(series: Series, window: int, count: int) -> None:
             Option("window", bare=True),
             ".",
         )
-    x = series.values / np.abs(series.values).max()
+    if series.kind is None:
+        _refuse_prices(series.values / np.abs(series.values).max())
+
+
+def _refuse_prices(x: FloatArray) -> None:
     if x.min() >= 0:
         sign = "none is negative"
     elif x[1:] @ x[:-1] > _PERSISTENCE * (x @ x):

@@ -189,13 +189,11 @@ def simulate(
 def _advance(
     averages: FloatArray, weights: FloatArray, shocks: FloatArray, totals: FloatArray
 ) -> None:
+    # Rows and weights by name, so that the loop runs in vector lanes.
+    a, b, c, d, e = averages[0], averages[1], averages[2], averages[3], averages[4]
+    w, wa, wb, wc, wd, we = weights
     for i in range(shocks.size):
-        now = (averages[0, i], averages[1, i], averages[2, i], averages[3, i], averages[4, i])
-        variance = weights[0]
-        for k in range(_TERMS - 1):
-            variance += weights[k + 1] * now[k] ** 2
-        x = math.sqrt(variance) * shocks[i]
+        variance = w + wa * a[i] ** 2 + wb * b[i] ** 2 + wc * c[i] ** 2 + wd * d[i] ** 2
+        x = math.sqrt(variance + we * e[i] ** 2) * shocks[i]
         totals[i] += x
-        following = _updated(now, x)
-        for k in range(_TERMS - 1):
-            averages[k, i] = following[k]
+        a[i], b[i], c[i], d[i], e[i] = _updated((a[i], b[i], c[i], d[i], e[i]), x)
