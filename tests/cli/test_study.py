@@ -10,7 +10,7 @@ import parzen as pz
 from parzen.cli import main, study
 
 NAMES = """sp500_returns sp500_histograms kernel_sum sp500_bandwidths sp500_normals sp500_tails
-    skewed_t_kernels skewed_t_by_hand""".split()  # noqa: SIM905
+    skewed_t_kernels skewed_t_by_hand sp500_fit""".split()  # noqa: SIM905
 
 
 def drawn(name):

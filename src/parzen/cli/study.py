@@ -1,4 +1,4 @@
-"""The density study that `parzen demo` runs: eight figures, and the numbers behind each."""
+"""The density study that `parzen demo` runs: nine figures, and the numbers behind each."""
 
 from __future__ import annotations
 
@@ -146,6 +146,21 @@ def sp500_tails(figure: Figure) -> list[TextTable]:
     return [table._replace(rows=[row for row in table.rows if any(row[1:])]) for table in tables]
 
 
+def sp500_fit(figure: Figure) -> list[TextTable]:
+    daily, view = returns(), (-0.1, 0.1)
+    kde, spline = density(daily, "nrd0"), fit(daily)
+    ax = kde.plot(figure.subplots(), xlim=view, log=True, label="KDE", color=INK, linewidth=1)
+    spline.plot(ax, label="fit(x)", band=True, rug=daily.values, color=COLORS[0])
+    ax.set_title("In the tails, the KDE has a bump for each day, and fit(x) is smooth")
+    ax.set_ylim(2e-3, 100)
+    rows = []
+    for name, estimate in {"KDE": kde, "fit(x)": spline}.items():
+        peaks = np.count_nonzero(np.abs(estimate.modes()) <= view[1])
+        rows.append([name, str(peaks), *(f"{estimate.pdf(at):.3g}" for at in (-0.06, 0, 0.06))])
+    header = ["Estimate", "Peaks in view", "Density at -0.06", "at 0", "at 0.06"]
+    return [TextTable("The KDE and the automatic estimate", header, rows)]
+
+
 def skewed_t_kernels(figure: Figure) -> list[TextTable]:
     draws = datasets.skewed_t()
     estimates = [density(draws, "nrd0", kernel=kernel) for kernel in _KERNEL_DASHES]
@@ -189,5 +204,6 @@ STEPS = {
         Step((10, 4.2), sp500_tails),
         Step((8, 4.6), skewed_t_kernels),
         Step((8, 4.6), skewed_t_by_hand),
+        Step((8, 4.6), sp500_fit),
     ]
 }

@@ -112,7 +112,7 @@ def _map(chart: Chart, mark: Contours | Tiles) -> list[str]:
 def _ruler(scale: Scale, margin: int, width: int) -> list[str]:
     line, corner = "─┬" if can_show("┬") else "-+"
     rule, texts = [line] * width, ""
-    for along, text in scale.ticks:
+    for along, text in sorted(scale.ticks):
         place = min(int(along / 100 * width), width - 1)
         start = max(min(place - len(text) // 2, width - len(text)), 0)
         if start > len(texts) or not texts:

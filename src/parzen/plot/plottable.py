@@ -174,7 +174,7 @@ class Plottable(Pictured, ABC):
 
     def _heights(self, log_x: bool = False, cumulative: bool = False, **others: Any) -> str:
         """The title of the y axis."""
-        return "Cumulative probability" if cumulative else "Density" + " of log₁₀" * log_x
+        return "Cumulative probability" if cumulative else "Density" + " of log10" * log_x
 
     def _observed(self) -> tuple[FloatArray, FloatArray] | None:
         """The data's positions in order, and the observations at each. A formula has none.
