@@ -67,9 +67,11 @@ def test_cells_hold_the_moments_and_coarsen_exactly(size, weighted):
 def test_extra_memory_is_a_small_share_of_the_input(kernel, limit):
     x = np.random.default_rng(2).standard_t(5, 5_000_000)
     x[0] = 1e300
-    pz.density(x[:50_000], kernel=kernel).grid()  # Loading the loops is not the job's memory.
+    pz.density(
+        x[:600_000], "nrd0", kernel=kernel
+    ).grid()  # Loading the loops is not the job's memory.
     tracemalloc.start()
-    pz.density(x, kernel=kernel, workers=2).grid()
+    pz.density(x, "nrd0", kernel=kernel, workers=2).grid()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < limit * x.nbytes

@@ -15,8 +15,10 @@ from parzen._engine.jit import compiled, compiled_sum, helper
 from parzen._engine.simd import (
     LANES,
     aligned,
+    append_between,
     floor,
     load,
+    load_or_nan,
     powers,
     prefetch,
     repeat,
@@ -26,7 +28,7 @@ from parzen._engine.simd import (
 from parzen._engine.sorting import join, sort
 from parzen._engine.summary import scaled
 from parzen._utils.threads import blocks
-from parzen._utils.typedefs import Block, FloatArray, IntArray
+from parzen._utils.typedefs import Block, FloatArray
 
 MOMENTS = LANES
 TABLE_CELLS = 1 << 14  # One megabyte: a table that stays in the processor's cache.
@@ -74,13 +76,14 @@ def fill_table(
 
     Values beyond the table are sorted instead, so a far outlier costs no more than a near one.
     """
-    table, far = aligned(size * (MOMENTS + weighted)), []
+    table, far = aligned((size + 1) * (MOMENTS + weighted)), []
     table.fill(0)
     for values, weights in rows:
-        missed = np.empty(values.size, np.int64)
-        if count := _add_to_table(values, weights, 1 / width, first, size, table, missed):
-            where = missed[:count]
-            far.append((values[where], None if weights is None else weights[where]))
+        missed = np.empty((1 + weighted, values.size + (_STREAMS + 1) * LANES))
+        count = _add_to_table(values, weights, 1 / width, first, size, table, missed)
+        missed = missed[:, :count][:, ~np.isnan(missed[0, :count])]
+        if missed.size:
+            far.append((missed[0], missed[1] if weighted else None))
     return table, from_sorted(*sort(*join(far)), width) if far else None
 
 
@@ -91,7 +94,7 @@ def from_tables(
     table = parts[0][0]
     for more, _ in parts[1:]:
         table += more
-    lefts, moments = occupied_rows(table, table.size // size, width, first, size)
+    lefts, moments = occupied_rows(table, table.size // (size + 1), width, first, size)
     if beyond := [far for _, far in parts if far]:
         far = merge(beyond, width)
         split = far.lefts.searchsorted(first * width)
@@ -159,11 +162,11 @@ def bin_compact(
     first, last = np.floor(low * inverse), np.floor(high * inverse)
     short = last - first < 4096 + 2 * values.size and last - first < TABLE_CELLS
     size = int(last - first) + 1 if short and first > -(2.0**52) and last < 2.0**52 else 0
-    table = aligned(size * columns + LANES)
+    table = aligned((size + 2) * columns)
     if size:
-        for i in range(0, size * columns, LANES):
+        for i in range(0, (size + 1) * columns, LANES):
             store(table, i, repeat(0.0))
-        _add_to_table(values, weights, inverse, first, size, table, np.empty(0, np.int64))
+        _add_to_table(values, weights, inverse, first, size, table, None)
     return occupied_rows(table, columns, width, first, size)
 
 
@@ -248,47 +251,48 @@ def _add_to_table(
     first: float,
     size: int,
     table: FloatArray,
-    missed: IntArray,
+    missed: FloatArray | None,
 ) -> int:
-    """Add values to a flat table of `size` cells; list and count those that lie beyond it."""
+    """Add values to a flat table of `size` cells, and those beyond it to one more.
+
+    `missed` gets a row of those values, with some NaN among them, and one of their weights.
+    Returns their number.
+    """
     # Distant stretches take turns. Neighbours in nearly sorted data share a cell, and each would
     # have to wait for the one before.
     stretch, count, u = -(-values.size // (_STREAMS * LANES)) * LANES, 0, np.uint64
     columns, batch = MOMENTS if weights is None else MOMENTS + 1, _STREAMS * _BATCH
-    work = aligned(2 * batch + LANES)  # Rows; offsets within their cells; a last, partial load.
+    work = aligned(3 * batch)  # Where each value's cell starts; its offset there; its weight.
     for start in range(0, stretch, _BATCH):
         turns = stretch - start if stretch - start < _BATCH else _BATCH
-        for item in range(0, _STREAMS * turns, LANES):
-            stream, i = item // LANES & (_STREAMS - 1), item // (_STREAMS * LANES) * LANES
-            at = stream * stretch + start + i
-            prefetch(values, at + _BATCH)
-            if at + LANES <= values.size:
-                place = load(values, at) * inverse
-            else:
-                for j in range(LANES):
-                    work[2 * batch + j] = values[u(at + j)] if at + j < values.size else np.nan
-                place = load(work, 2 * batch) * inverse
-            # Counted back from `size`, so that a value beyond the table gets 0.
-            back = floor(place) - first - float(size)
-            back = where_less(back, repeat(0.0), where_less(repeat(-1.0 - size), back, back))
-            # Adding 2⁵² puts a whole number into the float's last bits.
-            store(work, stream * _BATCH + i, (back + float(size)) * float(columns) + 2.0**52)
-            store(work, batch + stream * _BATCH + i, place - floor(place) - 0.5)
+        for stream in range(_STREAMS):
+            for i in range(0, turns, LANES):
+                row, item = stream * stretch + start + i, stream * _BATCH + i
+                prefetch(values, row + _BATCH)
+                x = load_or_nan(values, row)
+                place = x * inverse
+                # Counted back from `size`, so that a value beyond the table gets 0.
+                back = floor(place) - first - float(size)
+                back = where_less(back, repeat(0.0), where_less(repeat(-1.0 - size), back, back))
+                # Adding 2⁵² puts a whole number into the float's last bits.
+                store(work, item, back * float(columns) + (2.0**52 + size * columns))
+                store(work, batch + item, place - floor(place) - 0.5)
+                if weights is not None:
+                    store(work, 2 * batch + item, load_or_nan(weights, row))
+                if missed is not None:
+                    low, high, w = repeat(-0.5), repeat(0.5), load(work, 2 * batch + item)
+                    if weights is not None:
+                        append_between(missed, missed.shape[1] + count, w, low, back, high)
+                    count = append_between(missed, count, x, low, back, high)
         for i in range(turns):
             for stream in range(_STREAMS):
                 at = int(np.float64(work[u(stream * _BATCH + i)]).view(np.int64)) & 0xFFFF_FFFF
-                terms, row = (
-                    powers(work[u(batch + stream * _BATCH + i)]),
-                    stream * stretch + start + i,
-                )
-                if at == size * columns:
-                    if row < values.size:
-                        missed[u(count)], count = row, count + 1
-                elif weights is None:
-                    store(table, at, load(table, at) + terms)
-                else:
-                    store(table, at, load(table, at) + terms * weights[u(row)])
-                    table[u(at + MOMENTS)] += weights[u(row)] * weights[u(row)]
+                terms = powers(work[u(batch + stream * _BATCH + i)])
+                if weights is not None:
+                    weight = work[u(2 * batch + stream * _BATCH + i)]
+                    terms = terms * weight
+                    table[u(at + MOMENTS)] += weight * weight
+                store(table, at, load(table, at) + terms)
     return count
 
 

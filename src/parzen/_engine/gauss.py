@@ -15,7 +15,7 @@ import numpy as np
 from parzen._engine.cells import MOMENTS
 from parzen._engine.jit import compiled, helper
 from parzen._engine.panels import ROW, TERMS, horner, locate
-from parzen._engine.simd import LANES, aligned, load, repeat, scatter, store
+from parzen._engine.simd import COUNT, LANES, aligned, load, repeat, scatter, store
 from parzen._engine.spline import REMAINDER, VARIANCE, add_cell
 from parzen._utils.typedefs import FloatArray, IntArray
 
@@ -26,7 +26,7 @@ INVERSE_FACTORIALS = np.array([1 / math.factorial(k) for k in range(ROW)])
 _DERIVATIVES = ROW + 2 * REMAINDER.size - 2
 FAINT = 1e-8  # Where bw·pdf is smaller, the values beyond the panels' reach could show in it.
 UNDERFLOW = -730.0  # The logarithm of a term that the sum's floats would lose.
-_COUNT = np.arange(float(LANES))
+_ALTERNATING = np.resize([1.0, -1.0], LANES)
 _LEAD = LANES // 2 - 1  # A cell's first node lies this many widths below its left edge.
 
 
@@ -65,34 +65,36 @@ def _table(rows: int, ratio: float, order: int, scale: float) -> FloatArray:
     The integral is less 1 where u > 0, so that it is small in both tails.
     """
     stretch = 1 / math.sqrt(1 - VARIANCE * ratio * ratio)
-    step, lags, u = ratio * stretch, (rows + 1) // 2, np.uint64
-    table, normal = aligned((rows + 2) * ROW), aligned((lags + LANES) * _DERIVATIVES + LANES)
-    factors, lanes = table[rows * ROW :], normal[(lags + LANES) * _DERIVATIVES :]
-    factor, sign = scale * (1.0 if order else stretch), 1.0
-    for k in range(ROW):
-        factors[k] = factor * INVERSE_FACTORIALS[k]
-        factors[ROW + k] = factors[k] * (-sign if order else sign)  # For the mirrored row.
-        factor, sign = factor * stretch, -sign
-    for first in range(0, lags, LANES):  # Hermite's recurrence, for eight lags at a time.
+    step, half, middle = ratio * stretch, (rows + 1) % 2 / 2, rows // 2
+    table = aligned((rows + LANES) * ROW + _DERIVATIVES * LANES)
+    work = (rows + LANES) * ROW  # From here on, each derivative at eight distances.
+    # From one distance to the next, the Gaussian falls by a factor that itself falls steadily.
+    height, square = PEAK * math.exp(-0.5 * (half * step) ** 2), step * step
+    fall, steady = math.exp(-(half + 0.5) * square), math.exp(-square)
+    for first in range(0, rows - middle, LANES):
         for lane in range(LANES):
-            distance = ((rows - 1) / 2 - first - lane) * step
-            lanes[lane] = PEAK * math.exp(-0.5 * distance * distance)
+            table[work + lane - order * LANES], height, fall = height, height * fall, fall * steady
             if order:
-                tail = -0.5 * math.erfc(distance * math.sqrt(0.5)) if distance else 0.5
-                normal[u((first + lane) * _DERIVATIVES)] = tail
-        previous, current = repeat(0.0), load(lanes, 0)
-        minus_u = (load(_COUNT, 0) + (first - (rows - 1) / 2)) * step
-        for k in range(_DERIVATIVES + order):
-            scatter(normal, first * _DERIVATIVES + k - order, _DERIVATIVES, current)
+                u = (first + lane + half) * step
+                table[work + lane] = -0.5 * math.erfc(u * math.sqrt(0.5)) if u else 0.5
+        previous, current = repeat(0.0), load(table, work - order * LANES)
+        minus_u = (load(COUNT, 0) + (first + half)) * -step
+        for k in range(_DERIVATIVES + order):  # Hermite's recurrence.
+            store(table, work + (k - order) * LANES, current)
             previous, current = current, minus_u * current + previous * float(-k)
-    for lag in range(lags):
-        for half in range(0, ROW, LANES):
-            total, power = repeat(0.0), 1.0
-            for k in range(REMAINDER.size):
-                derivatives = load(normal, lag * _DERIVATIVES + half + 2 * k)
-                total, power = total + derivatives * (REMAINDER[k] * power), power * step * step
-            store(table, (rows - 1 - lag) * ROW + half, total * load(factors, ROW + half))
-            store(table, lag * ROW + half, total * load(factors, half))
+        factor = -scale if order else scale * stretch
+        for k in range(ROW):
+            total = repeat(0.0)
+            for j in range(REMAINDER.size - 1, -1, -1):
+                total = total * square + load(table, work + (k + 2 * j) * LANES) * REMAINDER[j]
+            scatter(
+                table, (middle + first) * ROW + k, ROW, total * (factor * INVERSE_FACTORIALS[k])
+            )
+            factor *= -stretch
+    signs = load(_ALTERNATING, 0) * (-1.0 if order else 1.0)
+    for row in range(middle, rows):  # Those were the nodes above the panel's centre.
+        for at in range(0, ROW, LANES):
+            store(table, (rows - 1 - row) * ROW + at, load(table, row * ROW + at) * signs)
     return table
 
 
@@ -128,7 +130,8 @@ def evaluate(
         ended = count_below(firsts, start - (margin + LANES) * width, ended)
         stretch = ended - 1 if ended else 0  # The last that begins out of reach, or else the first.
         below = starts[stretch]
-        low = high = odd_low = odd_high = repeat(0.0)  # Two sums that do not wait for each other.
+        # Three sums take turns, so that none waits for its last step.
+        low = low2 = low3 = high = high2 = high3 = repeat(0.0)
         while stretch < firsts.size:
             first, size = starts[u(stretch)], starts[u(stretch + 1)] - starts[u(stretch)]
             distance = (firsts[u(stretch)] - start) * inverse + (margin - _LEAD)
@@ -137,12 +140,12 @@ def evaluate(
             lag = int(distance if distance > -size else -size)
             for j in range(-lag if lag < 0 else 0, size if size < length - lag else length - lag):
                 mass, at = masses[u(first + j)], (lag + j) * ROW
-                low, odd_low = odd_low, low + load(table, at) * mass
-                high, odd_high = odd_high, high + load(table, at + LANES) * mass
+                low, low2, low3 = low2, low3, low + load(table, at) * mass
+                high, high2, high3 = high2, high3, high + load(table, at + LANES) * mass
             lower = length // 2 - lag
             stretch, below = stretch + 1, below + (size if lower > size else lower * (lower > 0))
-        store(rows, panel * ROW, low + odd_low)
-        store(rows, panel * ROW + LANES, high + odd_high)
+        store(rows, panel * ROW, low + low2 + low3)
+        store(rows, panel * ROW + LANES, high + high2 + high3)
         rows[panel, TERMS] = passed[below] if passed.size else 0.0
     return horner(rows, runs, offsets)
 
@@ -213,7 +216,7 @@ def _log_cell(moments: FloatArray, cell: int, u: float, ratio: float) -> float:
 
 
 @helper
-def count_below(ordered: FloatArray, point: float, guess: int) -> int:
+def count_below(ordered: FloatArray | IntArray, point: float, guess: int) -> int:
     """The number of `ordered` values below `point`, found at once if it is `guess`."""
     low, high = 0, ordered.size
     if (guess == low or ordered[guess - 1] < point) and (guess == high or ordered[guess] >= point):

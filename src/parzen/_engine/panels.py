@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from parzen._engine.jit import compiled, frozen
-from parzen._engine.simd import LANES, load, repeat, store
+from parzen._engine.simd import COUNT, LANES, append_between, load, repeat, store, where_less
 from parzen._utils.threads import BLOCK, in_blocks
 from parzen._utils.typedefs import FloatArray, IntArray
 
@@ -18,6 +18,7 @@ from parzen._utils.typedefs import FloatArray, IntArray
 TERMS = 15
 ROW = TERMS + 1
 _SLOTS = 1 << 10
+_FIRST = 1.0 * (COUNT == 0)
 
 
 def evaluate(
@@ -61,31 +62,35 @@ def locate(
     bits, and its panel's in the others.
     """
     size, inverse, scale, u = points.size, 1 / width, 1 / unit, np.uint64
-    lefts, offsets = np.empty(size + 1), np.empty(size + LANES)
+    lefts, offsets = np.empty(2 * (size + LANES + 1)), np.empty(size + LANES)
     store(offsets, size, repeat(0.0))
+    store(lefts, size + 1, repeat(np.nan))
+    lefts[0] = np.nan
     for i in range(size):
         point = points[i] if points[i] > low else low
         point = point if point < high else high
         # Where floats are too sparse for the lattice, a point starts its own panel.
         left = np.floor(point * inverse) * width if abs(point) < 2.0**52 * grain else point
         offset = (point - left - width / 2) * scale
-        lefts[i], offsets[i] = left, offset if points[i] == points[i] else np.nan
-    runs, count, last = np.empty(size + _SLOTS, np.int64), 0, np.nan
-    for i in range(size):
-        runs[u(count)] = i
-        count, last = count + ((lefts[i] != last) | (i & (LANES - 1) == 0)), lefts[i]
+        lefts[u(i + 1)], offsets[i] = left, offset if points[i] == points[i] else np.nan
+    starts, count, zero, one = lefts[size + 1 + LANES :], 0, repeat(0.0), repeat(1.0)
+    for i in range(0, size, LANES):
+        before, now = load(lefts, i), load(lefts, i + 1)
+        new = where_less(before, now, one) + where_less(now, before, one) + load(_FIRST, 0)
+        count = append_between(starts, count, load(COUNT, 0) + float(i), zero, new, repeat(3.0))
 
     # A small table remembers recent panels. One that it forgets is merely expanded twice.
-    recent, panels = runs[size:], 0
+    runs, panels = np.empty(count + _SLOTS, np.int64), 0
+    recent = runs[count:]
     for slot in range(_SLOTS):
-        recent[slot] = size
-    lefts[size] = np.nan
+        recent[slot] = size + 1
     for run in range(count):
-        left = lefts[u(runs[run])]
+        start = int(starts[run])
+        left = lefts[u(start + 1)]
         place = u(int(left * inverse + 0.25) & (_SLOTS - 1) if abs(left * inverse) < 2.0**52 else 0)
         if lefts[u(recent[place])] != left:
             lefts[u(panels)], recent[place], panels = left, panels, panels + 1
-        runs[run] |= recent[place] << 32
+        runs[run] = start | recent[place] << 32
     return lefts[:panels], runs[:count], offsets
 
 

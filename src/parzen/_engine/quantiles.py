@@ -14,26 +14,29 @@ from parzen._engine.simd import (
     LANES,
     append_between,
     load,
+    load_or_nan,
     repeat,
     store,
     total,
     where_less,
 )
 from parzen._engine.sorting import sort
+from parzen._engine.summary import scan
 from parzen._utils.typedefs import FloatArray, IntArray
 
 _FEW = 32  # So few values are ranked by comparing every pair.
 _MOST_RANKED = 192
+_PIECE = 1 << 14  # A piece stays in the processor's cache from one loop to the next.
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
-class Bracket(NamedTuple):
-    """What one block holds beside two cuts. If they are equal, the ties there are only weighed."""
+class Survey(NamedTuple):
+    """What one block holds. All but the summaries have an item for each pair of cuts."""
 
-    above: float  # The weight from the lower cut on.
-    inside: float  # The weight from cut to cut.
-    values: FloatArray
-    weights: FloatArray
+    summaries: FloatArray  # A row for each piece of the block, with the fields of a `Summary`.
+    above: FloatArray  # The weight from the lower cut on.
+    inside: FloatArray  # The weight from cut to cut.
+    kept: list[FloatArray]  # A row of the values there, unless the cuts are equal; one of weights.
 
 
 def subsample(size: int, count: int) -> IntArray:
@@ -77,30 +80,57 @@ def cuts(pilot: FloatArray, weights: FloatArray | None, p: float) -> tuple[float
     return low, pilot.item(last) if last < pilot.size else math.inf
 
 
-def bracket(values: FloatArray, weights: FloatArray | None, low: float, high: float) -> Bracket:
-    kept = np.empty((1 if weights is None else 2, values.size + LANES))
-    outer = math.nextafter(low, -math.inf), math.nextafter(high, math.inf)
-    above, count = _collect(values, weights, *outer, kept[0], kept[-1])
-    inside = count if weights is None else kept[1, :count].sum()
-    kept = kept[:, : count if low < high else 0].copy()
-    return Bracket(above, inside, kept[0], kept[1:].ravel())
+def survey(values: FloatArray, weights: FloatArray | None, ends: FloatArray) -> Survey:
+    """Summarise a block, and bracket it by each row of `ends`, in one read of memory."""
+    summaries, weighed = np.empty((-(-values.size // _PIECE), 7)), np.zeros((3, len(ends)))
+    room = np.empty((len(ends), 1 if weights is None else 2, values.size + LANES))
+    _survey(values, weights, ends, summaries, weighed, room)
+    kept = [rows[:, : int(count)].copy() for rows, count in zip(room, weighed[2], strict=True)]
+    return Survey(summaries, weighed[0], weighed[1], kept)
 
 
 def mean_within(
-    parts: Sequence[Bracket], low: float, high: float, weight: float, start: float, end: float
+    parts: Sequence[Survey], ends: FloatArray, which: int, weight: float, start: float, end: float
 ) -> float | None:
     """Finish a quantile from every block's bracket; None if its window is not inside them."""
-    aboves, insides, values, weights = zip(*parts, strict=True)
-    below = weight - sum(aboves) if low > -math.inf else 0.0
+    low, high = ends[which].tolist()
+    below = weight - sum(part.above.item(which) for part in parts) if low > -math.inf else 0.0
     start, end = start - below, end - below
-    if start < 0 or (end > sum(insides) and high < math.inf):
+    if start < 0 or (end > sum(part.inside.item(which) for part in parts) and high < math.inf):
         return None
     if low == high:
-        return low
-    kept, kept_weights = np.concatenate(values), np.concatenate(weights)
-    if kept_weights.size:
-        return mean_between(*sort(kept, kept_weights), start, end)
-    return select(frozen(kept), start)
+        return float(low)
+    values, *weights = np.concatenate([part.kept[which] for part in parts], axis=1)
+    return (
+        mean_between(*sort(values, *weights), start, end)
+        if weights
+        else select(frozen(values), start)
+    )
+
+
+@compiled
+def _survey(
+    values: FloatArray,
+    weights: FloatArray | None,
+    ends: FloatArray,
+    summaries: FloatArray,
+    weighed: FloatArray,
+    room: FloatArray,
+) -> None:
+    for piece in range(len(summaries)):
+        rows = slice(piece * _PIECE, (piece + 1) * _PIECE)
+        x, w = values[rows], None if weights is None else weights[rows]
+        summaries[piece, 0] = x.size
+        for field, fact in enumerate(scan(x, w)):
+            summaries[piece, field + 1] = fact
+        for j in range(len(ends)):
+            low, high, at = ends[j, 0], ends[j, 1], int(weighed[2, j])
+            kept, kept_weights = room[j, 0, at:], room[j, -1, at:]
+            outer = np.nextafter(low, -math.inf), np.nextafter(high, math.inf)
+            above, count = _collect(x, w, outer[0], outer[1], kept, kept_weights)
+            weighed[0, j] += above
+            weighed[1, j] += count if weights is None else kept_weights[:count].sum()
+            weighed[2, j] += count if low < high else 0
 
 
 @compiled
@@ -172,17 +202,14 @@ def _collect(
 ) -> tuple[float, int]:
     """Keep the rows with low < x < high. Return the weight above `low`, and the count kept."""
     lows, highs, aboves, count = repeat(low), repeat(high), repeat(0.0), 0
-    whole = values.size // LANES * LANES
-    for i in range(0, whole, LANES):
-        x, w = load(values, i), repeat(1.0) if weights is None else load(weights, i)
-        aboves = aboves + where_less(lows, x, w)
+    x = second = third = fourth = lows
+    # Loads run ahead. The processor may hold one back until it knows where the last store goes.
+    for ahead in range(0, values.size + 3 * LANES, LANES):
+        x, second, third, fourth = second, third, fourth, load_or_nan(values, ahead)
+        w = repeat(1.0)
         if weights is not None:
+            w = load_or_nan(weights, max(ahead - 3 * LANES, 0))
             append_between(kept_weights, count, w, lows, x, highs)
+        aboves = aboves + where_less(lows, x, w)
         count = append_between(kept, count, x, lows, x, highs)
-    above = total(aboves)
-    for i in range(whole, values.size):
-        value, weight = values[np.uint64(i)], 1.0 if weights is None else weights[i]
-        kept_weights[np.uint64(count)] = weight
-        kept[np.uint64(count)] = value
-        above, count = above + weight * (low < value), count + ((low < value) & (value < high))
-    return above, count
+    return total(aboves), count

@@ -5,6 +5,7 @@ instructions. Numba does not vectorise such short rows by itself. LLVM lowers th
 whatever the processor has.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, cast
@@ -12,12 +13,14 @@ from typing import Any, cast
 import numpy as np
 from llvmlite import binding, ir
 from numba import config, types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from parzen._engine.jit import helper
 from parzen._utils.typedefs import FloatArray
 
 LANES = 8
+COUNT = np.arange(float(LANES))
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INT = ir.IntType(32)
 _BYTES = ir.IntType(8).as_pointer()
@@ -59,6 +62,30 @@ def load(_: Any, array: Any, start: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_pointer(context, builder, signature, arguments), align=8)
+
+    return _lanes(array, types.intp), emit
+
+
+@_instruction
+def load_or_nan(_: Any, array: Any, start: Any) -> Any:
+    """Like `load`, with NaN in the lanes past the end of a vector."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        size = context.make_array(signature.args[0])(context, builder, arguments[0]).nitems
+        pointer, left = (
+            _pointer(context, builder, signature, arguments),
+            builder.sub(size, arguments[1]),
+        )
+        lanes = cgutils.alloca_once(builder, _VECTOR)
+        whole = builder.icmp_signed(">=", left, left.type(LANES))
+        with builder.if_else(whole, likely=True) as (within, beyond):
+            with within:
+                builder.store(builder.load(pointer, align=8), lanes)
+            with beyond:
+                builder.store(_VECTOR([math.nan] * LANES), lanes)
+                with builder.if_then(builder.icmp_signed(">", left, left.type(0))):
+                    cgutils.raw_memcpy(builder, lanes, pointer, left, 8)
+        return builder.load(lanes)
 
     return _lanes(array, types.intp), emit
 

@@ -27,9 +27,9 @@ def summarize(values: FloatArray, weights: FloatArray | None) -> Summary:
     return Summary(values.size, *scan(values, weights))
 
 
-def combine(parts: Sequence[Summary]) -> Summary:
+def combine(parts: Sequence[Summary] | FloatArray) -> Summary:
     """Summarise the union of several samples."""
-    if len(parts) == 1:
+    if len(parts) == 1 and isinstance(parts[0], Summary):
         return parts[0]
     rows, weights, squares, lows, highs, means, spreads = np.array(parts).T
     shares = weights / weights.sum()

@@ -1,13 +1,11 @@
 """The Gaussian kernel sum, from cells alone."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
 
 from parzen._engine import gauss
 from parzen._engine.cells import Cells, width_at_most
-from parzen._engine.gauss import FAINT, UNDERFLOW
 from parzen._engine.jit import frozen
 from parzen._utils.lazy import cached_property
 from parzen._utils.threads import BLOCK, current_limit, in_blocks, limited
@@ -20,31 +18,6 @@ from parzen.sample.base import LEAST_WIDTHS, Sample
 _NO_CONSTANT = np.empty(0)
 
 
-def with_tails(
-    y: FloatArray,
-    heights: FloatArray,
-    log_tails: Callable[[FloatArray, float], FloatArray],
-    unit: float,
-    log: bool,
-) -> FloatArray:
-    """Turn unit·pdf into the density or its logarithm, mending faint values in place.
-
-    `log_tails(points, floor)` gives log(unit·pdf), precise however small, down to `floor`.
-    """
-    faint = (heights < FAINT).nonzero()[0]
-    if log:
-        heights[faint] = 1
-        np.log(heights, out=heights)
-    if faint.size:
-        tails = log_tails(y[faint], -math.inf if log else UNDERFLOW)
-        heights[faint] = tails if log else np.exp(tails)
-    if log:
-        heights -= math.log(unit)
-    else:
-        heights /= unit
-    return heights
-
-
 class GaussianSum(KernelSum):
     def __init__(self, sample: Sample, bw: float) -> None:
         super().__init__(sample, GAUSSIAN, bw)
@@ -52,17 +25,25 @@ class GaussianSum(KernelSum):
         self.nodes = gauss.spread(*self.cells)
         self.workers = current_limit()
 
-    def pdf(self, y: FloatArray) -> FloatArray:
-        return self._at(y, self._heights)
+    def pdf(self, y: FloatArray, log: bool = False) -> FloatArray:
+        if y.size > BLOCK:
+            return self._in_blocks(lambda block: self.pdf(block, log), y)
+        y, weight = frozen(y), self.summary.weight
+        heights = gauss.evaluate(y, self.cells.width, *self.nodes, self.h, 1 / weight, _NO_CONSTANT)
+        gauss.finish(heights, y, *self.cells, self.h, weight, log, heights)
+        return heights
 
     def logpdf(self, y: FloatArray) -> FloatArray:
-        return self._at(y, lambda points: self._heights(points, log=True))
+        return self.pdf(y, log=True)
+
+    def rough_pdf(self, y: FloatArray) -> FloatArray:
+        return self._sum(y, 1, _NO_CONSTANT) / self.h
 
     def cdf(self, y: FloatArray) -> FloatArray:
-        return clip_to_unit(self._at(y, lambda points: self._sum(points, 1, self._shares[0])))
+        return clip_to_unit(self._sum(y, 1, self._shares[0]))
 
     def sf(self, y: FloatArray) -> FloatArray:
-        return clip_to_unit(self._at(y, lambda points: self._sum(points, -1, self._shares[1])))
+        return clip_to_unit(self._sum(y, -1, self._shares[1]))
 
     @property
     def anchors(self) -> FloatArray:
@@ -75,17 +56,12 @@ class GaussianSum(KernelSum):
     def _shares(self) -> tuple[FloatArray, FloatArray]:
         return shares_below_and_above(self.nodes[2])
 
-    def _at(self, y: FloatArray, function: Callable[[FloatArray], FloatArray]) -> FloatArray:
-        if y.size <= BLOCK:
-            return function(frozen(y))
-        with limited(self.workers):
-            return in_blocks(function, frozen(y), BLOCK)
-
-    def _heights(self, y: FloatArray, log: bool = False) -> FloatArray:
-        heights = self._sum(y, 1, _NO_CONSTANT)
-        gauss.finish(heights, y, *self.cells, self.h, self.summary.weight, log, heights)
-        return heights
-
     def _sum(self, y: FloatArray, sign: int, passed: FloatArray) -> FloatArray:
-        scale = sign / self.summary.weight
-        return gauss.evaluate(y, self.cells.width, *self.nodes, self.h, scale, passed)
+        if y.size > BLOCK:
+            return self._in_blocks(lambda block: self._sum(block, sign, passed), y)
+        width, scale = self.cells.width, sign / self.summary.weight
+        return gauss.evaluate(frozen(y), width, *self.nodes, self.h, scale, passed)
+
+    def _in_blocks(self, function: Callable[[FloatArray], FloatArray], y: FloatArray) -> FloatArray:
+        with limited(self.workers):
+            return in_blocks(function, y, BLOCK)

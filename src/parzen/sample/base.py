@@ -27,6 +27,7 @@ class Sample(ABC):
     """Finite values with positive weights: in memory, in a sketch or on a cluster."""
 
     name: str | None = None  # For axis labels.
+    library: str | None = None  # Whose series the values came in: "pandas", say.
     dropped: int = 0  # Missing values that were left out.
     dtype: np.dtype[Any] = np.dtype(np.float64)  # Of the caller's values.
     weighted: bool = False  # The rows carry weights or counts.

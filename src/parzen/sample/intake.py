@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from parzen._utils import checks
 from parzen._utils.errors import DATA, InputError, Option
+from parzen._utils.frames import library_of
 from parzen._utils.typedefs import FloatArray
 from parzen.sample.rows import Rows
 
@@ -70,9 +71,9 @@ def usable_rows(
 def _described(rows: Rows, x: object, dropped: int, counted: bool) -> Rows:
     rows.dropped, rows.counted = dropped, counted
     if not isinstance(x, np.ndarray):
-        name = getattr(x, "name", None)
+        name, rows.library = getattr(x, "name", None), library_of(x)
         rows.name = name if isinstance(name, str) and name else None
-        if not hasattr(x, "iloc"):  # pandas would spend microseconds searching its index.
+        if rows.library is None:
             rows.dropped += earlier if isinstance(earlier := getattr(x, "dropped", 0), int) else 0
     return rows
 

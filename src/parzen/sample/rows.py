@@ -11,7 +11,7 @@ from parzen._engine import cells, quantiles
 from parzen._engine.bins import Bins, Tally, count_rows
 from parzen._engine.cells import TABLE_CELLS, Cells
 from parzen._engine.jit import frozen
-from parzen._engine.quantiles import Bracket, subsample
+from parzen._engine.quantiles import Survey, subsample
 from parzen._engine.sorting import sort
 from parzen._engine.summary import Summary, combine, summarize
 from parzen._utils.errors import DATA, InputError, Option, Part
@@ -67,7 +67,7 @@ class Rows(Sample):
         return self._passed_on(Rows(values[kept], weights)) if kept.any() else None
 
     def _passed_on(self, rows: "Rows") -> "Rows":
-        rows.name, rows.dropped = self.name, self.dropped
+        rows.name, rows.library, rows.dropped = self.name, self.library, self.dropped
         rows.counted, rows.weight_unit = self.counted, self.weight_unit
         return rows
 
@@ -89,6 +89,8 @@ class Rows(Sample):
 
     @cached_property
     def _whole(self) -> Block:
+        if self._transform is None:
+            return frozen(self._source), self.weights
         return self.read(slice(None))
 
     @property
@@ -106,7 +108,11 @@ class Rows(Sample):
     def summary(self) -> Summary:
         if self.size < THREADED:
             return self._checked(summarize(*self._whole))
-        return self._checked(combine(self.map_blocks(summarize)))
+        return self._surveyed(np.empty((0, 2)))[0]
+
+    def _surveyed(self, cuts: FloatArray) -> tuple[Summary, list[Survey]]:
+        parts = self.map_blocks(lambda values, weights: quantiles.survey(values, weights, cuts))
+        return self._checked(combine(np.concatenate([part.summaries for part in parts]))), parts
 
     def _checked(self, summary: Summary) -> Summary:
         if not (summary.low >= -MAX_MAGNITUDE and summary.high <= MAX_MAGNITUDE):
@@ -121,8 +127,8 @@ class Rows(Sample):
 
     def quantiles(self, *probabilities: float) -> list[float]:
         if self.weights is None and self.size < THREADED:
-            values, last = self.values, self.size - 1
-            return [quantiles.select(values, float(last * p)) for p in probabilities]
+            values, last = self._whole[0], self.summary.rows - 1.0  # The summary checks them.
+            return [quantiles.select(values, last * p) for p in probabilities]
         return (self.size > _FEW and self._bracketed(probabilities)) or [
             self._sorted_quantile(p) for p in probabilities
         ]
@@ -135,18 +141,15 @@ class Rows(Sample):
         return quantiles.window(p, self.summary.weight, n)
 
     def _bracketed(self, probabilities: tuple[float, ...]) -> list[float] | None:
-        """Quantiles from one pass, which also makes the summary. None if a bracket misses."""
+        """Quantiles from one pass, or None if a bracket misses."""
         pilot = sort(*self.read(subsample(self.size, int(self.size ** (2 / 3) / 2))))
-        cuts = [quantiles.cuts(*pilot, p) for p in probabilities]
-
-        def survey(x: FloatArray, w: FloatArray | None) -> tuple[Summary, list[Bracket]]:
-            return summarize(x, w), [quantiles.bracket(x, w, *cut) for cut in cuts]
-
-        summaries, brackets = zip(*self.map_blocks(survey), strict=True)
-        self.summary = self._checked(combine(summaries))
+        cuts = np.array([quantiles.cuts(*pilot, p) for p in probabilities]).reshape(-1, 2)
+        summary, parts = self._surveyed(cuts)
+        if self.size >= THREADED:
+            self.summary = summary  # The same, and it saves a pass.
         found = [
-            quantiles.mean_within(parts, *cut, self.summary.weight, *self._window(p))
-            for parts, cut, p in zip(zip(*brackets, strict=True), cuts, probabilities, strict=True)
+            quantiles.mean_within(parts, cuts, which, summary.weight, *self._window(p))
+            for which, p in enumerate(probabilities)
         ]
         return None if None in found else found  # type: ignore[return-value]
 
