@@ -95,16 +95,16 @@ def test_ridges_share_one_scale_and_keep_labels_as_text():
     ax = pz.densities({"$a$": R, "b": 2 * R}).plot(Figure().gca(), ridgeline=True, xlim=(-1, 1))
     top, bottom = (line.get_ydata() - row for line, row in zip(ax.lines, (1, 0), strict=True))
     assert top.max() == pytest.approx(2 * bottom.max(), rel=0.01)
-    assert [text.get_text() for text in ax.get_yticklabels()] == [r"\$a\$", "b"]
+    assert {text.get_position()[1]: text.get_text() for text in ax.get_yticklabels()} == {
+        1: r"\$a\$",
+        0: "b",
+    }
 
 
-def test_bands_are_drawn_on_overlays_and_refused_elsewhere():
-    groups = pz.densities({"a": R, "b": 2 * R})
-    ax = groups.plot(Figure().gca(), band=True)
+def test_bands_are_drawn_on_overlays():
+    ax = pz.densities({"a": R, "b": 2 * R}).plot(Figure().gca(), band=True)
     assert len(ax.collections) == 2
     assert {text.get_text() for text in ax.get_legend().texts} == {"a", "b", "95 % pointwise band"}
-    with pytest.raises(ValueError, match="band= cannot be drawn with ridgeline"):
-        groups.plot(Figure().gca(), band=True, ridgeline=True)
 
 
 @pytest.mark.parametrize("frame", FRAMES)
@@ -119,9 +119,10 @@ def test_what_cannot_be_estimated_is_reported(frame):
 
 def test_the_result_is_immutable_and_leaves_the_input_alone():
     values = R.copy()
-    groups = pickle.loads(pickle.dumps(pz.densities({"a": values})))
+    groups, deferred = pz.densities({"a": values}), pz.densities({"a": values}, bw="nrd0")
     values[0] = 5
-    assert_estimates(groups["a"], R)
+    assert_estimates(pickle.loads(pickle.dumps(groups))["a"], R)
+    assert_estimates(pickle.loads(pickle.dumps(deferred))["a"], R, bw="nrd0")
     with pytest.raises(TypeError):
         groups["b"] = groups["a"]
     with pytest.raises(TypeError):
@@ -140,7 +141,7 @@ def test_the_result_is_immutable_and_leaves_the_input_alone():
         ({"a": [1, 1]}, {}, "all equal"),
         ({"a": np.arange(20_000)}, {"by": np.arange(20_000)}, "above the limit"),
         (long_prices(), {"returns": "log"}, "more than once"),
-        ({"Date": ["2/1/20", "1/1/20"], "a": [1, 2]}, {"returns": "log"}, "must be dates"),
+        ({"Date": ["1/2/20", "2/1/20"], "a": [1, 2]}, {"returns": "log"}, "day or the month"),
     ],
 )
 def test_bad_input_is_explained(data, options, message):

@@ -87,7 +87,7 @@ def test_the_finest_bandwidth_that_is_not_refused_keeps_the_promise():
 
 def test_a_small_sketch_is_exact():
     sketch = sketch_of(truth.R, 3)
-    assert (sketch.width, pz.bandwidth(sketch)) == (0, pytest.approx(0.00531742, rel=1e-6))
+    assert (sketch.width, pz.bandwidth(sketch, "nrd0")) == (0, pytest.approx(0.00531742, rel=1e-6))
     assert pz.density(sketch).pdf(0) == pytest.approx(34.188079)
     bars = pz.histogram(sketch, bins=[-0.04, -0.02, 0, 0.02, 0.04])
     assert (bars.counts.tolist(), bars.error) == ([1, 2, 4, 1], 0)

@@ -119,7 +119,7 @@ def _survey(
 ) -> None:
     for piece in range(len(summaries)):
         rows = slice(piece * _PIECE, (piece + 1) * _PIECE)
-        x, w = values[rows], None if weights is None else weights[rows]
+        x, w = values[rows], weights if weights is None else weights[rows]
         summaries[piece, 0] = x.size
         for field, fact in enumerate(scan(x, w)):
             summaries[piece, field + 1] = fact

@@ -1,35 +1,121 @@
-"""One density for each group of rows, each year or each column."""
+"""One estimate for each group of rows, each year or each column."""
 
 from __future__ import annotations
 
 import warnings
-from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
+import numpy as np
+
+from parzen._utils import checks
+from parzen._utils.errors import InputError, InputWarning, Option
+from parzen._utils.frames import as_frame
 from parzen._utils.threads import takes_workers
-from parzen.analysis.groups.result import Groups, shares_of
+from parzen.analysis.groups.deferred import Deferred, PlainDensities, is_plain
+from parzen.analysis.groups.each import estimate_each, omissions
+from parzen.analysis.groups.result import Groups
 from parzen.data.groups import grouped
-from parzen.data.split import estimate_each, omissions
+from parzen.distribution.timed import _on_a_clock, _to_numbers
 from parzen.estimate.density import density
+from parzen.histograms.histogram import shared_histograms
+from parzen.kde.layers import estimate
+from parzen.kde.recipe import SmoothingOptions, make_recipe
+from parzen.sample import as_sample
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
     from parzen._utils.typedefs import NanPolicy
+    from parzen.data.clock import Clock
+    from parzen.data.dates import DateLike
+    from parzen.data.groups import Grouped
     from parzen.data.series import ReturnKind
+    from parzen.histograms.result import Histogram
+    from parzen.joint.density import JointDensity
+    from parzen.kde.density import Density
+    from parzen.kde.recipe import Bandwidth, Bounds
+    from parzen.spline.result import SplineDensity
+
+    Names = Hashable | list[Any] | None
+    Made = tuple[Mapping[Hashable, Any], dict[Hashable, str]]
 
 
+class _Rows(TypedDict, total=False):
+    by: Names | ArrayLike
+    split: DateLike | None
+    returns: ReturnKind | None
+    dates: str | ArrayLike | None
+    weights: str | ArrayLike | None
+    counts: str | ArrayLike | None
+    nan_policy: NanPolicy
+    workers: int | None
+
+
+class _Kde(_Rows, SmoothingOptions, total=False):
+    bw: Bandwidth
+
+
+class _Fit(_Rows, total=False):
+    bounds: Bounds | None
+    period: float | None
+
+
+class _Bins(_Rows, total=False):
+    bins: int | str | ArrayLike | None
+    breaks: int | str | ArrayLike | None
+    range: tuple[float, float] | None
+    closed: Literal["left", "right"] | None
+
+
+class _Joint(_Rows, total=False):
+    bw: Bandwidth | ArrayLike
+    adjust: float
+    method: Literal["fast", "exact"]
+
+
+@overload
+def densities(
+    data: object,
+    columns: Names = None,
+    *,
+    estimator: Literal["kde"] = "kde",
+    **options: Unpack[_Kde],
+) -> Groups[Density]: ...
+@overload
+def densities(
+    data: object, columns: Names = None, *, estimator: Literal["fit"], **options: Unpack[_Fit]
+) -> Groups[SplineDensity]: ...
+@overload
+def densities(
+    data: object,
+    columns: Names = None,
+    *,
+    estimator: Literal["histogram"],
+    **options: Unpack[_Bins],
+) -> Groups[Histogram]: ...
+@overload
+def densities(
+    data: object, columns: Names = None, *, joint: Literal[True], **options: Unpack[_Joint]
+) -> Groups[JointDensity]: ...
 @takes_workers
 def densities(
-    data: Any,
-    columns: Hashable | list[Hashable] | None = None,
+    data: object,
+    columns: Names = None,
     *,
-    by: Any = None,
+    by: Names | ArrayLike = None,
+    split: DateLike | None = None,
+    estimator: Literal["kde", "fit", "histogram"] = "kde",
+    joint: bool = False,
     returns: ReturnKind | None = None,
-    dates: Any = None,
-    weights: Any = None,
-    counts: Any = None,
+    dates: str | ArrayLike | None = None,
+    weights: str | ArrayLike | None = None,
+    counts: str | ArrayLike | None = None,
     nan_policy: NanPolicy = "raise",
-    **density_options: Any,
-) -> Groups:
+    workers: int | None = None,
+    **options: object,
+) -> Groups[object]:
     """Estimate one density for each group of rows, each year or each column.
 
     Rows with no label, and groups too small or constant to estimate, are left out with a
@@ -37,23 +123,33 @@ def densities(
 
     Parameters
     ----------
-    data : data frame, mapping or series
-        A pandas or Polars frame; a mapping from names to values; or one series.
+    data : data frame, mapping, 2-D array or series
+        A pandas, Polars or Arrow frame; a mapping from names to values; an array, whose columns
+        are the groups; or one series.
     columns : name or list of names, optional
         The columns of values. The default is every numeric column that has no other role.
-    by : name, "year" or array_like, optional
-        The column of labels, the calendar year of the dates, or a label for each row.
+    by : name, list of names, "year" or array_like, optional
+        The columns of labels, the calendar year of the dates, or a label for each row.
+    split : date, optional
+        Part the rows before this date from those on and after it.
+    estimator : {"kde", "fit", "histogram"}
+        Use `density`, `fit` or `histogram`. Histograms share their bins.
+    joint : bool
+        Give each group one kernel estimate of all the `columns` together.
     returns : "log" or "simple", optional
         The values are prices. Returns are taken in date order within each label's rows, but
-        before splitting by year.
+        before splitting by year or date.
     dates : name or array_like, optional
         The default is the one column of dates, or else a dated index.
     weights, counts : name or array_like, optional
         As in `density`. A return has the weight of its later price.
     nan_policy : {"raise", "omit"}
         What to do with missing values.
-    **density_options
-        Passed to `density`. A rule chooses each group's own bandwidth.
+    workers : int, optional
+        The most threads to use, now and in later queries. The default is one for each core.
+    **options
+        The estimator's own, such as `bw`, `bounds` or `bins`. A rule chooses each group's
+        bandwidth separately.
 
     Returns
     -------
@@ -67,18 +163,119 @@ def densities(
     >>> years[1987].n
     253
     """
-    rows = grouped(
-        data,
-        columns,
-        by=by,
-        returns=returns,
-        dates=dates,
-        weights=weights,
-        counts=counts,
-        nan_policy=nan_policy,
+    kind = checks.choice(estimator, "estimator", _ESTIMATORS)
+    if joint and kind != "kde":
+        raise InputError(
+            Option("joint", True), " does not go with ", Option("estimator", kind), "."
+        )
+    rows: dict[str, Any] = {
+        "returns": returns,
+        "dates": dates,
+        "weights": weights,
+        "counts": counts,
+    }
+    groups = grouped(data, columns, by=by, split=split, nan_policy=nan_policy, joint=joint, **rows)
+    groups, clock, options = _as_own_numbers(groups, options)
+    made, skipped = (_joint_densities if joint else _ESTIMATORS[kind])(groups, options)
+    if notes := omissions(skipped, groups.unlabelled):
+        warnings.warn(InputWarning(" ".join(notes)), stacklevel=3)
+
+    numbers = made.numbers if isinstance(made, Deferred) else _numbers(groups, made)
+    keys = ["group" if name is None else str(name) for name in groups.by_names]
+    return Groups(
+        made,
+        _shares(groups, numbers),
+        skipped,
+        groups.unlabelled,
+        name=None if joint else _name(groups),
+        _samples=Deferred(numbers, groups.sample),
+        _columns=groups.several_columns and ("both" if keys else True),
+        _by=["column"] * groups.several_columns + keys,
+        _returns=groups.kind is not None,
+        _library=groups.library,
+        _clock=clock,
     )
-    samples, unlabelled = rows.samples(), rows.unlabelled
-    made, skipped = estimate_each(samples, lambda sample: density(sample, **density_options))
-    if notes := omissions(skipped, unlabelled):
-        warnings.warn(" ".join(notes), stacklevel=2)
-    return Groups(made, shares_of({label: samples[label] for label in made}), skipped, unlabelled)
+
+
+def _as_own_numbers(
+    groups: Grouped, options: dict[str, Any]
+) -> tuple[Grouped, Clock | None, dict[str, Any]]:
+    """Copy the values, which later queries read. Times become numbers on one clock."""
+    if groups.values.dtype.kind not in "Mm":
+        return replace(groups, values=groups.values.copy()), None, options
+    if groups.values.ndim > 1:
+        raise InputError(Option("joint", True), " needs columns of numbers, not of times.")
+    times, clock = _on_a_clock(groups.values, options.get("period"))
+    plain = ("bw", "h") if options.get("transform") else ()
+    options = {k: v if k in plain else _to_numbers(clock, k, v) for k, v in options.items()}
+    return replace(groups, values=clock.numbers(times)), clock, options
+
+
+def _kernel_estimates(groups: Grouped, options: dict[str, Any]) -> Made:
+    recipe = make_recipe(**options)
+    if groups.weights is None and is_plain(recipe):
+        made = PlainDensities(groups, recipe)
+        return made, made.skipped
+    samples: Any = groups.samples()
+    return estimate_each(samples, lambda label: estimate(samples[label], recipe))
+
+
+def _fits(groups: Grouped, options: dict[str, Any]) -> Made:
+    from parzen.estimate.fit import fit  # With it come all the models.
+
+    samples: Any = groups.samples()
+    return estimate_each(samples, lambda label: fit(samples[label], **options))
+
+
+def _histograms(groups: Grouped, options: dict[str, Any]) -> Made:
+    samples: Any = groups.samples()
+    kept, skipped = estimate_each(samples, samples.__getitem__)
+    return dict(zip(kept, shared_histograms(list(kept.values()), **options), strict=True)), skipped
+
+
+def _joint_densities(groups: Grouped, options: dict[str, Any]) -> Made:
+    if groups.values.shape[1] < 2:
+        raise InputError(Option("joint", True), " needs two or more columns.")
+    ends = groups.offsets.tolist()
+    rows = dict(zip(groups.labels, map(slice, ends, ends[1:]), strict=True))
+    numbers, names = _numbers(groups, rows), list(map(str, groups.names[0]))
+
+    def weighting(label: Hashable) -> dict[str, Any]:
+        given = None if groups.weights is None else groups.weights[rows[label]]
+        return {"counts" if groups.counted else "weights": given}
+
+    def narrowest_column(label: Hashable) -> Any:
+        table = groups.values[rows[label]]
+        if len(table):
+            return as_sample(table[:, np.ptp(table, axis=0).argmin()], **weighting(label))
+        return None
+
+    def joint_density(label: Hashable) -> JointDensity:
+        table = as_frame(zip(names, groups.values[rows[label]].T, strict=True), groups.library)
+        kde: JointDensity = density(table, **weighting(label), **options)
+        return replace(kde, dropped=int(groups.dropped[numbers[label]]))
+
+    samples = {label: narrowest_column(label) for label in rows}
+    return estimate_each(samples, joint_density, fewest=groups.values.shape[1] + 1)
+
+
+_ESTIMATORS = {"kde": _kernel_estimates, "fit": _fits, "histogram": _histograms}
+
+
+def _numbers(groups: Grouped, kept: Mapping[Hashable, object]) -> dict[Hashable, int]:
+    return {label: number for number, label in enumerate(groups.labels) if label in kept}
+
+
+def _shares(groups: Grouped, numbers: Mapping[Hashable, int]) -> Mapping[Hashable, float]:
+    sizes = np.diff(groups.offsets)
+    if groups.weights is not None:
+        group = np.arange(sizes.size).repeat(sizes)
+        sizes = np.bincount(group, groups.weights / groups.weights.max(), sizes.size)
+    total = sizes[np.fromiter(numbers.values(), np.int64, len(numbers))].sum()
+    return Deferred(numbers, (sizes / total).item)
+
+
+def _name(groups: Grouped) -> str | None:
+    if groups.several_columns:
+        return groups.kind and f"{groups.kind.capitalize()} return"
+    return groups.names[0]  # type: ignore[no-any-return]

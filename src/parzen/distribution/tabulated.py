@@ -1,0 +1,30 @@
+"""Points at which a table shows the shape of one or several distributions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from parzen._utils.typedefs import FloatArray
+from parzen.distribution.contract import Distribution
+
+_MOST_CONSULTED = 32
+
+
+def resolved(
+    points: FloatArray, heights: FloatArray, distributions: Sequence[Distribution]
+) -> tuple[FloatArray, FloatArray]:
+    """An even grid with a row of heights for each distribution, unless it steps over a peak.
+
+    Then most of the points move to where the probability is.
+    """
+    masses = np.array([1 - sum(each.atoms.values()) for each in distributions])
+    misses = np.nan_to_num(np.abs(np.trapezoid(heights, points) - masses), nan=1)
+    if misses.max() < 0.01 or points.size < 16:
+        return points, heights
+    worst = np.argsort(-misses)[: min(_MOST_CONSULTED, points.size // 16)]
+    even = np.linspace(points[0], points[-1], points.size // 4)
+    # Even in log odds, so that the tails get points too, and no line bridges one.
+    odds = np.linspace(-9, 9, (points.size - even.size) // worst.size)
+    quantiles = [distributions[i].ppf(1 / (1 + np.exp(odds))) for i in worst]
+    points = np.unique(np.concatenate([even, *quantiles]).clip(even[0], even[-1]))
+    return points, np.array([each.pdf(points) for each in distributions])
