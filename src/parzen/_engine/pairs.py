@@ -196,7 +196,7 @@ def _correlate(width: float, lefts: FloatArray, moments: FloatArray, products: F
             while clean < at + MOMENTS:
                 store(nodes, clean, repeat(0.0))
                 clean += LANES
-            store(nodes, at, add_cell(load(nodes, at), moments, cell))
+            store(nodes, at, load(nodes, at) + add_cell(repeat(0.0), moments, cell))
             gap = span
             if cell + 1 < size:
                 gap = int(min((lefts[cell + 1] - lefts[cell]) * inverse, span))

@@ -35,7 +35,7 @@ def bandwidth(
         The default is that of `density`: ``"auto"``, knowing any natural bounds. Or, in any case:
 
         - ``"auto"``: the most accurate over many shapes, and safe on tied or rounded values.
-          It always has an answer.
+          It knows the bounds, and always has an answer.
         - ``"nrd0"`` or ``"silverman"``: 0.9 min(sd, IQR/1.34) n^(−1/5), R's default.
           It oversmooths a density with several peaks.
         - ``"nrd"`` or ``"scott"``: the same with 1.06, which is best for a normal density.

@@ -50,6 +50,13 @@ class Folded(KernelSmoother):
         above -= self._ends[1]
         return np.where(y <= self.low, 1.0, np.where(y >= self.high, 0.0, clip_to_unit(above)))
 
+    def folded(self, terms: Callable[[FloatArray], FloatArray], y: FloatArray) -> FloatArray:
+        """Fold parts of the plain density, which `terms` gives with a row for each place."""
+        places, owners, factors = self._images(y, self.reach)
+        parts = terms(places) * np.abs(factors)[:, None]
+        np.add.at(parts, owners[y.size :], parts[y.size :].copy())
+        return parts[: y.size]
+
     def observed(self) -> tuple[FloatArray, FloatArray]:
         return self.plain.observed()
 
