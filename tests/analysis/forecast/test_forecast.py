@@ -148,14 +148,21 @@ def test_a_horizon_matches_paths_that_are_simulated_from_the_definition():
     shocks = one.sample((10, 200_000), rng=0) / (fitted.unit * fitted.scales[-1])
     averages, sums = np.array(fitted.averages)[:, None], 0
     rates = np.array(volatility.RATES)[:, None]
-    for day in shocks:
+    for day in shocks - shocks.mean():
         x = day * np.sqrt(fitted.weights[0] + fitted.weights[1:] @ averages**2)
+        x += returns.mean() / fitted.unit
         news = [abs(x) - x, abs(x) - x, abs(x), abs(x), x * np.sqrt(1.97 / 0.03)]
         averages, sums = averages + rates * (news - averages), sums + x * fitted.unit
     ten, p = pz.forecast(returns, horizon=10), [0.01, 0.025, 0.1, 0.9, 0.99]
     assert_allclose(ten.ppf(p), np.quantile(sums, p), rtol=0.03)
     assert ten.ppf(0.01) == pz.forecast(returns, horizon=10).ppf(0.01)
     assert ten.var() < 0.9 * 10 * one.var()  # The storm is expected to pass.
+
+
+def test_a_crash_does_not_raise_the_drift():
+    returns = SP500.between(end="1987-10-19")[-1000:]
+    expected = 60 * returns.values.mean()
+    assert pz.forecast(returns, horizon=60).mean() == pytest.approx(expected, abs=0.005)
 
 
 def test_ten_independent_normal_returns_have_the_normal_risk():

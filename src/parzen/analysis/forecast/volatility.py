@@ -179,21 +179,23 @@ def simulate(
     paths, from a new place, so that no day's draw is luckier than another's.
     """
     averages = np.repeat(np.array(fitted.averages)[:, None], shocks.size, axis=1)
+    # Left in the shocks, the drift would grow with the volatility: a crash would promise a boom.
+    drift, shocks = float(np.mean(fitted.residuals * fitted.scales[:-1])), shocks - shocks.mean()
     totals = np.zeros(shocks.size)
     for place in rng.choice(shocks.size, horizon, replace=False):
-        _advance(averages, fitted.weights, np.roll(shocks, place), totals)
+        _advance(averages, fitted.weights, drift, np.roll(shocks, place), totals)
     return totals
 
 
 @compiled
 def _advance(
-    averages: FloatArray, weights: FloatArray, shocks: FloatArray, totals: FloatArray
+    averages: FloatArray, weights: FloatArray, drift: float, shocks: FloatArray, totals: FloatArray
 ) -> None:
     # Rows and weights by name, so that the loop runs in vector lanes.
     a, b, c, d, e = averages[0], averages[1], averages[2], averages[3], averages[4]
     w, wa, wb, wc, wd, we = weights
     for i in range(shocks.size):
         variance = w + wa * a[i] ** 2 + wb * b[i] ** 2 + wc * c[i] ** 2 + wd * d[i] ** 2
-        x = math.sqrt(variance + we * e[i] ** 2) * shocks[i]
+        x = drift + math.sqrt(variance + we * e[i] ** 2) * shocks[i]
         totals[i] += x
         a[i], b[i], c[i], d[i], e[i] = _updated((a[i], b[i], c[i], d[i], e[i]), x)
