@@ -80,6 +80,10 @@ def lower_quantile(p: FloatArray, df: float) -> FloatArray:
     if df == math.inf:
         return special.ndtri(p)
     result = np.asarray(special.stdtrit(df, p), dtype=np.float64)
+    if df < 1e7 and (tiny := p < 1e-100).any():  # SciPy 1.14's `stdtrit` fails out here.
+        share = special.betaincinv(df / 2, 0.5, 2 * p[tiny])
+        with np.errstate(divide="ignore", over="ignore"):
+            result[tiny] = -np.sqrt(df * (1 - share) / share)
     if df < _LARGE_DF:
         with np.errstate(over="ignore"):
             distance = np.exp((_log_tail_constant(df) - np.log(p)) / df)
