@@ -93,7 +93,7 @@ def false_alarms(runs):
     cases["t, best of the default models"] = pz.StudentT(4), None, 0
     for name, (truth, models, step) in cases.items():
         cells = []
-        for n in (20, 100, 1000, 20_000):
+        for n in (20, 200, 5000):
             samples = (draws(truth, n, seed) for seed in range(runs))
             results = (pz.compare(x.round() if step else x, models, bw="nrd0") for x in samples)
             rejected = np.mean([r.adequacy.outcome in ("flawed", "none") for r in results])
@@ -124,7 +124,7 @@ def standard_errors(runs):
 
 TABLES = {
     "limits": (coverage, ["Returns", *(f"n = {n:,}" for n in SIZES)]),
-    "test": (false_alarms, ["True family", "n = 20", "100", "1,000", "20,000"]),
+    "test": (false_alarms, ["True family", "n = 20", "n = 200", "n = 5,000"]),
     "errors": (standard_errors, ["Family", "n = 200", "n = 2,000"]),
 }
 
