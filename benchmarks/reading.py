@@ -1,63 +1,78 @@
-"""Reading files, against pandas. Each read runs in a fresh process, for its peak memory."""
+"""Reading files and taking returns, against pandas and Polars."""
 
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
-from timing import ms, print_table, run_process
+from timing import best_time, ms, print_table, run_process
 
-ROWS = 10_000_000
-SP500 = Path(__file__).parents[1] / "src/parzen/datasets/sp500.csv"
-PROBE = """
-import time
-{setup}
-best = 1e9
-for _ in range({repeats}):
-    x = None
-    start = time.perf_counter(); x = {call}; best = min(best, time.perf_counter() - start)
-peak = next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1]
-print(best, peak, x.sum())
-"""
+import parzen as pz
+
+SP500 = Path(pz.datasets.__file__).with_name("sp500.csv")
+HEADER = ["Rows", "parzen (ms)", "pandas (ms)", "Polars (ms)", "Difference in sum"]
+# Each file's writer, and the readers of pandas and Polars.
+FILES = {
+    "CSV, date and close": (
+        lambda frame, path: frame.write_csv(path, datetime_format="%F %T"),
+        lambda path: pd.read_csv(path, parse_dates=["Date"]),
+        lambda path: pl.read_csv(path, schema_overrides={"Date": pl.Datetime("us")}),
+    ),
+    "CSV, one column": (
+        lambda frame, path: frame.select("Close").write_csv(path),
+        pd.read_csv,
+        pl.read_csv,
+    ),
+    "Parquet, date and close": (pl.DataFrame.write_parquet, pd.read_parquet, pl.read_parquet),
+    "JSON Lines, date and close": (
+        pl.DataFrame.write_ndjson,
+        lambda path: pd.read_json(path, lines=True),
+        lambda path: pl.read_ndjson(path).with_columns(pl.col("Date").str.to_datetime()),
+    ),
+}
 
 
-def probe(setup: str, call: str, repeats: int = 2) -> list[float]:
-    """Give the seconds, the peak memory in kB (Linux only) and the sum of the values."""
-    code = PROBE.format(setup=setup, call=call, repeats=repeats)
-    return [float(word) for word in subprocess.check_output([sys.executable, "-c", code]).split()]
+def prices(rows: int) -> pl.DataFrame:
+    close = np.round(100 * np.exp(np.cumsum(np.random.default_rng(1).normal(0, 1e-4, rows))), 4)
+    dates = np.datetime64("2020-01-01", "ms") + np.arange(rows) * np.timedelta64(1, "s")
+    return pl.DataFrame({"Date": dates, "Close": close})
 
 
-def large_files(folder: Path):
-    close = np.round(100 * np.exp(np.cumsum(np.random.default_rng(1).normal(0, 1e-4, ROWS))), 4)
-    dates = np.datetime64("2020-01-01", "ms") + np.arange(ROWS) * np.timedelta64(1, "s")
-    frame = pl.DataFrame({"Date": dates, "Close": close})
-    frame.write_csv(folder / "dated.csv", datetime_format="%F %T")
-    frame.select("Close").write_csv(folder / "single.csv")
-    frame.write_parquet(folder / "dated.parquet")
-    for job, name, peer in [
-        ("CSV, date and close", "dated.csv", "read_csv({}, parse_dates=['Date'])"),
-        ("the same; pandas leaves dates as text", "dated.csv", "read_csv({})"),
-        ("CSV, one column", "single.csv", "read_csv({})"),
-        ("Parquet, date and close", "dated.parquet", "read_parquet({})"),
-    ]:
-        path = repr(str(folder / name))
-        ours = probe("from parzen import read", f"read({path}).values")
-        theirs = probe("import pandas", f"pandas.{peer.format(path)}['Close']")
-        times = ms(ours[0]), ms(theirs[0]), f"{theirs[0] / ours[0]:.1f}×"
-        memory = (f"{kilobytes / 1e3:.0f}" for kilobytes in (ours[1], theirs[1]))
-        yield job, *times, *memory, f"{abs(ours[2] / theirs[2] - 1):.0e}"
+def row(job, rows, ours, with_pandas, with_polars):
+    times = (ms(best_time(call)) for call in (ours, with_pandas, with_polars))
+    return job, f"{rows:,}", *times, f"{abs(np.sum(ours()) / with_pandas().sum() - 1):.0e}"
+
+
+def reading(job, frame, path):
+    write, by_pandas, by_polars = FILES[job]
+    frame = frame.head(1_000_000) if "JSON" in job else frame  # pandas needs gigabytes for more.
+    write(frame, path)
+    calls = lambda: pz.read(path).values, lambda: by_pandas(path).Close, lambda: by_polars(path)
+    return row(job, len(frame), *calls)
+
+
+def returns(frame):
+    series = frame.to_pandas().set_index("Date").Close
+    return row(
+        "`log_returns` of a dated series",
+        len(frame),
+        lambda: pz.log_returns(series).values,
+        lambda: np.log(series.sort_index()).diff().dropna(),
+        lambda: frame.sort("Date").with_columns(pl.col("Close").log().diff())[1:],
+    )
 
 
 if __name__ == "__main__":
-    ours = run_process(sys.executable, "-c", f"import parzen; parzen.read({str(SP500)!r})")[0]
-    script = f"import pandas; pandas.read_csv({str(SP500)!r}, parse_dates=['Date'])"
-    theirs = run_process(sys.executable, "-c", script)[0]
-    print_table(
-        ["2,611 rows", "parzen (ms)", "pandas (ms)", "Speed-up"],
-        [["A whole process, imports included", ms(ours), ms(theirs), f"{theirs / ours:.1f}×"]],
-    )
-    with tempfile.TemporaryDirectory() as name:
-        header = ["parzen (ms)", "pandas (ms)", "Speed-up", "parzen (MB)", "pandas (MB)"]
-        print_table([f"{ROWS:,} rows", *header, "Difference in sum"], large_files(Path(name)))
+    scripts = {
+        "parzen": f"import parzen; parzen.read({str(SP500)!r})",
+        "pandas": f"import pandas; pandas.read_csv({str(SP500)!r}, parse_dates=['Date'])",
+        "Polars": f"import polars; polars.read_csv({str(SP500)!r}, try_parse_dates=True)",
+    }
+    times = [ms(run_process(sys.executable, "-c", script)[0]) for script in scripts.values()]
+    print_table(["2,611 rows", *(f"{name} (ms)" for name in scripts)], [["A whole process", *times]])
+    with tempfile.TemporaryDirectory() as folder:
+        for frame in map(prices, map(int, sys.argv[1:] or [2_500, 10_000_000])):
+            rows = (reading(job, frame, Path(folder, "prices")) for job in FILES)
+            print_table(["Job", *HEADER], [*rows, returns(frame)])

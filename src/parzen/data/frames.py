@@ -119,7 +119,7 @@ class Frame:
         if not found:
             return [], own_dates(self.data)
         dates = every_date(*(self[name] for name in found))
-        if not named and self.kinds[found[0]] == "number" and dates.clock is not None:
+        if str(found[0]).lower() == "year" and len(found) < 3 and dates.clock is not None:
             steps = np.diff(dates.clock.view(np.int64))
             if steps.size and steps.min() == 0:  # The years of daily rows, say: in order already.
                 return found, Dates()

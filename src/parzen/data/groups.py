@@ -168,7 +168,10 @@ def grouped(
     ]
     when = None
     if returns or split is not None or ("year" in taken and "year" not in frame.names):
-        dated, when = frame.dates(taken) if dates is None else ([], every_date(frame.given(dates)))
+        if dates is None:
+            dated, when = frame.dates([name for name in taken if name in names or name is mass])
+        else:
+            dated, when = [], every_date(frame.given(dates))
         taken += dated
     names = names or frame.numeric(taken)
     tables = frame.tables(names, when, keys, mass)

@@ -41,6 +41,10 @@ class Labels:
             from parzen.data.cells import arrow
 
             return cls.of_arrow(arrow.from_column(column))
+        if isinstance(column, np.ndarray) and column.dtype.kind == "U" and column.size:
+            from parzen.data.cells import arrow
+
+            return cls(*arrow.distinct_words(np.ascontiguousarray(column))[::-1])
         items = column.tolist() if isinstance(column, np.ndarray) else list(column)
         place = {label: code for code, label in enumerate(dict.fromkeys(items))}
         return cls(np.fromiter(map(place.__getitem__, items), np.intp, len(items)), list(place))

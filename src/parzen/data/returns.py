@@ -268,7 +268,7 @@ def _changes(before: FloatArray, after: FloatArray, kind: ReturnKind) -> tuple[F
 
     def fill(span: slice) -> bool:
         plain = True
-        for rows in blocks(span, 1 << 15):
+        for rows in blocks(span):
             old, new, change = before[rows], after[rows], result[rows]
             with np.errstate(all="ignore"):
                 # Close prices subtract exactly, whereas their ratio would round a tiny return away.
@@ -282,7 +282,7 @@ def _changes(before: FloatArray, after: FloatArray, kind: ReturnKind) -> tuple[F
                         change[far] = np.log(new[far]) - np.log(old[far])
         return plain
 
-    return result, not result.size or all(map_spans(fill, result.size, 1 << 16))
+    return result, not result.size or all(map_spans(fill, result.size))
 
 
 def _summed(simple: list[FloatArray], steps: Steps) -> FloatArray:
@@ -399,15 +399,14 @@ def stream_returns(chunks: Iterable[Table], kind: ReturnKind = "log") -> Iterato
         if len(rows) > 1:
             direction = direction or _direction(rows.instants)
             _refuse_disorder(rows.instants, direction)
-        rows = rows[:: direction or 1]
-        returns = returns_of(replace(rows.column(0), keys=()), steps)
-        later = replace(rows[1:], columns=(*returns.columns, *rows[1:].columns[1:]))
-        gaps = replace(chunk[missing], passed_over=())
-        whole = (
-            concatenate([gaps, later[:: direction or 1]]) if len(gaps) else later[:: direction or 1]
-        )
+        order = slice(None, None, direction or 1)
+        returns = returns_of(replace(rows[order].column(0), keys=()), steps)
+        later = rows[order][1:]
+        later = replace(later, columns=(*returns.columns, *later.columns[1:]))[order]
+        if missing.any():
+            later = concatenate([replace(chunk[missing], progress=1, passed_over=()), later])
         names = (*returns.names, *chunk.names[1:])
-        yield replace(whole, names=names, kind=steps.returns, progress=chunk.progress)
+        yield replace(later, names=names, kind=steps.returns, progress=chunk.progress)
     if not direction:
         raise ValueError("Returns need at least 2 prices.")
 

@@ -68,6 +68,8 @@ def _draft(separator: str, rows: list[Row], fields: int) -> Layout:
 def _narrowed(draft: Layout, rows: list[Row], asked: Collection[str]) -> tuple[Layout, int | None]:
     """Find the row that has a name which was asked for, and then look at its column alone."""
     names = {fold(name) for name in asked if not (name.isdecimal() and int(name) <= draft.fields)}
+    if draft.date is not None and fold(cell_at(rows[0], draft.date)) in names:
+        draft = replace(draft, date=None, values=[draft.date, *draft.values])
     for at, row in enumerate(rows if names and draft.date is None else ()):
         found = [index for index, cell in enumerate(row) if fold(cell) in names]
         if len(row) == draft.fields and (values := [i for i in found if i in draft.values]):
@@ -86,7 +88,7 @@ def _first_data(draft: Layout, rows: list[Row], named: int | None) -> int:
         and (draft.has_date(row) if draft.date is not None else not _is_header(draft, rows, at))
         and (draft.fits(row) or not (draft.is_filler(row) or draft.is_note(row)))
     )
-    sound = list(islice(found, 30))
+    sound = list(islice(found, 30 if draft.fields > 1 else 1))
     sound = [at for at in sound if named is not None or not is_comment(rows[at])] or sound
     if draft.date is None and draft.fields > 1 and sound and named is None:
         # Details such as "Rows,22" have no header of their own, and a gap below them.

@@ -93,6 +93,13 @@ def distinct(array: Array) -> tuple[list[Any], NDArray[np.int32]]:
     return encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32)
 
 
+def distinct_words(words: NDArray[np.str_]) -> tuple[list[str], NDArray[np.int32]]:
+    """`distinct` for NumPy's text, each cell of which takes the same number of bytes."""
+    buffers = [None, pa.py_buffer(words.view(np.uint8))]
+    found, codes = distinct(pa.Array.from_buffers(pa.binary(words.itemsize), words.size, buffers))
+    return np.frombuffer(b"".join(found), words.dtype).tolist(), codes
+
+
 def from_column(column: Any) -> Array:
     """Take a column of any library. Python objects, such as dates, are spelt out."""
     if hasattr(getattr(column, "array", None), "__arrow_array__"):

@@ -135,32 +135,22 @@ def date_columns(columns: list[Column], date: Column | None = None) -> list[Colu
     found = [date] if date else [c for c in columns if c.holds_dates(c.index == leading)]
     if not (found := [c for c in found if date or [c.index] != numeric or "date" in c.words]):
         return []
-    date = min(
-        found,
-        key=lambda c: (
-            c.kind in ("text", "time"),
-            c.words != ["date"],
-            c.name.lower() in _CALENDAR[0],
-        ),
-    )
-    by_name = {" ".join(column.words): column for column in columns}
-    year, month, day = ([by_name[n] for n in names if n in by_name][:1] for names in _CALENDAR)
-    if year == [date] and month:
-        return year + month + day
-    if not any(re.search(r":(?!00)|[1-9]\d?:|^\d{9}", cell) for cell in date.filled):
-        for column in columns:
-            named = bool(column.words) and _TIME_WORDS.issuperset(column.words)
-            digits = (
-                column.index == date.index + 1
-                and column.filled
-                and all(
-                    re.fullmatch(r"([01]?\d|2[0-3])?[0-5]\d([0-5]\d)?|0", cell)
-                    for cell in column.filled
-                )
-                and any(len(cell) > 2 for cell in column.filled)
-            )
-            if column.kind == "time" and (named or abs(column.index - date.index) == 1):
-                return [date, column]
-            if named and digits:
-                return [date, column]
-    return [date]
+    years = [c for c in found if c.name.lower() in _CALENDAR[0]]
+    date = min(found, key=lambda c: (c.kind in ("text", "time"), c.words != ["date"], c in years))
+    if date in years:
+        named = {" ".join(column.words): column for column in columns}
+        month, day = ([named[n] for n in names if n in named][:1] for names in _CALENDAR[1:])
+        return [date, *month, *day] if month else [date]
+    if any(re.search(r":(?!00)|[1-9]\d?:|^\d{9}", cell) for cell in date.filled):
+        return [date]  # It has times of its own.
+    return [date, *[column for column in columns if _is_time_of(column, date)][:1]]
+
+
+def _is_time_of(column: Column, date: Column) -> bool:
+    named = bool(column.words) and _TIME_WORDS.issuperset(column.words)
+    if column.kind == "time":
+        clock = all(map(spelling.TIME.fullmatch, column.filled[:5]))  # And no duration in days.
+        return clock and (named or abs(column.index - date.index) == 1)
+    digits = re.compile(r"([01]?\d|2[0-3])?[0-5]\d([0-5]\d)?|0").fullmatch  # 930 is 09:30.
+    follows = named and column.index == date.index + 1
+    return follows and all(map(digits, column.filled)) and any(len(c) > 2 for c in column.filled)

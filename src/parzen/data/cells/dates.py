@@ -62,6 +62,8 @@ class DateReader:
         self.dotted = any(map(re.compile(r"\d\d?\. ?\d\d?\.").match, sample))
         self._counted = counted_in(sample) if sample and len(samples) == 1 else None
         self._joint = "-" if all(len(text) == 4 for text in sample) else " "
+        if self._counted == "digits" and self._joint == "-":
+            self._counted = "years"
         self._time_digits = 6 if max(map(len, samples[-1]), default=0) > 4 else 4
         if self.order is None and _year_is_first(sample):
             self.order = "ymd"
@@ -70,7 +72,7 @@ class DateReader:
         if iso and len(iso) == len(sample) and len(samples) == 1:
             unit = "ns" if any(match["ns"] for match in iso) else "us"
             self.type = pa.timestamp(unit) if any(match["time"] for match in iso) else pa.date32()
-        elif self._counted in _EPOCH_UNITS and all(map(str.isdecimal, sample)):
+        elif self._counted in (*_EPOCH_UNITS, "years") and all(map(str.isdecimal, sample)):
             self.type = pa.int64()
 
     def settle(self) -> None:
@@ -93,9 +95,8 @@ class DateReader:
                 cells = cells.cast(self.type)
         if pa.types.is_timestamp(cells.type):
             instants = _ticks(cells)
-            return _ticks(
-                compute("local_timestamp", cells)
-            ) if cells.type.tz else instants, instants
+            clock = _ticks(compute("local_timestamp", cells)) if cells.type.tz else instants
+            return clock, instants
         if cells.type == pa.date32():
             days = arrow.to_numpy(cells, np.int32, np.int64(NAT)).astype(np.int64).view("M8[D]")
             return days, days
@@ -122,6 +123,11 @@ class DateReader:
             fits = whole and compute("max", compute("binary_length", cells)).as_py() <= 19
             cells = cells.cast(pa.uint64()) if fits else _replace(cells, ",", ".")
         counts = NumberReader(".")(cells)
+        if unit == "years":
+            if (bad := (np.abs(counts) > 1e6) | (counts % 1 > 0)).any():
+                raise BadCell(cells, bad, *_NOT_A_DATE)
+            years = np.where(np.isnan(counts), NAT, counts - 1970).astype(np.int64)
+            return years.view("M8[Y]").astype("M8[D]")
         excel = unit == "excel"
         scale = 1 if excel else _per_second(counts, _EPOCH_UNITS[unit])
         seconds = (counts - _EXCEL_1970) * 86400 if excel else counts / scale
