@@ -71,7 +71,9 @@ if __name__ == "__main__":
         "Polars": f"import polars; polars.read_csv({str(SP500)!r}, try_parse_dates=True)",
     }
     times = [ms(run_process(sys.executable, "-c", script)[0]) for script in scripts.values()]
-    print_table(["2,611 rows", *(f"{name} (ms)" for name in scripts)], [["A whole process", *times]])
+    print_table(
+        ["2,611 rows", *(f"{name} (ms)" for name in scripts)], [["A whole process", *times]]
+    )
     with tempfile.TemporaryDirectory() as folder:
         for frame in map(prices, map(int, sys.argv[1:] or [2_500, 10_000_000])):
             rows = (reading(job, frame, Path(folder, "prices")) for job in FILES)

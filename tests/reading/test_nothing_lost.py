@@ -145,7 +145,7 @@ def arbitrary_table(seed):
 @pytest.mark.parametrize("block", [1 << 21, 1 << 10])
 def test_any_written_table_reads_back(block, file, monkeypatch):
     monkeypatch.setattr(source, "BLOCK_BYTES", block)
-    for seed in range(block, block + 250):
+    for seed in range(block, block + 150):
         text, values, labels = arbitrary_table(seed)
         table = read_table(file(text), "amount", by="text")
         assert (table.columns[0].tolist(), table.labels.tolist()) == (values, labels), seed

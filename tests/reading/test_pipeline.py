@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-import parzen as pz
 from parzen.reading import load, pipeline, source
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame(
     {
-        "price": np.where(RNG.random(3000) < 0.05, np.nan, np.exp(RNG.normal(0, 0.01, 3000).cumsum())),
+        "price": np.where(
+            RNG.random(3000) < 0.05, np.nan, np.exp(RNG.normal(0, 0.01, 3000).cumsum())
+        ),
         "size": RNG.integers(1, 5, 3000),
         "desk": RNG.choice(["a", "b", ""], 3000),
     },
@@ -40,7 +41,7 @@ def path(request, tmp_path, monkeypatch):
 )
 def test_sketches_hold_what_rows_do(options, path):
     held, streamed = (load(path, "price", sketch=sketch, **options) for sketch in (False, None))
-    assert not (held.sketches or streamed.tables)
+    assert held.sketches == streamed.tables == {}
     assert held.unlabelled == streamed.unlabelled
     rows, sketches = held.samples(), streamed.samples()
     assert list(rows) == list(sketches)
@@ -57,7 +58,7 @@ def test_files_are_pooled_in_date_order(tmp_path):
     loaded = load(tmp_path / "[ab].*", progress=shares.append)
     assert_array_equal(loaded[None].values, FRAME.price.dropna())
     assert (loaded.notes, shares[-1]) == (["Took the column 'price'."], 1)
-    assert pz.density(loaded[None]).dropped == FRAME.price.isna().sum()
+    assert loaded[None].dropped == FRAME.price.isna().sum()
 
 
 @pytest.mark.parametrize(

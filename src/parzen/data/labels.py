@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -106,6 +106,17 @@ def crossed(keys: Sequence[Labels]) -> Labels:
         codes = pairs.codes
         levels = [(*levels[pair // size], key.levels[pair % size]) for pair in pairs.levels]
     return Labels(codes, levels, True)
+
+
+def in_order(labels: Iterable[Hashable]) -> list[Hashable]:
+    """Sort labels as `crossed` would have, had it seen them all at once."""
+
+    def parts(label: Hashable) -> list[Hashable]:
+        return [p for part in label for p in parts(part)] if isinstance(label, tuple) else [label]
+
+    found = list(labels)
+    keys = [Labels.of(list(column)).tidy().codes for column in zip(*map(parts, found), strict=True)]
+    return [found[at] for at in np.lexsort(keys[::-1])] if found else []
 
 
 def title(label: Hashable) -> str:

@@ -233,8 +233,7 @@ def returns_of(prices: Table, steps: Steps) -> Table:
     and spans any missing prices, whose rows stay as NaN so that they can be counted.
     """
     assert steps.returns
-    if any(column.dtype.kind != "f" for column in prices.columns):
-        raise ValueError("Returns need prices, but the column holds timestamps or durations.")
+    _refuse_times(prices.columns)
     if steps.portfolio:
         prices = replace(prices.whole_rows(joint=True), weights=prices.weights)
     _refuse_repeats(prices)
@@ -276,9 +275,9 @@ def _changes(before: FloatArray, after: FloatArray, kind: ReturnKind) -> tuple[F
                 near = old.min() > 0 and change.min() > -0.9 and change.max() < np.inf
                 plain &= bool(near)
                 if kind == "log":
-                    far = [] if near else np.flatnonzero((change < -0.9) | (change == np.inf))
+                    far = None if near else (change < -0.9) | (change == np.inf)
                     np.log1p(change, out=change)
-                    if len(far):
+                    if far is not None:
                         change[far] = np.log(new[far]) - np.log(old[far])
         return plain
 
@@ -327,6 +326,11 @@ def _last_prices(prices: Table, steps: Steps) -> Table:
     follows[1:] &= periods[1:] == periods[:-1]
     columns = tuple(_carried(column, follows) for column in prices.columns)
     return replace(prices, columns=columns)[~np.roll(follows, -1)]
+
+
+def _refuse_times(columns: Iterable[NDArray[Any]]) -> None:
+    if any(column.dtype.kind != "f" for column in columns):
+        raise ValueError("Returns need prices, but the column holds timestamps or durations.")
 
 
 def _refuse_bad_prices(table: Table, index: int, prices: FloatArray, offset: int = 0) -> None:
@@ -390,6 +394,7 @@ def stream_returns(chunks: Iterable[Table], kind: ReturnKind = "log") -> Iterato
     steps, previous = Steps(return_kind(kind, "kind")), list[Table]()
     direction = seen = 0
     for chunk in chunks:
+        _refuse_times(chunk.columns[:1])
         _refuse_bad_prices(chunk, 0, chunk.columns[0], seen)
         seen += len(chunk)
         missing = np.isnan(chunk.columns[0])

@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
@@ -99,7 +99,7 @@ def read_table(
 
 def stream(
     path: PathLike, columns: Columns = None, by: By = None, **options: Unpack[Options]
-) -> Iterator[Table]:
+) -> Generator[Table, None, None]:
     """Yield what `read_table` reads in chunks, in the file's order and in bounded memory.
 
     Parameters

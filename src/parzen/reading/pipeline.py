@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any, Unpack
@@ -14,6 +15,7 @@ import numpy as np
 from parzen._utils.errors import InputError, InputWarning, Option, Part
 from parzen.data.dates import DateLike
 from parzen.data.groups import arrange, label_of, no_labels, sample_of, weights_or_counts
+from parzen.data.labels import in_order
 from parzen.data.returns import Period, Steps, stream_returns
 from parzen.data.series import ReturnKind, Series
 from parzen.data.table import Table, concatenate
@@ -149,8 +151,8 @@ def load(
 
     for done, path in enumerate(files):
         wanted = [*(asked or [None]), *listed(mass)]
-        chunks = pool.watched(stream(path, wanted, by, **options), path, asked, mass is not None)
-        with naming(path):
+        with naming(path), closing(stream(path, wanted, by, **options)) as read:
+            chunks = pool.watched(read, path, asked, mass is not None)
             for table, rest in _batches(_shown(chunks, progress, done, len(files)), steps, sketch):
                 pool.add(table, rest, joint, several)
     return pool.finished(steps)
@@ -183,7 +185,7 @@ def _shown(
 
 
 def _like_prices(table: Table) -> bool:
-    """Tell positive values, one for each date, that are named as prices are or wander as they do."""
+    """Tell positive values, one for each date, that have the name or the walk of a price."""
     prices = table[: 1 << 16]
     prices = prices[~np.isnan(prices.columns[0])]
     x, times = prices.columns[0], prices.instants
@@ -223,6 +225,17 @@ def _while_small(chunks: Iterator[Table], steps: Steps) -> Iterator[Table]:
             return
 
 
+def _pooled(parts: list[Table]) -> Table:
+    if len(parts) == 1:
+        return parts[0]
+    if any(part.dates is None for part in parts):
+        parts = [replace(part, dates=None, instants=None) for part in parts]
+    ends = np.cumsum([len(part) for part in parts])
+    shares = zip(parts, ends / max(ends[-1], 1), strict=True)
+    whole = concatenate(replace(part, progress=share) for part, share in shares)
+    return replace(whole, names=parts[0].names)
+
+
 class _Pool:
     """Gathers the parts of each group, and moves them into sketches when it should."""
 
@@ -231,7 +244,8 @@ class _Pool:
     ) -> None:
         self.loaded, self._sketch, self._resolution = loaded, sketch, resolution
         self._parts: dict[Hashable, list[Table]] = {}
-        self._size = self._judged = 0  # Values held, and parts looked at for being prices.
+        self._size = self._batches = 0
+        self._judged = 0  # How many parts were looked at for being prices.
         if saved:
             empty = self._new_sketch()
             loaded.sketches[None] = sum(map(empty.load, saved), empty)
@@ -276,6 +290,7 @@ class _Pool:
     def add(self, table: Table, steps: Steps, joint: bool, several: bool) -> None:
         table, labels, offsets, unlabelled = arrange(table, steps, joint)
         self.loaded.unlabelled += unlabelled
+        self._batches += 1
         self._size += len(table) * len(table.columns)
         for part in [table] if joint else map(table.column, range(len(table.columns))):
             for group, rows in zip(labels, pairwise(offsets), strict=True):
@@ -298,16 +313,10 @@ class _Pool:
 
     def finished(self, steps: Steps) -> Loaded:
         loaded = self.loaded
-        for label in list(self._parts):
-            parts = self._parts.pop(label)
-            if any(part.dates is None for part in parts[1:]) or parts[0].dates is None:
-                parts = [replace(part, dates=None, instants=None) for part in parts]
-            whole = (
-                concatenate(replace(part, progress=None) for part in parts) if parts[1:] else None
-            )
-            loaded.tables[label] = (
-                parts[0] if whole is None else replace(whole, names=parts[0].names)
-            )
+        # Labels come in order from one batch, but a later one may bring earlier years.
+        ordered = in_order if self._batches > 1 else list
+        loaded.sketches = {label: loaded.sketches[label] for label in ordered(loaded.sketches)}
+        loaded.tables = {label: _pooled(self._parts.pop(label)) for label in ordered(self._parts)}
         held = (table.columns[0] for table in loaded.tables.values())
         if any(not np.isnan(c[:1]).all() or not np.isnan(c).all() for c in held):
             return loaded

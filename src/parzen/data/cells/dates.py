@@ -62,7 +62,7 @@ class DateReader:
         self.dotted = any(map(re.compile(r"\d\d?\. ?\d\d?\.").match, sample))
         self._counted = counted_in(sample) if sample and len(samples) == 1 else None
         self._joint = "-" if all(len(text) == 4 for text in sample) else " "
-        if self._counted == "digits" and self._joint == "-":
+        if self._counted == "digits" and max(map(len, sample)) == 4:
             self._counted = "years"
         self._time_digits = 6 if max(map(len, samples[-1]), default=0) > 4 else 4
         if self.order is None and _year_is_first(sample):

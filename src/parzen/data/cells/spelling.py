@@ -90,7 +90,9 @@ def read_day(text: str, order: str) -> int | None:
 def _parts(text: str, order: str) -> tuple[str, str | int, str | int]:
     if match := re.fullmatch(r"(\d\d)[,.'\s]?(\d{3})[,.'\s]?(\d{3})(?:[.,]0+)?", text):
         text = "".join(match.groups())  # 20080925, as a spreadsheet formats a number.
-    if match := re.fullmatch(r"(1[6-9]\d\d|2[01]\d\d)(?:(\d\d)(\d\d)?|[-/m:](0?[1-9]|1[0-2]))?", text):
+    if match := re.fullmatch(
+        r"(1[6-9]\d\d|2[01]\d\d)(?:(\d\d)(\d\d)?|[-/m:](0?[1-9]|1[0-2]))?", text
+    ):
         return match[1], match[2] or match[4] or 1, match[3] or 1
     match = re.fullmatch(r"(1\d{3}|20\d\d)(?:[-/–](1\d|20)?(\d\d))?", text)
     if match and (not match[3] or match[2] or int(match[3]) == (int(match[1]) + 1) % 100):
