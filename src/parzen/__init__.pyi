@@ -8,6 +8,7 @@ from .analysis.forecast.backtest import backtest as backtest
 from .analysis.forecast.forecast import Forecast as Forecast
 from .analysis.forecast.forecast import forecast as forecast
 from .analysis.groups.densities import densities as densities
+from .analysis.groups.differences import Differences as Differences
 from .analysis.groups.result import Groups as Groups
 from .data.returns import log_returns as log_returns
 from .data.returns import simple_returns as simple_returns

@@ -2,7 +2,6 @@
 
 import csv
 import gzip
-import json
 import os
 import signal
 import subprocess
@@ -17,38 +16,15 @@ import truth
 from numpy.testing import assert_allclose
 
 import parzen as pz
-from parzen.cli import inputs, main
+from parzen.reading import pipeline
 
 PRICES = pz.datasets.sp500()
 RETURNS = pz.log_returns(PRICES).values
 COMMANDS = ["demo", "density", "histogram", "compare", "bandwidth", "report", "sketch"]
+COMMANDS += ["fit", "forecast", "backtest"]
 PARZEN = [sys.executable, "-m", "parzen"]
+pytestmark = pytest.mark.usefixtures("files")
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, limits or a terminal")
-
-
-@pytest.fixture(autouse=True)
-def files(tmp_path, monkeypatch):
-    """p.csv has the S&P 500 newest first; two.csv has labels and a second column."""
-    monkeypatch.chdir(tmp_path)
-    frame = pl.DataFrame({"Date": PRICES.dates, "Close": PRICES.values})
-    frame.reverse().write_csv("p.csv")
-    desks = pl.Series(["=1+1", "b\x1b[2J"] * len(frame))[: len(frame)]
-    frame.with_columns(Desk=desks, Other=pl.col("Close").reverse()).write_csv("two.csv")
-    Path("r.txt").write_text("\n".join(map(str, truth.R)) + "\nNA\n")
-
-
-@pytest.fixture
-def run(capsys):
-    def run(line, status=0):
-        assert main(line.split()) == status, capsys.readouterr().err
-        return capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def facts(run):
-    return lambda line: json.loads(run(f"{line} --json").out)
 
 
 def rows_of(path):
@@ -68,19 +44,19 @@ def test_version(run):
 
 
 def test_density_of_a_newest_first_file(run, facts):
-    found = facts("density p.csv --returns log")
+    found = facts("density p.csv --returns log --bw nrd0")
     expected = {"n": 2610, "dropped": 0, "bw": 0.001468122, "mean": RETURNS.mean()}
     expected |= {"sd": RETURNS.std(ddof=1), "min": RETURNS.min(), "max": RETURNS.max()}
     assert {key: found[key] for key in expected} == pytest.approx(expected, rel=1e-6)
     assert_allclose(found["density"], truth.pdf(RETURNS, found["x"], found["bw"]), atol=5e-5)
-    text, notes = run("density p.csv --returns log --xlim -0.04 0.04")
+    text, notes = run("density p.csv --returns log --bw nrd0 --xlim -0.04 0.04")
     assert "0.0014681" in text
     assert "█" in text
     assert "Took the column 'Close'" in notes
 
 
 def test_missing_cells_are_counted(facts):
-    found = facts("density r.txt --points 3 --xlim -1 1")
+    found = facts("density r.txt --bw nrd0 --points 3 --xlim -1 1")
     assert (found["n"], found["dropped"], found["x"]) == (8, 1, [-1, 0, 1])
     assert found["density"][1] == pytest.approx(34.188079)
 
@@ -127,7 +103,7 @@ def test_counts(facts):
     assert (found["n"], found["bw"]) == (6, pytest.approx(pz.bandwidth([1, 1, 1, 2, 2, 5])))
 
 
-@pytest.mark.parametrize("command", ["density", "histogram", "compare", "bandwidth"])
+@pytest.mark.parametrize("command", ["density", "fit", "histogram", "compare", "bandwidth"])
 @pytest.mark.parametrize(
     ("kind", "start"), [("PNG", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF"), ("json", b"{")]
 )
@@ -173,11 +149,11 @@ def test_streamed_returns_cross_chunk_borders(name, order, facts, monkeypatch):
     frame = pl.DataFrame({"Time": seconds, "Price": np.exp(np.r_[0, returns].cumsum())})
     frame = frame.reverse() if order == "newest first" else frame
     frame.write_csv(name) if name.endswith("csv") else frame.write_parquet(name)
-    monkeypatch.setattr(inputs, "MOST_HELD", 1000)
-    found = facts(f"density {name} --returns log")
+    monkeypatch.setattr(pipeline, "MOST_HELD", 1000)
+    found = facts(f"density {name} --returns log --bw nrd0")
     expected = returns.size, returns.mean(), returns.std(ddof=1), returns.min()
     assert [found[key] for key in ("n", "mean", "sd", "min")] == pytest.approx(expected)
-    assert found["bw"] == pytest.approx(pz.bandwidth(returns), rel=1e-3)
+    assert found["bw"] == pytest.approx(pz.bandwidth(returns, "nrd0"), rel=1e-3)
 
 
 def test_sketches_are_built_merged_and_read(run, facts):
@@ -186,7 +162,7 @@ def test_sketches_are_built_merged_and_read(run, facts):
     run("sketch a.part.txt -o a.sketch")
     run("sketch a.sketch [bc].part.txt -o all.sketch")
     for source in "all.sketch", "*.part.txt":
-        assert facts(f"density {source}")["bw"] == pytest.approx(0.001468122, 1e-6)
+        assert facts(f"density {source} --bw nrd0")["bw"] == pytest.approx(0.001468122, 1e-6)
         assert facts(f"histogram {source}")["counts"] == pz.histogram(RETURNS).counts.tolist()
 
 
@@ -214,6 +190,17 @@ def test_sketches_are_built_merged_and_read(run, facts):
         ("histogram p.csv --bins 1e9", "limit"),
         ("compare p.csv", "--returns"),
         ("report p.csv -o out.html", "--returns"),
+        ("compare r.txt --level 0.01", "--level must be 0.5 or more. For the worst 1 %, give 0.99"),
+        ("compare r.txt --model box", "Unknown --model"),
+        ("compare r.txt --plot qq", "-o qq.png"),
+        ("density r.txt --h wide", "--h must be a number"),
+        ("density r.txt --rug --json", "--rug applies only to a picture"),
+        ("density level=2/a.csv", "level=2/a.csv: No such file"),
+        ("fit r.txt --family t --band", "--band does not go with --family"),
+        ("forecast p.csv", "--returns log"),
+        ("forecast r.txt", "too short"),
+        ("backtest p.csv p.csv --returns log", "one file"),
+        ("forecast two.csv --portfolio close", "AAPL=0.6"),
         ("sketch r.txt -o p.csv", "not a sketch"),
     ],
 )
@@ -228,7 +215,7 @@ def test_bad_input_gives_one_message_and_writes_nothing(line, message, run):
 
 def test_gzipped_standard_input_and_an_ascii_terminal():
     result = subprocess.run(
-        [*PARZEN, "density", "-", "--returns", "log"],
+        [*PARZEN, "density", "-", "--returns", "log", "--bw", "nrd0"],
         input=gzip.compress(Path("p.csv").read_bytes()),
         env=os.environ | {"PYTHONIOENCODING": "ascii"},
         capture_output=True,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parzen._utils.errors import InputError, Option
+from parzen._utils.errors import InputError, InputTypeError, Option
 from parzen._utils.typedefs import FloatArray, Tail
 
 _KINDS = {"c": "complex numbers", "M": "dates", "m": "time spans", "S": "text", "U": "text"}
@@ -80,7 +80,7 @@ def number(value: object, name: str) -> float:
         if isinstance(value, np.ndarray) and value.ndim == 0:
             value = value.item()
         if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
-            raise TypeError(f"{name} must be a number, not {value!r:.60}.")
+            raise InputTypeError(Option(name, bare=True), f" must be a number, not {value!r:.60}.")
     if math.isnan(result := float(value)):  # type: ignore[arg-type]
         raise InputError(Option(name, bare=True), " must be a number, not NaN.")
     return result

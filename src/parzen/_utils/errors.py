@@ -33,6 +33,10 @@ class InputError(_InParts, ValueError):
     """For example, `InputError("Give ", Option("bw"), " or ", Option("h"), ", not both.")`."""
 
 
+class InputTypeError(_InParts, TypeError):
+    """The same, for a value of the wrong type."""
+
+
 class InputWarning(_InParts, UserWarning):
     """A warning that names options, as `InputError` does."""
 

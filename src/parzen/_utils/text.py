@@ -101,7 +101,7 @@ def as_html(tables: Iterable[TextTable], notes: Iterable[str] = ()) -> str:
 
 
 def for_json(value: Any) -> Any:
-    """Only what JSON can hold. NaN becomes None, and a date its ISO text.
+    """Only what JSON can hold: None for NaN, ISO text for a date, and seconds for a duration.
 
     An infinity becomes the text "Infinity" or "-Infinity", which Python's `float` and
     JavaScript's `Number` both read.
@@ -114,5 +114,7 @@ def for_json(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return list(map(for_json, value))
     if hasattr(value, "dtype"):
-        return for_json((value.astype(str) if value.dtype.kind in "mM" else value).tolist())
+        if value.dtype.kind == "m":
+            value = value / value.dtype.type(1, "s")
+        return for_json((value.astype(str) if value.dtype.kind == "M" else value).tolist())
     return value.isoformat() if hasattr(value, "isoformat") else value

@@ -1,34 +1,46 @@
-"""The commands' flags and help. Nothing here loads NumPy."""
+"""The commands and their help. Each loads its work when it runs, so that help needs no NumPy."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from cyclopts import App, Parameter
 
 from parzen import __version__
 from parzen.cli.options import (
-    ESTIMATE,
     OUTPUT,
+    PICTURE,
     Bins,
-    By,
+    Domain,
     Extras,
     Files,
+    Fitting,
+    Grouping,
+    History,
+    Horizon,
     Input,
+    Joint,
+    Looks,
     Models,
     Output,
     Pair,
-    Resolution,
+    Rules,
+    Sketching,
     Smoothing,
+    View,
+    Weights,
     flag,
+    given,
+    keywords,
+    signed,
 )
 
 app = App(
     name="parzen",
-    help="""Histograms, kernel density estimates and fitted models of a column of numbers.
+    help="""The density of a column of numbers: kernel estimates, fitted models and forecasts.
 
     Examples of use:
       parzen demo
-      parzen density prices.csv --returns log
+      parzen fit values.csv
       parzen report prices.csv --returns log -o report.html
     """,
     version=__version__,
@@ -40,10 +52,11 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 
-Joint = Annotated[bool, Parameter(group=ESTIMATE, help="Take two --column together, in 2-D.")]
-# A dataclass of flags that are all left out still needs a value.
-_INPUT, _SMOOTHING, _OUTPUT = Input(), Smoothing(), Output()
-_EXTRAS, _BINS, _MODELS = Extras(), Bins(), Models()
+
+def _request(files: list[str], *records: Any) -> Any:
+    from parzen.cli.inputs import Request
+
+    return Request(files, given(*records))
 
 
 @app.command(sort_key=0)
@@ -53,7 +66,7 @@ def demo(
         Path, Parameter(alias="-o", help="The folder to write to. The default is ./demo.")
     ] = Path("demo"),
 ) -> None:
-    """Run a study of S&P 500 returns: eight figures, their numbers, and a report.
+    """Run a study of S&P 500 returns: its figures, their numbers, and a report.
 
     Examples of use:
       parzen demo -o figures
@@ -64,100 +77,196 @@ def demo(
 
 
 @app.command(sort_key=1)
+def fit(
+    files: Files,
+    /,
+    *,
+    source: Input = Input(),
+    groups: Grouping = Grouping(),
+    sketching: Sketching = Sketching(),
+    fitting: Fitting = Fitting(),
+    show: Output = Output(),
+    extras: Extras = Extras(),
+    looks: Looks = Looks(),
+) -> None:
+    """Estimate the true density as closely as can be, or fit a named family.
+
+    Examples of use:
+      parzen fit rain.csv --band -o rain.png
+      parzen fit claims.csv --family gpd --threshold 10
+    """
+    from parzen.cli import curves
+
+    request = _request(files, source, groups, sketching)
+    curves.fit(request, keywords(fitting), keywords(extras), keywords(looks), show)
+
+
+@app.command(sort_key=2)
 def density(
     files: Files,
     /,
     *,
-    source: Input = _INPUT,
-    by: By = None,
-    resolution: Resolution = None,
-    smoothing: Smoothing = _SMOOTHING,
-    joint: Joint = False,
-    show: Output = _OUTPUT,
-    extras: Extras = _EXTRAS,
+    source: Input = Input(),
+    groups: Grouping = Grouping(),
+    sketching: Sketching = Sketching(),
+    smoothing: Smoothing = Smoothing(),
+    pairs: Joint = Joint(),
+    show: Output = Output(),
+    extras: Extras = Extras(),
+    looks: Looks = Looks(),
 ) -> None:
     """Estimate a density with a kernel.
 
     Examples of use:
       parzen density prices.csv --returns log --xlim -0.04 0.04
-      parzen density prices.csv --returns log --by year --ridgeline -o years.png
-      parzen density losses.xlsx -c Amount --bounds 0 none --band -o losses.pdf
+      parzen density prices.csv --returns log --by year --kind violin -o years.png
+      parzen density losses.xlsx -c Amount --log-x --band -o losses.pdf
       parzen density "ticks/*.parquet" --returns log --json
     """
-    from parzen.cli import density, outputs
-    from parzen.cli import joint as pairs
-    from parzen.cli.inputs import Request
+    from parzen.cli import curves, joint
 
-    request = Request.of(files, source, by, resolution)
-    work = pairs.density if joint else density.run
-    outputs.deliver(request, show, lambda: work(request, smoothing, extras, show))
+    request = _request(files, source, groups, sketching, pairs)
+    work = joint.density if pairs.joint else curves.density
+    work(request, keywords(smoothing), keywords(extras), keywords(looks), show)
 
 
-@app.command(sort_key=2)
+@app.command(sort_key=3)
 def histogram(
     files: Files,
     /,
     *,
-    source: Input = _INPUT,
-    by: By = None,
-    resolution: Resolution = None,
-    bins: Bins = _BINS,
-    joint: Joint = False,
-    show: Output = _OUTPUT,
+    source: Input = Input(),
+    groups: Grouping = Grouping(),
+    sketching: Sketching = Sketching(),
+    bins: Bins = Bins(),
+    pairs: Joint = Joint(),
+    show: Output = Output(),
+    looks: Looks = Looks(),
 ) -> None:
-    """Count values into bins, as R or NumPy does.
+    """Count values into bins.
 
     Examples of use:
       parzen histogram prices.csv --returns log --breaks 50 --xlim -0.04 0.04
       parzen histogram ages.csv --bins 0,18,65,120 -o counts.csv
     """
-    from parzen.cli import histogram, outputs
-    from parzen.cli import joint as pairs
-    from parzen.cli.inputs import Request
+    from parzen.cli import histogram, joint
 
-    request = Request.of(files, source, by, resolution)
-    work = pairs.histogram if joint else histogram.run
-    outputs.deliver(request, show, lambda: work(request, bins, show))
+    request = _request(files, source, groups, sketching, pairs)
+    work = joint.histogram if pairs.joint else histogram.run
+    work(request, keywords(bins), keywords(looks), show)
 
 
-@app.command(sort_key=3)
+@app.command(sort_key=4)
 def compare(
     files: Files,
     /,
     *,
-    source: Input = _INPUT,
-    by: By = None,
-    models: Models = _MODELS,
-    smoothing: Smoothing = _SMOOTHING,
-    show: Output = _OUTPUT,
+    source: Input = Input(),
+    groups: Grouping = Grouping(),
+    models: Models = Models(),
+    smoothing: Smoothing = Smoothing(),
+    show: Output = Output(),
+    view: View = View(),
+    plot: Annotated[
+        Literal["density", "qq", "tail"],
+        flag(PICTURE, "Draw the densities (the default), the QQ plot or the tail."),
+    ] = "density",
 ) -> None:
-    """Set the KDE beside fitted models, with their value at risk and expected shortfall.
+    """Fit models, say whether the best one fits, and tabulate the tail of each.
 
     Examples of use:
-      parzen compare prices.csv --returns log
-      parzen compare prices.csv --returns log --from 1987 -o models.png
+      parzen compare prices.csv --returns log --value 1e6
+      parzen compare claims.csv --tail upper --plot tail -o tail.png
     """
-    from parzen.cli import compare, outputs
-    from parzen.cli.inputs import Request
+    from parzen.cli import compare
 
-    request = Request.of(files, source, by)
-    options = models.keywords() | smoothing.keywords()
-    outputs.deliver(request, show, lambda: compare.run(request, options, show))
+    request = _request(files, source, groups)
+    compare.run(request, keywords(models, smoothing), plot, keywords(view), show)
 
 
-@app.command(sort_key=4)
+@app.command(sort_key=5)
+def forecast(
+    files: Files,
+    /,
+    *,
+    source: Input = Input(),
+    ahead: Horizon = Horizon(),
+    show: Output = Output(),
+    view: View = View(),
+) -> None:
+    """Give the next return's density, value at risk and expected shortfall.
+
+    Examples of use:
+      parzen forecast prices.csv --returns log --horizon 10
+      parzen forecast stocks.csv --portfolio AAPL=0.6,MSFT=0.4 --value 1e6
+    """
+    from parzen.cli import forecasts
+
+    forecasts.forecast(_request(files, source), keywords(ahead), keywords(view), show)
+
+
+@app.command(sort_key=6)
+def backtest(
+    files: Files,
+    /,
+    *,
+    source: Input = Input(),
+    history: History = History(),
+    show: Output = Output(),
+    plot: Annotated[
+        Literal["returns", "cdf"],
+        flag(PICTURE, "Draw the returns with the VaR (the default), or each day's cdf value."),
+    ] = "returns",
+) -> None:
+    """Forecast each day from the days before it, and test the results.
+
+    Examples of use:
+      parzen backtest prices.csv --returns log -o backtest.png
+      parzen backtest prices.csv --every week --window 250
+    """
+    from parzen.cli import forecasts
+
+    forecasts.backtest(_request(files, source), keywords(history), plot, show)
+
+
+@app.command(sort_key=7)
+def report(
+    files: Files,
+    /,
+    *,
+    source: Input = Input(),
+    weights: Weights = Weights(),
+    models: Models = Models(),
+    smoothing: Smoothing = Smoothing(),
+    output: Annotated[
+        Path, flag(OUTPUT, "The page. The default is report.html.", alias="-o")
+    ] = Path("report.html"),
+    json: Annotated[bool, flag(OUTPUT, "Also print its figures as JSON.")] = False,
+    xlim: Annotated[Pair | None, signed(PICTURE, "The range of the densities.", "LOW HIGH")] = None,
+) -> None:
+    """Write one HTML page that works offline: the shape, the models and the extremes.
+
+    Examples of use:
+      parzen report prices.csv --returns log -o report.html
+    """
+    from parzen.cli import pages
+
+    request, view = _request(files, source, weights), keywords(View(xlim=xlim))
+    pages.report(request, keywords(models, smoothing), view.get("xlim"), output, json)
+
+
+@app.command(sort_key=8)
 def bandwidth(
     files: Files,
     /,
     *,
-    source: Input = _INPUT,
-    by: By = None,
-    resolution: Resolution = None,
-    rule: Annotated[
-        list[str] | None,
-        Parameter(alias="--bw", group=ESTIMATE, help="A rule to apply. The default is all eight."),
-    ] = None,
-    show: Output = _OUTPUT,
+    source: Input = Input(),
+    groups: Grouping = Grouping(),
+    sketching: Sketching = Sketching(),
+    rules: Rules = Rules(),
+    domain: Domain = Domain(),
+    show: Output = Output(),
+    view: View = View(),
 ) -> None:
     """Show the bandwidth that each rule chooses.
 
@@ -165,50 +274,22 @@ def bandwidth(
       parzen bandwidth prices.csv --returns log
       parzen bandwidth values.txt --rule sj --json
     """
-    from parzen.cli import bandwidth, outputs
-    from parzen.cli.inputs import Request
+    from parzen.cli import bandwidth
 
-    request = Request.of(files, source, by, resolution)
-    outputs.deliver(request, show, lambda: bandwidth.run(request, rule, show))
-
-
-@app.command(sort_key=5)
-def report(
-    files: Files,
-    /,
-    *,
-    source: Input = _INPUT,
-    models: Models = _MODELS,
-    smoothing: Smoothing = _SMOOTHING,
-    output: Annotated[
-        Path, Parameter(alias="-o", group=OUTPUT, help="The page. The default is report.html.")
-    ] = Path("report.html"),
-    json: Annotated[bool, Parameter(group=OUTPUT, help="Also print its figures as JSON.")] = False,
-    xlim: Annotated[
-        Pair | None, flag("The range of the densities.", "LOW HIGH", group=OUTPUT)
-    ] = None,
-) -> None:
-    """Write one HTML page that works offline: shape, models, tails and risk.
-
-    Examples of use:
-      parzen report prices.csv --returns log -o report.html
-    """
-    from parzen.cli import pages
-    from parzen.cli.inputs import Request
-
-    show = Output(output=output, json=json, xlim=xlim)
-    pages.report(Request.of(files, source), models.keywords() | smoothing.keywords(), show)
+    request = _request(files, source, groups, sketching)
+    bandwidth.run(request, rules.rules, keywords(domain), keywords(view), show)
 
 
-@app.command(sort_key=6)
+@app.command(sort_key=9)
 def sketch(
     files: Files,
     /,
     *,
-    source: Input = _INPUT,
-    resolution: Resolution = None,
-    output: Annotated[Path, Parameter(alias="-o", group=OUTPUT, help="The sketch to write.")],
-    json: Annotated[bool, Parameter(group=OUTPUT, help="Print its figures as JSON.")] = False,
+    source: Input = Input(),
+    weights: Weights = Weights(),
+    sketching: Sketching = Sketching(),
+    output: Annotated[Path, flag(OUTPUT, "The sketch to write.", alias="-o")],
+    json: Annotated[bool, flag(OUTPUT, "Print its figures as JSON.")] = False,
 ) -> None:
     """Summarise any amount of data in a small file, or merge such files.
 
@@ -218,6 +299,5 @@ def sketch(
       parzen density week.sketch
     """
     from parzen.cli import sketch
-    from parzen.cli.inputs import Request
 
-    sketch.run(Request.of(files, source, resolution=resolution), output, json)
+    sketch.run(_request(files, source, weights, sketching), output, json)

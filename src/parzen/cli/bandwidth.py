@@ -1,68 +1,68 @@
 """`parzen bandwidth`."""
 
-from __future__ import annotations
+from collections.abc import Hashable
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
-from parzen.analysis.groups.result import Groups, central_view
-from parzen.cli import terminal, textplot
-from parzen.cli.batch import Batch, figure
-from parzen.cli.inputs import Request, load
-from parzen.cli.options import Output, refuse
-from parzen.cli.outputs import PICTURES, Result, draws, suffix
-from parzen.estimate.density import density
-from parzen.kde.rules.registry import RULES, apply_rule, rule_name
-
-if TYPE_CHECKING:
-    from parzen.kde.density import Density
-    from parzen.sample import Sample
+from parzen._utils.errors import InputWarning, parts
+from parzen._utils.text import TextTable
+from parzen.analysis.groups.result import Groups
+from parzen.cli import outputs
+from parzen.cli.batch import Batch, shown
+from parzen.cli.inputs import Request
+from parzen.cli.options import Output
+from parzen.kde.layers import chosen_bandwidth, estimate
+from parzen.kde.recipe import make_recipe
+from parzen.kde.rules.registry import RULES, rule_name
+from parzen.plot.chart import Chart
+from parzen.plot.views import Window
 
 
-def run(request: Request, asked: list[str] | None, show: Output) -> Result:
-    rules, refusals = list(dict.fromkeys(map(rule_name, asked or RULES))), {}
-    if request.grouped and (show.xlim or show.log or suffix(show) in PICTURES):
+def run(
+    request: Request,
+    asked: list[str] | None,
+    domain: dict[str, Any],
+    view: dict[str, Any],
+    show: Output,
+) -> None:
+    outputs.check(request, show, view)
+    if request.grouped and (view or outputs.is_picture(show)):
         raise ValueError("A picture shows one sample. Leave out --by, and give one --column.")
-    if show.xlim and not draws(show):
-        refuse(["xlim"], "applies only to a picture")
+    rules, refusals = list(dict.fromkeys(map(rule_name, asked or RULES))), {}
+    batch = Batch(request, request.load(sketch=False if "period" in domain else None))
+    if batch.clock:
+        raise ValueError("This column holds times. `parzen density` shows their bandwidth.")
 
-    def choose(sample: Sample) -> dict[str, float | None]:
-        found: dict[str, float | None] = dict.fromkeys(rules)
+    def choose(label: Hashable) -> dict[str, float | None]:
+        sample, found = batch.samples[label], dict[str, float | None].fromkeys(rules)
         for rule in rules:
             try:
-                found[rule] = apply_rule(rule, sample)
+                found[rule] = chosen_bandwidth(sample, make_recipe(rule, **domain))
             except ValueError as error:
                 if asked or not sample.sd > 0:
                     raise
-                refusals[rule] = f"No answer from {rule}: {error}"
+                refusals[rule] = InputWarning(f"No answer from {rule}: ", *parts(error))
         return found
-
-    batch = Batch(load(request, streaming=True), choose)
 
     def summary() -> str:
         if batch.grouped:
-            rows = [[label, *map(figure, each.values())] for label, each in batch.titled().items()]
-            return terminal.table("Bandwidths", ["group", *rules], rows)
-        sample = batch.samples[None]
-        rows = [[rule, figure(size)] for rule, size in batch.estimates[None].items()]
-        return terminal.table(f"{sample.name or 'Values'} (n = {sample.n:,})", ["rule", "bw"], rows)
-
-    def estimates() -> dict[Any, Density]:
-        found = batch.estimates[None].items()
-        return {rule: density(batch.samples[None], size) for rule, size in found if size}
-
-    def text_plot() -> str:
-        if batch.grouped:
-            return ""
-        kdes = estimates()
-        return textplot.densities(
-            kdes, show.xlim or central_view(kdes.values(), show.log), show.log
+            rows = [[label, *map(shown, each.values())] for label, each in batch.titled().items()]
+            return repr(TextTable("Bandwidths", ["group", *rules], rows))
+        sample, rows = batch.samples[None], [[k, shown(size)] for k, size in batch.first.items()]
+        return repr(
+            TextTable(f"{sample.name or 'Values'} (n = {sample.n:,})", ["rule", "bw"], rows)
         )
 
-    return Result(
-        [*batch.notes, *refusals.values()],
+    def chart(window: Window) -> Chart:
+        sample, sizes = batch.samples[None], batch.first.items()
+        kdes: Any = {k: estimate(sample, make_recipe(bw, **domain)) for k, bw in sizes if bw}
+        return Groups(kdes, {}, {}, name=sample.name)._chart(window, kind="overlay", **view)
+
+    result = outputs.Result(
+        [*batch.estimate(choose).notes(), *refusals.values()],
         summary,
-        text_plot,
         lambda: batch.facts(lambda found: {"bandwidths": found}),
         lambda: batch.rows(["rule", "bw"], dict.items),
-        lambda ax: Groups(estimates(), {}, {}).plot(ax, xlim=show.xlim, log=show.log),
+        chart,
+        text_chart=not batch.grouped,
     )
+    outputs.deliver(result, show)

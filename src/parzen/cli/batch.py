@@ -2,81 +2,175 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Generic
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from parzen.cli import terminal
+import numpy as np
+
+from parzen._utils.errors import InputWarning, Option
+from parzen._utils.text import TextTable, figure
+from parzen.analysis.groups.each import estimate_each, omissions
+from parzen.cli.options import refuse
 from parzen.data.labels import title
-from parzen.data.split import Estimate, estimate_each, omissions
+from parzen.distribution.timed import Timed, on_a_clock, to_numbers
 
 if TYPE_CHECKING:
+    from parzen.analysis.groups.differences import Differences
+    from parzen.analysis.groups.result import Groups
+    from parzen.cli.inputs import Request
+    from parzen.data.clock import Clock
+    from parzen.plot.pictured import Describe
     from parzen.reading import Loaded
     from parzen.sample import Sample
 
 Cells = Sequence[object]
+Facts = Callable[[Any], dict[str, Any]]  # Of one estimate.
+
+_MOST_COMPARED = 100  # Groups. Nobody reads a longer table of differences.
 
 
-class Batch(Generic[Estimate]):
-    """The estimates and their samples by label, which is None if there are no groups."""
+class Batch:
+    """Each group's sample and estimate, by a label that is None if there are no groups.
 
-    def __init__(self, data: Loaded, estimate: Callable[[Sample], Estimate]) -> None:
-        samples = data.samples()
-        self.estimates, self.skipped = estimate_each(samples, estimate)
-        self.samples = {k: s for k, s in samples.items() if s and k in self.estimates}
-        self.grouped, self.unlabelled = None not in samples, data.unlabelled
-        self.dropped = sum(sample.dropped for sample in samples.values() if sample)
-        self.notes: list[Any] = [*data.notes, *dropped_note(self.dropped)]
-        self.notes += omissions(self.skipped, self.unlabelled)
-        if data.like_prices:
-            self.notes.append("If these are prices, --returns log gives their returns.")
+    Timestamps and durations are numbers on one `clock` in the samples, and in `numbers`.
+    """
 
-    def titled(self) -> dict[str, Estimate]:
+    def __init__(self, request: Request, data: Loaded, period: object = None) -> None:
+        self.request, self.data, self.clock = request, data, _as_numbers(data, period)
+        self.samples: dict[Hashable, Any] = data.samples()
+        self.grouped = None not in self.samples
+        self.dropped = sum(sample.dropped for sample in self.samples.values() if sample)
+        self.numbers: dict[Hashable, Any] = {}
+        self.skipped: dict[Hashable, str] = {}
+
+    def estimate(self, make: Callable[[Hashable], Any]) -> Batch:
+        """Make each label's estimate, leaving out the groups that are too small."""
+        self.numbers, self.skipped = estimate_each(self.samples, make)
+        return self
+
+    def in_numbers(self, options: dict[str, Any]) -> dict[str, Any]:
+        """An estimator's options, in the units of the samples."""
+        if self.clock is None:
+            return options
+        return {name: to_numbers(self.clock, name, value) for name, value in options.items()}
+
+    @property
+    def estimates(self) -> dict[Hashable, Any]:
+        """As the library would give them."""
+        return {k: Timed(e, self.clock) if self.clock else e for k, e in self.numbers.items()}
+
+    @property
+    def first(self) -> Any:
+        return next(iter(self.estimates.values()))
+
+    def titled(self) -> dict[str, Any]:
         return {title(k) if self.grouped else "": made for k, made in self.estimates.items()}
 
-    def facts(self, more: Callable[[Estimate], dict[str, Any]]) -> dict[str, Any]:
+    def notes(self) -> list[str | Warning]:
+        notes: list[str | Warning] = [*self.data.notes, *dropped_note(self.dropped)]
+        notes += omissions(self.skipped, self.data.unlabelled)
+        hint = InputWarning("If these are prices, ", Option("returns", "log"), " gives returns.")
+        return notes + [hint] * self.data.like_prices
+
+    def groups(self, estimates: Mapping[Hashable, Any] | None = None) -> Groups[Any]:
+        from parzen.analysis.groups.result import Groups
+
+        samples = {label: self.samples[label] for label in self.numbers}
+        names, request = {sample.name for sample in samples.values()}, self.request
+        return Groups(
+            estimates or self.numbers,
+            shares_of(samples),
+            self.skipped,
+            name=names.pop() if len(names) == 1 else None,
+            _samples=samples,
+            _columns=request.several_columns and ("both" if request.keys else True),
+            _returns=any(table.kind for table in self.data.tables.values()),
+            _clock=self.clock,
+        )
+
+    def chart(self, **looks: Any) -> Describe:
+        if not self.grouped:
+            refuse({"kind", "ridgeline", "share"} & set(looks), "needs --by or several --column")
+        return partial((self.groups() if self.grouped else self.first)._chart, **looks)
+
+    def differences(self, estimates: Mapping[Hashable, Any] | None = None) -> Differences | None:
+        """How the groups of rows differ, where that has a meaning."""
+        comparable = self.request.keys and not getattr(self.first, "period", None)
+        if comparable and 1 < len(self.numbers) <= _MOST_COMPARED:
+            return self.groups(estimates).differences()
+        return None
+
+    def facts(self, more: Facts, differences: Differences | None = None) -> dict[str, Any]:
         """The JSON object: each sample's figures, and `more` of its estimate's."""
-        each = {k: sample_facts(self.samples[k]) | more(e) for k, e in self.estimates.items()}
+        each = self._each(more)
         if not self.grouped:
             return each[None]
         return {
-            "n": sum(sample.n for sample in self.samples.values()),
+            "n": sum(self.samples[label].n for label in each),
             "dropped": self.dropped,
-            "unlabelled": self.unlabelled,
+            "unlabelled": self.data.unlabelled,
             "skipped": {title(label): reason for label, reason in self.skipped.items()},
             "groups": {title(label): facts for label, facts in each.items()},
-        }
+        } | ({"differences": differences.to_dict()} if differences else {})
 
-    def rows(self, header: Cells, body: Callable[[Estimate], Iterable[Cells]]) -> Iterator[Cells]:
+    def rows(self, header: Cells, body: Callable[[Any], Iterable[Cells]]) -> Iterator[Cells]:
         """CSV rows, each led by its group's label if there are groups."""
         yield [*["group"] * self.grouped, *header]
         for label, estimate in self.titled().items():
             yield from ([*[label] * self.grouped, *row] for row in body(estimate))
 
-    def summary(self, heading: str, more: Callable[[Estimate], dict[str, Any]]) -> str:
+    def summary(self, heading: str, more: Facts, differences: Differences | None = None) -> str:
         """A table of the samples' figures, and `more` of their estimates'."""
-        each = {k: sample_facts(self.samples[k]) | more(e) for k, e in self.estimates.items()}
+        each = self._each(more)
         names = {facts.pop("name") for facts in each.values()}
         if len(names) == 1 and (name := names.pop()):
             heading = f"{name}: {heading}"
-        first = next(iter(each.values()))
-        columns = [key for key in first if key != "dropped" or self.dropped]
+        columns = [key for key in next(iter(each.values())) if key != "dropped" or self.dropped]
         rows = [
-            [*[title(label)] * self.grouped, *(figure(facts[key]) for key in columns)]
+            [*[title(label)] * self.grouped, *(shown(facts[key]) for key in columns)]
             for label, facts in each.items()
         ]
-        return terminal.table(heading, [*["group"] * self.grouped, *columns], rows)
+        table = TextTable(heading, [*["group"] * self.grouped, *columns], rows)
+        return f"{table!r}\n\n{differences!r}" if differences else repr(table)
+
+    def _each(self, more: Facts) -> dict[Hashable, dict[str, Any]]:
+        made = self.estimates.items()
+        return {k: sample_facts(self.samples[k], self.clock) | more(e) for k, e in made}
 
 
-def sample_facts(sample: Sample) -> dict[str, Any]:
-    summary = sample.summary
+def _as_numbers(data: Loaded, period: object) -> Clock | None:
+    """If the tables hold times, put numbers on one clock in their place."""
+    columns = [table.columns[0] for table in data.tables.values()]
+    if not (kinds := {column.dtype.kind for column in columns}) - {"f"}:
+        return None
+    if len(kinds) > 1:
+        raise ValueError("Timestamps, durations and numbers cannot be mixed. Choose one kind.")
+    times, clock = on_a_clock(np.concatenate(columns), period)
+    parts = np.split(clock.numbers(times), np.cumsum([column.size for column in columns]))
+    for (label, table), part in zip(data.tables.items(), parts, strict=False):
+        data.tables[label] = replace(table, columns=[part])
+    return clock
+
+
+def shares_of(samples: Mapping[Hashable, Sample]) -> dict[Hashable, float]:
+    """Each sample's share of the weight of them all."""
+    weights = {key: each.summary.weight * each.weight_unit for key, each in samples.items()}
+    total = sum(weights.values())
+    return {key: weight / total for key, weight in weights.items()}
+
+
+def sample_facts(sample: Sample, clock: Clock | None = None) -> dict[str, Any]:
+    place, length = (clock.times, clock.durations) if clock else (float, float)
     return {
         "name": sample.name,
         "n": sample.n,
         "dropped": sample.dropped,
-        "mean": summary.mean,
-        "sd": sample.sd,
-        "min": summary.low,
-        "max": summary.high,
+        "mean": place(sample.summary.mean),
+        "sd": length(sample.sd),
+        "min": place(sample.summary.low),
+        "max": place(sample.summary.high),
     }
 
 
@@ -84,7 +178,8 @@ def dropped_note(count: int) -> list[str]:
     return [f"Dropped {count:,} missing value{'s' * (count > 1)}."] if count else []
 
 
-def figure(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.5g}"
-    return f"{value:,}" if isinstance(value, int) else "" if value is None else str(value)
+def shown(value: object) -> str:
+    """A cell of a command's summary."""
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return str(value.astype(f"{value.dtype.kind}8[ms]").item()).removesuffix("000")
+    return figure(value, 5)

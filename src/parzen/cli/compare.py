@@ -1,73 +1,67 @@
 """`parzen compare`."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Hashable, Iterator
+from functools import partial
 from typing import Any
 
+from parzen._utils.text import printable
 from parzen.analysis.compare.compare import compare
 from parzen.analysis.compare.result import Comparison
-from parzen.analysis.groups.result import central_view
-from parzen.cli import textplot
+from parzen.cli import outputs
 from parzen.cli.batch import Batch
-from parzen.cli.inputs import Request, load
+from parzen.cli.curves import family
+from parzen.cli.inputs import Request, refuse_prices
 from parzen.cli.options import Output, refuse
-from parzen.cli.outputs import PICTURES, Result, draws, suffix
-from parzen.cli.terminal import printable
-from parzen.reading import Loaded
-
-_FIT = "df", "gamma", "loc", "scale", "bw", "log_likelihood", "aic", "ks_distance"
-_RISK = "level", "value_at_risk", "expected_shortfall", "beyond", "expected_beyond"
-_LIMITS = [f"{name}_{end}" for name in _RISK[1:3] for end in ("lower", "upper")]
 
 
-def compared(request: Request, options: dict[str, Any]) -> tuple[Loaded, Batch[Comparison]]:
-    data = load(request, streaming=False)
-    if data.like_prices:
-        raise ValueError(
-            "The column is dated and all positive, so it may hold prices, whose value at risk "
-            "would mean nothing. Give --returns log or --returns simple for prices, or "
-            "--returns none to use the values as they are."
-        )
-    return data, Batch(data, lambda sample: compare(sample, **options))
+def compared(request: Request, options: dict[str, Any]) -> Batch:
+    batch = Batch(request, data := request.load(sketch=False))
+    if batch.clock:
+        raise ValueError("Models are compared on numbers, but this column holds times.")
+    if "tail" not in options:
+        refuse_prices(data)
+    if "models" in options:
+        options = options | {"models": list(map(family, options["models"]))}
+
+    def comparison(label: Hashable) -> Comparison:
+        if label in data.sketches:
+            return compare(data.sketches[label], **options)
+        table = data.tables[label].oldest_first()  # With its dates, for the extremes.
+        mass: Any = {"counts" if data.counted else "weights": table.weights}
+        return compare(table.series(keep_missing=True), nan_policy="omit", **mass, **options)
+
+    return batch.estimate(comparison)
 
 
-def run(request: Request, options: dict[str, Any], show: Output) -> Result:
-    if show.xlim and not draws(show):
-        refuse(["xlim"], "applies only to a picture")
-    if request.grouped and suffix(show) in PICTURES:
+def run(
+    request: Request, options: dict[str, Any], plot: str, view: dict[str, Any], show: Output
+) -> None:
+    outputs.check(request, show, view)
+    if plot != "density":
+        refuse(view, f"does not go with --plot {plot}")
+        if not outputs.is_picture(show):
+            raise ValueError(f"--plot {plot} needs a picture to write, such as -o {plot}.png.")
+    if request.grouped and outputs.is_picture(show):
         raise ValueError("A picture holds one comparison. Leave out --by, and give one --column.")
-    batch = compared(request, options)[1]
-    kdes = {label: result.kde for label, result in batch.titled().items()}
+    batch = compared(request, options)
+    kdes, first = {label: result.kde for label, result in batch.numbers.items()}, batch.first
 
     def summary() -> str:
-        parts = []
-        for label, result in batch.titled().items():
-            # The name is the only text of the user's, and may hold a line break.
-            text = repr(result).replace(result.name or "", printable(result.name or ""), 1)
-            parts.append(f"== {printable(label)} ==\n{text}" if label else text)
-        return "\n\n".join(parts)
+        parts = [f"== {printable(k)} ==\n" * bool(k) + repr(c) for k, c in batch.titled().items()]
+        return "\n\n".join([*parts, *map(repr, filter(None, [batch.differences(kdes)]))])
 
-    return Result(
-        batch.notes,
+    def rows(result: Comparison) -> Iterator[list[object]]:
+        return (list(row.values()) for row in result.to_rows())
+
+    if outputs.is_picture(show):
+        chart = {"density": first._chart, "qq": first._qq_chart, "tail": first._tail_chart}[plot]
+    else:  # Characters have room for one curve of each sample.
+        chart = (batch.groups(kdes) if batch.grouped else first.kde)._chart
+    result = outputs.Result(
+        batch.notes(),
         summary,
-        lambda: textplot.densities(
-            kdes, show.xlim or central_view(kdes.values(), show.log), show.log
-        ),
-        lambda: batch.facts(Comparison.to_dict),
-        lambda: batch.rows(["model", *_FIT, *_RISK, *_LIMITS, "error"], _rows),
-        lambda ax: batch.estimates[None].plot(ax, show.xlim, show.log),
+        lambda: batch.facts(Comparison.to_dict, batch.differences(kdes)),
+        lambda: batch.rows(list(first.to_rows()[0]), rows),
+        partial(chart, **view),
     )
-
-
-def _rows(result: Comparison) -> Iterator[list[object]]:
-    """One row for each model and level."""
-    for risk in result.historical:
-        intervals = risk.value_at_risk_interval, risk.expected_shortfall_interval
-        limits = [end for interval in intervals for end in interval or (None, None)]
-        yield ["historical", *[None] * len(_FIT), *(getattr(risk, k) for k in _RISK), *limits, None]
-    for entry in result.entries:
-        for figures in [asdict(risk) for risk in entry.risk] or [{}]:
-            known = vars(entry) | dict(entry.parameters) | figures
-            yield [entry.name, *map(known.get, (*_FIT, *_RISK, *_LIMITS, "error"))]
+    outputs.deliver(result, show)

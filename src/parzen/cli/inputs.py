@@ -1,76 +1,68 @@
 """From the flags about the data to each group's values."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, replace
 from typing import Any
 
-from parzen import reading
 from parzen._utils.errors import InputError, Option
 from parzen.cli import terminal
-from parzen.cli.options import Input, given, refuse
-from parzen.data.series import ReturnKind
-from parzen.reading.pipeline import find_files
+from parzen.cli.options import refuse
+from parzen.reading.pipeline import Loaded, find_files, load
 
 
-@dataclass(frozen=True)
 class Request:
-    """The files to read, and what to take from them."""
+    """The files to read, and the flags that say what to take from them."""
 
-    files: list[str]
-    sketches: list[str]
-    source: Input
-    by: list[str] | None = None
-    resolution: float | None = None
-
-    @classmethod
-    def of(
-        cls,
-        names: list[str],
-        source: Input,
-        by: list[str] | None = None,
-        resolution: float | None = None,
-    ) -> Request:
-        """Expand the patterns, and check that every flag applies."""
-        request = cls(*find_files(names), source, by, resolution)
-        if not request.files:
-            flags = given(replace(source, returns=request.returns))
-            refuse([*flags, *["resolution"] * (resolution is not None)], "cannot change a sketch")
-        return request
+    def __init__(self, names: list[str], flags: dict[str, Any]) -> None:
+        self.files, self.sketches = find_files(names)
+        self.flags = flags
+        self.columns: list[str] = flags.get("column", [])
+        self.keys: list[str] = [*flags.get("by", ()), *["period"] * ("split" in flags)]
+        if not self.files:
+            changes = [name for name in flags if (name, flags[name]) != ("returns", "none")]
+            refuse(changes, "cannot change a sketch")
 
     @property
-    def returns(self) -> ReturnKind | None:
-        """Which returns to take. A portfolio, or a period, says that the values are prices."""
-        source = self.source
-        if source.returns is None:
-            return "simple" if source.portfolio else "log" if source.every else None
-        return None if source.returns == "none" else source.returns
+    def several_columns(self) -> bool:
+        return len(self.columns) > 1 and "joint" not in self.flags
 
     @property
     def grouped(self) -> bool:
-        return bool(self.by or self.source.split) or len(self.source.column or ()) > 1
+        return bool(self.keys) or self.several_columns
+
+    def load(self, *, sketch: bool | None) -> Loaded:
+        """Read and pool the files: into sketches, as rows, or with None whichever suits."""
+        options = dict(self.flags)
+        # A portfolio, or a period, says that the values are prices.
+        implied = "simple" if "portfolio" in options else "log" if "every" in options else None
+        kind = options.pop("returns", implied)
+        if "portfolio" in options:
+            options["portfolio"] = _portfolio(options["portfolio"])
+        with terminal.progress("Reading") as advance:
+            loaded = load(
+                paths := [*self.files, *self.sketches],
+                options.pop("column", None),
+                returns=None if kind == "none" else kind,
+                sketch=sketch,
+                progress=advance,
+                **options,
+            )
+        loaded.like_prices &= kind is None
+        if len(paths) > 1:
+            loaded.notes.insert(0, f"The values of {len(paths):,} files are pooled in one sample.")
+        return loaded
 
 
-def load(
-    request: Request, *, streaming: bool, sketched: bool = False, paired: bool = False
-) -> reading.Loaded:
-    """Read and pool the files. `sketched` asks for sketches however little data there is."""
-    options: dict[str, Any] = given(request.source) | {"returns": request.returns}
-    if request.source.portfolio is not None:
-        options["portfolio"] = _portfolio(request.source.portfolio)
-    with terminal.progress("Reading") as advance:
-        loaded = reading.load(
-            [*request.files, *request.sketches],
-            options.pop("column", None),
-            by=request.by,
-            joint=paired,
-            sketch=sketched or (None if streaming else False),
-            resolution=request.resolution,
-            progress=advance,
-            **options,
+def refuse_prices(loaded: Loaded) -> None:
+    if loaded.like_prices:
+        raise InputError(
+            "The column looks like prices, whose tails say nothing about risk. Give ",
+            *(
+                Option("returns", "log"),
+                " or ",
+                Option("returns", "simple"),
+                " for their returns, ",
+            ),
+            *("or ", Option("returns", "none"), " to use the values as they are."),
         )
-    loaded.like_prices &= request.source.returns is None
-    return loaded
 
 
 def _portfolio(text: str) -> dict[str, float]:

@@ -1,119 +1,122 @@
 """`parzen density --joint` and `parzen histogram --joint`."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
+import pyarrow
 
+import parzen as pz
 from parzen._utils import checks
-from parzen.cli import terminal, textplot
-from parzen.cli.batch import dropped_note, figure, sample_facts
-from parzen.cli.inputs import Request, load
-from parzen.cli.options import Bins, Extras, Output, Smoothing, given, refuse
-from parzen.cli.outputs import PICTURES, Result, draws, suffix
+from parzen._utils.text import TextTable
+from parzen.cli import outputs
+from parzen.cli.batch import Batch, sample_facts, shown
+from parzen.cli.inputs import Request
+from parzen.cli.options import Output, refuse
 from parzen.data.groups import sample_of
-from parzen.estimate import density as estimate
+from parzen.data.labels import title
 
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray
+Flags = dict[str, Any]
 
 _NOT_JOINT = "does not go with --joint"
 
 
-class _Pairs:
-    """Two columns, in the rows that have both."""
+def density(request: Request, options: Flags, extras: Flags, looks: Flags, show: Output) -> None:
+    outputs.check(request, show, [*extras.keys() & {"hdr"}, *looks.keys() - {"xlim"}])
+    refuse(extras.keys() - {"hdr", "points"} | looks.keys() - {"xlim", "fill", "kind"}, _NOT_JOINT)
+    if not outputs.is_data(show):
+        refuse(extras.keys() & {"points"}, "applies only to CSV and JSON")
+    points = checks.whole(extras.get("points", 128), "points", 2, 1000)
+    looks |= {"levels": [checks.share(extras["hdr"], "hdr")]} if "hdr" in extras else {}
+    batch = _estimated(request, partial(pz.density, **options))
 
-    def __init__(self, request: Request) -> None:
-        import pyarrow
+    def grid(kde: Any) -> Any:
+        across, up = (kde.marginal(i).ppf([0.001, 0.999]) for i in (0, 1))
+        return kde.grid(points, range=(looks.get("xlim", across), up))
 
-        if len(request.source.column or ()) != 2:
-            raise ValueError("--joint needs exactly two columns: --column A --column B.")
-        refuse([k for k in ("by", "resolution") if getattr(request, k) is not None], _NOT_JOINT)
-        data = load(request, streaming=False, paired=True)
-        table = data.tables[None]
-        self.frame = pyarrow.table(dict(zip(table.names, table.columns, strict=True)))
-        self.options: dict[str, Any] = {"nan_policy": "omit"}
-        self.options["counts" if request.source.counts else "weights"] = table.weights
-        columns = (table.series(at, keep_missing=True) for at in (0, 1))
-        samples = (sample_of(column, table.weights, data.counted) for column in columns)
-        each = [sample_facts(sample) for sample in samples if sample]
-        self.facts = {key: [facts[key] for facts in each] for key in each[0]}
-        self.facts |= {key: each[0][key] for key in ("n", "dropped")}
-        self.notes: list[Any] = [*data.notes, *dropped_note(each[0]["dropped"])]
+    def facts(kde: Any) -> Flags:
+        mesh = dict(zip(("x", "y", "density"), grid(kde), strict=True))
+        return {"bw": kde.bw, "bw_matrix": kde.bw_matrix, "rule": kde.rule} | mesh
 
-    def summary(self, heading: str, **more: Any) -> str:
-        figures = {key: self.facts[key] for key in ("name", "mean", "sd", "min", "max")} | more
-        rows = [list(map(figure, row)) for row in zip(*figures.values(), strict=True)]
-        return terminal.table(f"{heading} (n = {self.facts['n']:,})", list(figures), rows)
+    def rows(kde: Any) -> Iterator[list[Any]]:
+        x, y, values = grid(kde)
+        return ([x[i], y[j], value] for (i, j), value in np.ndenumerate(values))
 
-
-def density(request: Request, smoothing: Smoothing, extras: Extras, show: Output) -> Result:
-    options = smoothing.keywords()
-    refuse([name for name in given(extras) if name not in ("hdr", "points")], _NOT_JOINT)
-    refuse(["log"] * show.log, _NOT_JOINT)
-    if extras.hdr is not None and suffix(show) not in PICTURES:
-        refuse(["hdr"], "applies, with --joint, only to a picture in a file")
-    if extras.points is not None and not show.json and suffix(show) in ("", *PICTURES):
-        refuse(["points"], "applies only to CSV and JSON")
-    points = checks.whole(128 if extras.points is None else extras.points, "--points", 2, 1000)
-    levels = {} if extras.hdr is None else {"levels": [checks.share(extras.hdr, "--hdr")]}
-    pairs = _Pairs(request)
-    kde: Any = estimate.density(pairs.frame, **options, **pairs.options)
-
-    def grid(n: Any, tail: float) -> tuple[FloatArray, FloatArray, FloatArray]:
-        across, up = (kde.marginal(i).ppf([tail, 1 - tail]) for i in (0, 1))
-        return kde.grid(n, range=(show.xlim or across, up))  # type: ignore[no-any-return]
-
-    def facts() -> dict[str, Any]:
-        mesh = dict(zip(("x", "y", "density"), grid(points, 0.001), strict=True))
-        return pairs.facts | {"bw": kde.bw, "bw_matrix": kde.bw_matrix, "rule": kde.rule} | mesh
-
-    def rows() -> Iterator[list[Any]]:
-        x, y, values = grid(points, 0.001)
-        yield [*kde.names, "density"]
-        yield from ([x[i], y[j], value] for (i, j), value in np.ndenumerate(values))
-
-    return Result(
-        pairs.notes,
-        lambda: pairs.summary("Joint Gaussian KDE", bw=kde.bw.tolist()),
-        lambda: textplot.surface(*grid((60, 20), 0.005)),
-        facts,
-        rows,
-        lambda ax: kde.plot(ax, xlim=show.xlim, **levels),
-        height=7,
+    result = outputs.Result(
+        batch.notes(),
+        lambda: _summary(batch, "Joint Gaussian KDE", "bw"),
+        lambda: _facts(batch, facts),
+        lambda: batch.rows([*batch.first.names, "density"], rows),
+        batch.chart(**looks),
+        text_chart=not batch.grouped,
     )
+    outputs.deliver(result, show)
 
 
-def histogram(request: Request, bins: Bins, show: Output) -> Result:
-    from parzen.joint.histogram import histogram2d
-
-    options = bins.keywords()
-    refuse([name for name in options if name != "bins"] + ["xlim"] * bool(show.xlim), _NOT_JOINT)
-    if show.log and draws(show) and not show.output:
-        refuse(["log"], "applies, with --joint, only to a picture in a file")
-    pairs = _Pairs(request)
-    tiles = histogram2d(pairs.frame, bins=[options.get("bins", 20)] * 2, **pairs.options)
+def histogram(request: Request, options: Flags, looks: Flags, show: Output) -> None:
+    outputs.check(request, show, looks)
+    grouping = request.flags.keys() & {"by", "split"}
+    refuse(options.keys() - {"bins"} | looks.keys() - {"log"} | grouping, _NOT_JOINT)
+    bins = [options["bins"]] * 2 if options else None
+    batch = _estimated(request, partial(pz.histogram2d, bins=bins))
+    tiles, keys = batch.first, ("outside", "edges", "counts", "density")
     (x, y), heights = tiles.edges, tiles.density
 
-    def rows() -> Iterator[list[Any]]:
-        yield ["left", "right", "bottom", "top", "count", "density"]
+    def rows(_: object) -> Iterator[list[Any]]:
         for (i, j), count in np.ndenumerate(tiles.counts):
             yield [x[i], x[i + 1], y[j], y[j + 1], count, heights[i, j]]
 
-    def text_plot() -> str:
-        across, up = np.linspace(x[0], x[-1], 60), np.linspace(y[0], y[-1], 20)
-        cells = np.ix_(x[1:-1].searchsorted(across), y[1:-1].searchsorted(up))
-        return textplot.surface(across, up, heights[cells])
-
-    facts = {"outside": tiles.outside, "edges": (x, y), "counts": tiles.counts, "density": heights}
-    return Result(
-        pairs.notes,
-        lambda: pairs.summary(f"Histogram of {x.size - 1} × {y.size - 1} bins"),
-        text_plot,
-        lambda: pairs.facts | facts,
-        rows,
-        lambda ax: tiles.plot(ax, log=show.log),
-        height=6.5,
+    result = outputs.Result(
+        batch.notes(),
+        lambda: _summary(batch, f"Histogram of {x.size - 1} × {y.size - 1} bins"),
+        lambda: _facts(batch, lambda _: {key: getattr(tiles, key) for key in keys}),
+        lambda: batch.rows(["left", "right", "bottom", "top", "count", "density"], rows),
+        batch.chart(**looks),
     )
+    outputs.deliver(result, show)
+
+
+def _estimated(request: Request, estimator: Any) -> Batch:
+    """Estimate each group's two columns, in the rows that have both."""
+    if len(request.columns) != 2:
+        raise ValueError("--joint needs exactly two columns: --column A --column B.")
+    refuse(request.flags.keys() & {"resolution"}, _NOT_JOINT)
+    data = request.load(sketch=False)
+    if any(column.dtype.kind != "f" for table in data.tables.values() for column in table.columns):
+        raise ValueError("--joint needs columns of numbers, not of times.")
+
+    def estimate(label: Hashable) -> Any:
+        table = data.tables[label]
+        mass = {"counts" if data.counted else "weights": table.weights}
+        return estimator(pyarrow.table(table.columns, table.names), nan_policy="omit", **mass)
+
+    return Batch(request, data).estimate(estimate)
+
+
+def _column_facts(batch: Batch, label: Hashable) -> Flags:
+    """The figures of each of a group's columns, in pairs."""
+    table, counted = batch.data.tables[label], batch.data.counted
+    columns = (table.column(index).series(keep_missing=True) for index in (0, 1))
+    samples: Any = [sample_of(column, table.weights, counted) for column in columns]
+    first, second = map(sample_facts, samples)
+    return {
+        key: first[key] if key in ("n", "dropped") else [first[key], second[key]] for key in first
+    }
+
+
+def _facts(batch: Batch, more: Any) -> Flags:
+    labels = {id(made): label for label, made in batch.numbers.items()}
+    return batch.facts(lambda made: _column_facts(batch, labels[id(made)]) | more(made))
+
+
+def _summary(batch: Batch, heading: str, *attributes: str) -> str:
+    tables = []
+    for label, made in batch.numbers.items():
+        facts = _column_facts(batch, label)
+        pairs = {key: facts[key] for key in ("name", "mean", "sd", "min", "max")}
+        pairs |= {name: getattr(made, name) for name in attributes}
+        rows = [list(map(shown, row)) for row in zip(*pairs.values(), strict=True)]
+        name = f"{title(label)}: " * batch.grouped + f"{heading} (n = {facts['n']:,})"
+        tables.append(repr(TextTable(name, list(pairs), rows)))
+    return "\n\n".join(tables)

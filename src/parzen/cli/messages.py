@@ -1,11 +1,9 @@
 """The library's errors in the command line's words."""
 
-from functools import cache
-
 from cyclopts import CycloptsError
 
 from parzen._utils.errors import DATA, Option, spelled
-from parzen.cli.app import app
+from parzen.cli.options import FLAGS
 
 
 def flagged(message: BaseException | str) -> str:
@@ -17,22 +15,14 @@ def flagged(message: BaseException | str) -> str:
 def _spell(option: Option) -> str:
     if option == DATA:
         return "the data"
-    # A flag that may be repeated is the singular of its option: --level for levels=.
-    if not (flag := _flags().get(option.name) or _flags().get(option.name.removesuffix("s"))):
+    # A check of one level names "level", and the flag's keyword is "levels".
+    if not (flag := FLAGS.get(option.name) or FLAGS.get(option.name + "s")):
         return str(option)
     if isinstance(option.value, bool):
         return flag if option.value else f"--no-{flag[2:]}"
     values = option.value if isinstance(option.value, tuple) else (option.value,)
     words = ["none" if value is None else str(value) for value in values]
     return flag if option.value is None else " ".join([flag, *words])
-
-
-@cache
-def _flags() -> dict[str, str]:
-    """The flag for each keyword, as the commands declare them."""
-    commands = [app[name] for name in app if not name.startswith("-")]
-    arguments = [each for command in commands for each in command.assemble_argument_collection()]
-    return {each.field_info.name: each.name for each in arguments if each.name.startswith("--")}
 
 
 def explain(error: Exception) -> str:

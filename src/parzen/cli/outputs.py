@@ -9,66 +9,66 @@ import math
 import os
 import sys
 import warnings
-from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from parzen._utils import checks
+import numpy as np
+
 from parzen._utils.files import atomic_write
-from parzen._utils.text import for_json
-from parzen.cli import messages, terminal
+from parzen._utils.text import for_json, printable
+from parzen.cli import messages, terminal, textplot
 from parzen.cli.options import Output, refuse
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
     from parzen.cli.inputs import Request
+    from parzen.plot.pictured import Describe
 
 PICTURES = ".png", ".svg", ".pdf"
+Notes = Iterable[str | Warning]
 
 
 @dataclass(frozen=True)
 class Result:
     """Every form of a result. Only those that are asked for are computed."""
 
-    notes: list[str]
+    notes: Notes
     summary: Callable[[], str]
-    text_plot: Callable[[], str]
     facts: Callable[[], dict[str, Any]]
     rows: Callable[[], Iterable[Sequence[object]]]  # For CSV, from the header on.
-    draw: Callable[[Axes], object]
-    height: float = 4.5  # Of the picture, in inches.
+    chart: Describe
+    text_chart: bool = True  # Whether characters can draw the chart too.
 
 
-def suffix(show: Output) -> str:
-    return show.output.suffix.lower() if show.output else ""
+def is_picture(show: Output) -> bool:
+    return show.output is not None and show.output.suffix.lower() in PICTURES
 
 
-def draws(show: Output) -> bool:
-    """Whether there will be a picture, in a file or in the terminal."""
-    return suffix(show) in PICTURES if show.output else not show.json
+def is_data(show: Output) -> bool:
+    """Whether numbers are written, as CSV or JSON."""
+    return show.json or (show.output is not None and not is_picture(show))
 
 
-def deliver(request: Request, show: Output, work: Callable[[], Result]) -> None:
+def check(request: Request, show: Output, looks: Iterable[str] = ()) -> None:
+    """Before any work, refuse a bad target, and flags about a picture that nobody will see."""
     if show.output:
         check_target(show.output, request, (*PICTURES, ".csv", ".json"))
-    if show.xlim:
-        checks.interval(show.xlim, "xlim")
-    if show.log and not draws(show):
-        refuse(["log"], "applies only to a picture")
-    result = work()
+    if is_data(show) and not is_picture(show):
+        refuse(looks, "applies only to a picture")
+
+
+def deliver(result: Result, show: Output) -> None:
     text = as_json(result.facts()) if show.json else result.summary()
-    if not (show.output or show.json):
-        text += "\n\n" + result.text_plot()
     if show.output:
-        write(show.output, _contents(result, suffix(show)))
+        write(show.output, _contents(result, show.output.suffix.lower()))
+    elif result.text_chart and not show.json:
+        text += "\n\n" + textplot.as_text(result.chart)
     finish(result.notes, show.output, text)
 
 
-def finish(notes: Iterable[str], written: Path | None, text: str) -> None:
+def finish(notes: Notes, written: Path | None, text: str) -> None:
     for note in notes:
         terminal.note(messages.flagged(note))
     if written:
@@ -78,21 +78,24 @@ def finish(notes: Iterable[str], written: Path | None, text: str) -> None:
 
 
 def check_target(path: Path, request: Request, suffixes: Collection[str] = ()) -> None:
-    """Refuse a path that cannot take the result, before any work is done."""
+    """Refuse a path that cannot take the result."""
     if path.is_dir():
         raise ValueError(f"-o {path} is a folder. Name a file.")
-    for source in (*request.files, *request.sketches):
-        with suppress(OSError, ValueError):
-            held = os.fstat(sys.stdin.fileno()) if source == "-" else Path(source).stat()
-            if os.path.samestat(held, path.stat()):
-                break
-    else:
-        if suffixes and path.suffix.lower() not in suffixes:
-            raise ValueError(f"-o {path} must end in one of: {', '.join(suffixes)}.")
-        if not path.parent.is_dir():
-            raise ValueError(f"-o {path} lies in a folder that does not exist.")
-        return
-    raise ValueError(f"-o {path} is one of the inputs, and would be overwritten. Name another.")
+    if any(_holds(source, path) for source in (*request.files, *request.sketches)):
+        raise ValueError(f"-o {path} is one of the inputs, and would be overwritten. Name another.")
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise ValueError(f"-o {path} must end in one of: {', '.join(suffixes)}.")
+    if not path.parent.is_dir():
+        raise ValueError(f"-o {path} lies in a folder that does not exist.")
+
+
+def _holds(source: str, path: Path) -> bool:
+    """Whether `path` is the source, or one of the Parquet files in it."""
+    with suppress(OSError, ValueError, AttributeError):
+        held = os.fstat(sys.stdin.fileno()) if source == "-" else Path(source).stat()
+        within = path.resolve().is_relative_to(Path(source).resolve())
+        return os.path.samestat(held, path.stat()) or (within and path.suffix == ".parquet")
+    return False
 
 
 def write(path: Path, contents: bytes) -> None:
@@ -110,35 +113,33 @@ def _contents(result: Result, kind: str) -> bytes:
         rows = (map(_inert, row) for row in result.rows())
         csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
         return text.getvalue().encode()
-    return picture(lambda figure: result.draw(figure.subplots()), (8, result.height), kind)[0]
+    from parzen.plot.drawing import picture
+
+    with first_complaint():
+        return picture(result.chart, kind[1:])
 
 
 def _inert(cell: object) -> object:
     """Keep a spreadsheet from running text as a formula."""
+    if isinstance(cell, np.timedelta64):
+        return for_json(cell)
     if not isinstance(cell, str):
         return cell
     with suppress(ValueError):
         if math.isfinite(float(cell)):
             return cell.strip()
     # Where ; separates cells, what follows one starts a cell too.
-    parts = terminal.printable(cell).split(";")
+    parts = printable(cell).split(";")
     return ";".join("'" * part.lstrip(' "').startswith(tuple("=+-@")) + part for part in parts)
 
 
-def picture(
-    draw: Callable[[Figure], Any], size: tuple[float, float], kind: str
-) -> tuple[bytes, Any]:
-    """The file's contents, and what `draw` returned."""
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=size, layout="constrained")
-    drawn, file = draw(figure), io.BytesIO()
-    with warnings.catch_warnings(record=True) as complaints:
-        warnings.simplefilter("always")
-        figure.savefig(file, format=kind[1:], dpi=150)
-    if complaints:  # Such as one for every letter that the font lacks.
-        terminal.note(str(complaints[0].message))
-    return file.getvalue(), drawn
+@contextmanager
+def first_complaint() -> Iterator[None]:
+    """Pass on one warning only. Matplotlib has one for every letter that its font lacks."""
+    with warnings.catch_warnings(record=True, action="always") as complaints:
+        yield
+    if complaints:
+        terminal.note(messages.flagged(complaints[0].message))
 
 
 def as_json(value: object) -> str:

@@ -26,6 +26,7 @@ def _run(arguments: Sequence[str]) -> int:
 
     from cyclopts import CycloptsError
 
+    from parzen._utils.errors import InputTypeError
     from parzen.cli import messages, terminal
     from parzen.cli.app import app
 
@@ -41,7 +42,7 @@ def _run(arguments: Sequence[str]) -> int:
         print(end="", flush=True)
     except BrokenPipeError:
         raise
-    except (CycloptsError, ValueError, OSError, MemoryError) as error:
+    except (CycloptsError, ValueError, InputTypeError, OSError, MemoryError) as error:
         with suppress(OSError):
             terminal.note(f"error: {messages.explain(error)}")
         return 2

@@ -6,11 +6,10 @@ import codecs
 import io
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from parzen._utils.text import TextTable
-from parzen._utils.text import printable as printable
+from parzen._utils.text import printable
 
 _PLAIN = {"−": "-", "–": "-", "×": "x", "±": "+/-", "γ": "gamma", "…": "..."}
 _PATIENCE = 0.5  # Seconds of work before a progress bar appears.
@@ -35,10 +34,6 @@ def can_show(signs: str) -> bool:
 def note(text: str) -> None:
     if sys.stderr:
         print(f"parzen: {printable(text)}", file=sys.stderr)
-
-
-def table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    return repr(TextTable(title, header, rows))
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
+from parzen._utils.frames import as_frame, library_of
 from parzen.data.clock import Clock, as_times, holds_times, round_a_circle
 from parzen.data.series import Series
 from parzen.distribution.contract import Distribution
@@ -35,9 +36,9 @@ class Timed(TimedPictures):
     answers are in that zone, and NumPy's timestamps are in UTC.
     """
 
-    def __init__(self, numbers: Distribution, clock: Clock) -> None:
+    def __init__(self, numbers: Distribution, clock: Clock, library: str | None = None) -> None:
         self._numbers: Any = numbers
-        self._clock = clock
+        self._clock, self._library = clock, library
 
     def pdf(self, x: object) -> Any:
         """The density per second at the times `x`."""
@@ -89,12 +90,25 @@ class Timed(TimedPictures):
         self, n: int = 512, *, range: tuple[object, object] | None = None, **options: float
     ) -> tuple[NDArray[Any], FloatArray]:
         """The density at `n` even times, over `range` if given. `options` may hold `cut`."""
-        ends = _to_numbers(self._clock, "range", range)
+        ends = to_numbers(self._clock, "range", range)
         return self._outline(*self._numbers.grid(n, range=ends, **options))
 
     def curve(self) -> tuple[NDArray[Any], FloatArray]:
         """Times and densities whose straight joins show the true shape."""
         return self._outline(*self._numbers.curve())
+
+    def to_frame(self, n: int | None = None, *, range: tuple[object, object] | None = None) -> Any:
+        """The estimate's data frame, with `n` rows and over `range` if those are given."""
+        import narwhals as nw
+
+        given = {"n": n, "range": to_numbers(self._clock, "range", range)}
+        options = {name: value for name, value in given.items() if value is not None}
+        frame = nw.from_native(self._numbers.to_frame(**options), eager_only=True)
+        kinds = {"density": "density", "count": "counts"}  # The other columns hold places.
+        columns = ((k, frame[k].to_numpy()) for k in frame.columns)
+        return as_frame(
+            ((k, self._as_time(kinds.get(k, "edges"), v)) for k, v in columns), self._library
+        )
 
     def modes(self, prominence: float | None = None) -> Any:
         """The times of the peaks, highest first, of at least that `prominence`."""
@@ -165,18 +179,19 @@ def takes_times(estimator: Estimator) -> Estimator:
         if not holds_times(x):
             return estimator(x, *arguments, **options)
         given = signature(estimator).bind(x, *arguments, **options)
-        times, clock = _on_a_clock(x, given.arguments.get("period"))
+        times, clock = on_a_clock(x, given.arguments.get("period"))
         for name, value in given.arguments.items():
             if not (name in ("bw", "h") and given.arguments.get("transform")):
-                given.arguments[name] = _to_numbers(clock, name, value)
+                given.arguments[name] = to_numbers(clock, name, value)
         title = getattr(x, "name", None)
         given.arguments["x"] = Series(clock.numbers(times), name=title or None)
-        return Timed(estimator(*given.args, **given.kwargs), clock)
+        return Timed(estimator(*given.args, **given.kwargs), clock, library_of(x))
 
     return cast("Estimator", estimate)
 
 
-def _on_a_clock(x: Any, period: object) -> tuple[NDArray[Any], Clock]:
+def on_a_clock(x: Any, period: object) -> tuple[NDArray[Any], Clock]:
+    """The times in NumPy's form, within one `period` if that is given; and a clock for them."""
     if period is None:
         times, zone = as_times(x)
         return times, Clock.of(times, zone)
@@ -184,7 +199,7 @@ def _on_a_clock(x: Any, period: object) -> tuple[NDArray[Any], Clock]:
     return round_a_circle(x) % length, Clock.of(length)
 
 
-def _to_numbers(clock: Clock, name: str, value: Any) -> Any:
+def to_numbers(clock: Clock, name: str, value: Any) -> Any:
     """An option's value, with numbers in place of times."""
     if value is None or callable(value) or (name == "bw" and isinstance(value, str)):
         return value

@@ -17,7 +17,7 @@ from parzen.analysis.groups.deferred import Deferred, PlainDensities, is_plain
 from parzen.analysis.groups.each import estimate_each, omissions
 from parzen.analysis.groups.result import Groups
 from parzen.data.groups import grouped
-from parzen.distribution.timed import _on_a_clock, _to_numbers
+from parzen.distribution.timed import on_a_clock, to_numbers
 from parzen.estimate.density import density
 from parzen.histograms.histogram import shared_histograms
 from parzen.kde.layers import estimate
@@ -205,9 +205,9 @@ def _as_own_numbers(
         return replace(groups, values=groups.values.copy()), None, options
     if groups.values.ndim > 1:
         raise InputError(Option("joint", True), " needs columns of numbers, not of times.")
-    times, clock = _on_a_clock(groups.values, options.get("period"))
+    times, clock = on_a_clock(groups.values, options.get("period"))
     plain = ("bw", "h") if options.get("transform") else ()
-    options = {k: v if k in plain else _to_numbers(clock, k, v) for k, v in options.items()}
+    options = {k: v if k in plain else to_numbers(clock, k, v) for k, v in options.items()}
     return replace(groups, values=clock.numbers(times)), clock, options
 
 

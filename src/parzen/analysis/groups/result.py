@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast, overload
@@ -21,7 +21,7 @@ from parzen.data.labels import title
 from parzen.distribution.contract import Distribution
 from parzen.distribution.estimate import MAX_GRID_POINTS, Estimate
 from parzen.distribution.tabulated import resolved
-from parzen.distribution.timed import Timed, _to_numbers
+from parzen.distribution.timed import Timed, to_numbers
 from parzen.histograms.result import Histogram
 
 if TYPE_CHECKING:
@@ -212,7 +212,7 @@ class Groups(GroupPictures, Mapping[Hashable, Member]):
         if given is None:
             return None
         return checks.interval(
-            _to_numbers(self._clock, "range", given) if self._clock else given, "range"
+            to_numbers(self._clock, "range", given) if self._clock else given, "range"
         )
 
     def _as_places(self, numbers: FloatArray) -> NDArray[Any]:
@@ -289,21 +289,3 @@ def _as_array(labels: Sequence[Hashable]) -> NDArray[Any]:
     if all(isinstance(label, np.datetime64) for label in labels):
         return np.array(labels, "M8[us]")
     return np.array([title(label) for label in labels])
-
-
-def shares_of(samples: Mapping[Hashable, Sample | None]) -> dict[Hashable, float]:
-    """Each sample's share of the weight of them all."""
-    weights = {key: s.summary.weight * s.weight_unit for key, s in samples.items() if s}
-    total = sum(weights.values())
-    return {key: weight / total for key, weight in weights.items()}
-
-
-def central_view(estimates: Iterable[Distribution], tails: bool = False) -> tuple[float, float]:
-    """An x range that holds the bulk of every estimate and, on request, its tails."""
-    lows, highs = [], []
-    for estimate in estimates:
-        (low, high), (inner, outer) = estimate._view(), estimate.ppf([0.01, 0.99])
-        margin = float("inf") if tails else (outer - inner) / 4
-        lows.append(max(low, inner - margin))
-        highs.append(min(high, outer + margin))
-    return float(min(lows)), float(max(highs))
