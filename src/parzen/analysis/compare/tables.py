@@ -128,7 +128,7 @@ def rows(result: Comparison) -> list[dict[str, object]]:
         return dict(zip(_LIMITS, (end for pair in ends for end in pair), strict=True)) | known
 
     found = [{"model": "historical"} | flat(risk) for risk in result.historical]
-    for entry in (*result.entries, result.yardstick):
+    for entry in (result.entries[0], result.yardstick, *result.entries[1:]):
         known = {key: getattr(entry, key) for key in (*_SCORES, "error", "caution")}
         known |= {"model": entry.name, **dict(entry.parameters)}
         found += [known | figures for figures in [*map(flat, entry.risk)] or [{}]]
