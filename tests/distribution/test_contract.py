@@ -39,6 +39,10 @@ DISTRIBUTIONS = {
     "SciPy's beta": lambda: pz.fit(draws("beta", 3, 4), stats.beta),
     "upper Pareto tail": lambda: pz.fit(draws("gamma", 2, size=2000), "gpd"),
     "lower Pareto tail": lambda: pz.fit(draws("laplace", size=2000), "gpd"),
+    "forecast": lambda: pz.forecast(draws("standard_t", 5, size=300)),
+    "forecast in money": lambda: pz.forecast(
+        pz.log_returns(pz.datasets.sp500()), horizon=10, value=1e6
+    ),
     "KDE of returns": lambda: pz.density(pz.log_returns(pz.datasets.sp500())),
     **{
         f"{kernel} KDE": functools.partial(pz.density, pz.datasets.skewed_t(), kernel=kernel)

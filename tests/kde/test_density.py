@@ -255,3 +255,22 @@ def test_a_curve_of_many_bumps_keeps_its_area_and_too_many_are_refused():
     assert np.trapezoid(y, x) == pytest.approx(1, abs=1e-3)
     with pytest.raises(ValueError, match="bumps, above the limit"):
         pz.density(np.arange(600_000.0), 0.001).curve()
+
+
+@pytest.mark.parametrize(
+    ("x", "kind", "name"),
+    [
+        (pd.Series(R, name="price"), pd.DataFrame, "price"),
+        (pl.Series("price", R), pl.DataFrame, "price"),
+        (pa.array(R), pa.Table, "value"),
+        (np.r_[R, 1e4], pd.DataFrame, "value"),
+    ],
+)
+def test_a_frame_is_of_the_kind_that_came_in_and_holds_the_area(x, kind, name):
+    kde = pz.density(x)
+    frame = kde.to_frame()
+    points, values = np.asarray(frame[name]), np.asarray(frame["density"])
+    assert (type(frame), frame.shape[1]) == (kind, 2)
+    assert 400 < points.size <= 512
+    assert_allclose(values, kde(points))
+    assert np.trapezoid(values, points) == pytest.approx(1, abs=0.02)

@@ -26,7 +26,7 @@ _LAGS = _COLUMNS + _TAPS  # With lag 0, a multiple of four lanes.
 
 
 def _sharpener() -> FloatArray:
-    """The matrix that undoes both splines' blur, and adds negative lags to positive ones.
+    """The filter that undoes both splines' blur.
 
     The blur is (sin u / u)¹⁶ at frequency 2u. Its inverse is a power series in sin²u, and
     multiplying by sin²u is taking a second difference.
@@ -39,14 +39,10 @@ def _sharpener() -> FloatArray:
     for coefficient in series[-2::-1]:
         taps = np.convolve(taps, [-0.25, 0.5, -0.25])
         taps[taps.size // 2] += coefficient
-    lags = np.arange(_COLUMNS)[:, None]
-    matrix = np.zeros((lags.size, _LAGS + 1))
-    np.add.at(matrix, (lags, _LAGS - abs(lags + np.arange(-_TAPS, _TAPS + 1))), taps)
-    matrix[1:] *= 2
-    return matrix
+    return taps
 
 
-_SHARPEN = _sharpener().T.copy()
+_SHARPEN = _sharpener()
 
 
 def _halving() -> FloatArray:
@@ -80,10 +76,9 @@ class Distances:
         """Add rows until `reach` is past `sd`."""
         width, lefts, moments = self._next
         octaves = max(math.frexp(sd / LEAST_WIDTHS)[1], 1)
-        products = np.zeros((octaves - len(self.tables), _LAGS + 1))
-        size = _correlate(width, lefts, moments, products)
-        self._next = width * 2.0 ** len(products), lefts[:size], moments[:size]
-        rows = products.dot(_SHARPEN)
+        rows = np.empty((octaves - len(self.tables), _COLUMNS))
+        size = _correlate(width, lefts, moments, rows)
+        self._next = width * 2.0 ** len(rows), lefts[:size], moments[:size]
         self.tables = np.concatenate([self.tables, rows]) if self.reach else rows
         self.reach = LEAST_WIDTHS * 2.0**octaves
 
@@ -124,12 +119,12 @@ def _scratch(cells: Cells, weight: float) -> tuple[float, FloatArray, FloatArray
 
 @compiled
 def gaussian_sums(tables: FloatArray, sd: float, factor: float, out: FloatArray) -> None:
-    """Average φ's derivatives of order 0, 2, 4, ... (the columns of `out`) over `Distances`.
+    """Average φ's derivatives of order 0, 2, 4, ... (the rows of `out`) over `Distances`.
 
-    The rows are for standard deviations that rise from `sd` of the finest cells by `factor`.
+    The columns are for standard deviations that rise from `sd` of the finest cells by `factor`.
     """
     octave, bells = 0, np.empty(2 * LANES)
-    for row in range(out.shape[0]):
+    for rung in range(out.shape[1]):
         while sd >= 2 * LEAST_WIDTHS and octave + 1 < tables.shape[0]:
             sd, octave = sd / 2, octave + 1
         # The Gaussian at the first lags, and its ratios to the next, both by recurrence.
@@ -140,7 +135,7 @@ def gaussian_sums(tables: FloatArray, sd: float, factor: float, out: FloatArray)
             bells[lag], bells[LANES + lag] = bell, jump
             bell, ratio, jump = bell * ratio, ratio * step, jump * decay
         fade = jump / bells[LANES]
-        for k in range(out.shape[1]):
+        for k in range(out.shape[0]):
             heights, ratios, sums = load(bells, 0), load(bells, LANES), repeat(0.0)
             for lag in range(0, min(_COLUMNS, int(_REACH * sd) + 1), LANES):
                 squares, lower = load(_SQUARES, lag) * square, repeat(0.0)
@@ -149,7 +144,7 @@ def gaussian_sums(tables: FloatArray, sd: float, factor: float, out: FloatArray)
                     higher = (squares + (-4.0 * j - 1)) * term + lower * (2.0 * j * (1 - 2 * j))
                     lower, term = term, higher
                 sums, heights, ratios = sums + term, heights * ratios, ratios * fade
-            out[row, k] = total(sums)
+            out[k, rung] = total(sums)
         sd *= factor
 
 
@@ -183,14 +178,17 @@ def _halve(width: float, lefts: FloatArray, moments: FloatArray, size: int) -> i
 
 
 @compiled
-def _correlate(width: float, lefts: FloatArray, moments: FloatArray, products: FloatArray) -> int:
-    """Add up the products of nodes, longest lag first, in a window that slides over the cells.
+def _correlate(width: float, lefts: FloatArray, moments: FloatArray, tables: FloatArray) -> int:
+    """Add up the products of nodes, in a window that slides over the cells, and sharpen them.
 
     The cells are halved after each row. Returns how many are left.
     """
     span = _LAGS + MOMENTS  # Longer gaps are cut to this, so an outlier costs no more than that.
     nodes, finished, size = np.empty(8 * span), np.empty(8 * span, np.int64), lefts.size
-    for octave in range(products.shape[0]):
+    products = np.empty(_LAGS + 1)  # Longest lag first.
+    for octave in range(tables.shape[0]):
+        for lag in range(0, _LAGS + 1, LANES):
+            store(products, lag, repeat(0.0))
         at, count, clean, inverse = _LAGS, 0, 0, 1 / width
         for cell in range(size):
             while clean < at + MOMENTS:
@@ -214,7 +212,7 @@ def _correlate(width: float, lefts: FloatArray, moments: FloatArray, products: F
                     b = b + load(nodes, start + LANES) * mass
                     c = c + load(nodes, start + 2 * LANES) * mass
                     d = d + load(nodes, start + 3 * LANES) * mass
-                place = octave * (_LAGS + 1) + lag
+                place = lag
                 for lanes in (a, b, c, d):
                     store(products, place, load(products, place) + lanes)
                     place += LANES
@@ -222,6 +220,14 @@ def _correlate(width: float, lefts: FloatArray, moments: FloatArray, products: F
             for i in range(clean):
                 nodes[i] = nodes[at - _LAGS + i]
             at, count = _LAGS, 0
+        for i in range(_TAPS + _LAGS + 1):  # Now in rising order, from the lag −_TAPS.
+            nodes[i] = products[_LAGS - abs(i - _TAPS)]
+        for lag in range(0, _COLUMNS, LANES):
+            a = repeat(0.0)
+            for i in range(2 * _TAPS + 1):
+                a = a + load(nodes, lag + i) * _SHARPEN[i]
+            store(tables, octave * _COLUMNS + lag, a + a)  # A pair counts in either order.
+        tables[octave, 0] /= 2
         size, width = _halve(width, lefts, moments, size), 2 * width
     return size
 

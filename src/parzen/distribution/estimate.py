@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from parzen._engine.panels import even_points
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
+from parzen._utils.frames import as_frame
 from parzen._utils.lazy import cached_property
 from parzen.distribution import shape
 from parzen.distribution.contract import Distribution
 from parzen.distribution.pictures import EstimatePictures
 from parzen.distribution.quantiles import Inverse
 from parzen.distribution.smoother import Smoother, within
+from parzen.distribution.tabulated import resolved
 
 if TYPE_CHECKING:
     from parzen._utils.typedefs import FloatArray
@@ -26,6 +28,7 @@ class Estimate(EstimatePictures, Distribution):
     """A density that was estimated with no family assumed."""
 
     _smoother: Smoother
+    _library: str | None = None  # Whose series the data came in.
     period: float | None = None
     """The length of the circle that the values lie on, or None on a line."""
 
@@ -65,6 +68,36 @@ class Estimate(EstimatePictures, Distribution):
         zero that float64 cannot resolve it.
         """
         return shape.outline(self._pdf, self._resolved_knots)
+
+    def to_frame(self, n: int = 512, *, range: tuple[float, float] | None = None) -> Any:
+        """The density as a table, for Altair, Plotly and the like.
+
+        Its columns are the values' own name (or "value") and "density".
+
+        Parameters
+        ----------
+        n : int
+            The most rows.
+        range : (float, float), optional
+            The ends of an even grid. By default the points are those of `grid`, except that they
+            crowd together where even points would step over a peak.
+
+        Returns
+        -------
+        data frame
+            Of the library that the data came from; or else of pandas, Polars or Arrow, whichever
+            is installed first in that order.
+
+        Examples
+        --------
+        >>> import parzen as pz
+        >>> pz.density([1, 2, 4]).to_frame().shape
+        (512, 2)
+        """
+        points, values = self.grid(n, range=range)
+        if range is None:
+            points, (values,) = resolved(points, values[None], [self])
+        return as_frame([(self.name or "value", points), ("density", values)], self._library)
 
     def modes(self, prominence: float = 0.0) -> FloatArray:
         """The positions of the peaks, highest first.

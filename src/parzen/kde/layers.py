@@ -39,14 +39,17 @@ def estimate(sample: Sample, recipe: Recipe) -> Density:
         "adaptive": recipe.adaptive,
         "dropped": inner.dropped,
         "name": inner.name,
+        "_library": inner.library,
         "_weighted": inner.weighting == "weights",
         "_given_as_h": recipe.h is not None,
     }
     if isinstance(domain, Circle):
         return CircularDensity(Wrapped(plain, 0.0, domain.period), period=domain.period, **facts)
-    confined = Bounded(plain, domain.low, domain.high) if domain.bounds else plain
-    stated = recipe.domain if isinstance(recipe.domain, Interval) else domain
-    return Density(scale.restore(confined), bounds=stated.bounds, **facts)
+    bounds = domain.bounds
+    smoother = scale.restore(Bounded(plain, domain.low, domain.high) if bounds else plain)
+    if isinstance(recipe.domain, Interval):  # As given, and not on the scale of the smoothing.
+        bounds = recipe.domain.bounds
+    return Density(smoother, bounds=bounds, **facts)
 
 
 def chosen_bandwidth(sample: Sample, recipe: Recipe) -> float:
@@ -83,8 +86,8 @@ def _chosen(sample: Sample, domain: Domain, recipe: Recipe) -> tuple[float, str 
     check_spread(line)
     if bw or recipe.domain or recipe.transform:
         return auto(line, ends) * adjust, rule, domain
-    size, ends = auto_with_natural_bounds(line, adjust)
-    return size * adjust, rule, Interval(*ends)
+    size, natural = auto_with_natural_bounds(line, adjust)
+    return size * adjust, rule, domain if natural == ends else Interval(*natural)
 
 
 def _plain_sum(sample: Sample, recipe: Recipe, h: float, widest: float) -> Plain:

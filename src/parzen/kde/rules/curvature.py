@@ -101,7 +101,7 @@ def _details(
 
     Below the scale `fine`, a pole at an edge counts as explained.
     """
-    details = [row[2] for row in pairs.ladder(4, g, _ROOT2, count)]
+    details = pairs.ladder(4, g, _ROOT2, count)[2]
     if edges or ties.piles:
         rungs = 2 * math.log2(fine / g)
         explained = pairs.explained(edges, ties.piles, g, _ROOT2, count)

@@ -8,7 +8,6 @@ import numpy as np
 from parzen._engine import pairs
 from parzen._engine.cells import Cells, width_at_most
 from parzen._utils.errors import InputError, Option
-from parzen._utils.typedefs import FloatArray
 from parzen.sample import Sample
 
 PEAK = 1 / math.sqrt(2 * math.pi)  # φ(0).
@@ -38,23 +37,24 @@ class Pairs:
     def ladder(
         self, order: int, h: float, factor: float = 1.0, count: int = 1
     ) -> list[list[float]]:
-        """The means of φ⁽ʳ⁾((xᵢ − xⱼ)/h) over all i and j, for each even r up to `order`.
+        """The means of φ⁽ʳ⁾((xᵢ − xⱼ)/h) over all i and j: a list for each even r up to `order`.
 
-        There is a row for each of `count` bandwidths, which rise from `h` by `factor`. The cells must
-        resolve `h`. At half of `least`, the means are still good to 0.1 % of what noise adds.
+        Each has `count` rungs, for bandwidths that rise from `h` by `factor`. The cells must
+        resolve `h`, though at half of `least` the error is still only 0.1 % of what noise adds.
         """
         widths = h * (self.unit / self.cells.width)
         if (widest := widths * factor ** (count - 1)) >= self._distances.reach:
             self._distances.extend(widest)
-        out = np.empty((count, order // 2 + 1))
+        out = np.empty((order // 2 + 1, count))
         pairs.gaussian_sums(self._distances.tables, widths, factor, out)
         return out.tolist()
 
-    def sums(self, order: int, h: float) -> list[float]:
+    def sums(self, order: int, h: float) -> tuple[float, float]:
         """Those means at one bandwidth, for r = `order` and `order` + 2."""
         if not self.resolves(h):
             raise self.refusal or ValueError
-        return self.ladder(order + 2, h)[0][-2:]
+        *_, (lower,), (higher,) = self.ladder(order + 2, h)
+        return lower, higher
 
     def explained(
         self, edges: list[float], piles: Iterable[float], h: float, factor: float, count: int

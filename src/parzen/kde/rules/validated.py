@@ -24,8 +24,8 @@ def by_validation(pairs: Pairs, ties: Ties) -> float | None:
     (score, rival), n = best, pairs.n
     guess = max(0.87 * spread * n**-0.2, pairs.least)
     if rival < guess:
-        (near,), (wide,) = pairs.ladder(0, guess, _ROOT2, 2)
-        gain = _score(near, wide, guess, n) - score
+        (sums,) = pairs.ladder(0, guess, _ROOT2, 2)
+        gain = _scores(sums, 1, guess, n)[0] - score
         if rival < guess / 2 and n < _SMALL:
             # Up to the most ties that leave cross-validation a minimum.
             gain -= (
@@ -35,10 +35,10 @@ def by_validation(pairs: Pairs, ties: Ties) -> float | None:
         # between the two criteria's kernels (Hall 1984, J. Multivariate Anal. 14).
         apart = _SELF_OVERLAP * (1 / guess + 1 / rival) - 2 * _overlap(guess, rival)
         if gain > 0 and apart > 0:
-            evidence = (gain * n) ** 2 / (_ROOT2 * wide / guess * apart)
+            evidence = (gain * n) ** 2 / (_ROOT2 * sums[1] / guess * apart)
             guess *= (rival / guess) ** (evidence / (evidence + _HALFWAY**2))
     pilot = max(1.25 * guess * n ** (2 / 35), 0.75 * ties.step / pairs.unit)
-    return 0.94 * best_for(n, abs(pairs.ladder(4, pilot)[0][2]) / pilot**5)
+    return 0.94 * best_for(n, abs(pairs.ladder(4, pilot)[2][0]) / pilot**5)
 
 
 def _best_minimum(pairs: Pairs, step: float) -> tuple[float, float] | None:
@@ -55,12 +55,11 @@ def _best_minimum(pairs: Pairs, step: float) -> tuple[float, float] | None:
         if count < 5:
             return None
         h = STEP ** (4 - count)
-        # From the smallest up to STEP³, so that each has the one √2 times as wide two rows on.
-        sums = pairs.ladder(4, h, STEP, count)
-        scores = [_score(sums[i][0], sums[i + 2][0], h * STEP**i, n) for i in range(count - 2)]
+        sums, _, details = pairs.ladder(4, h, STEP, count)  # Up to STEP³.
+        scores = _scores(sums, 2, h, n)
         minima, faded = [], -math.inf
         for i, score in enumerate(scores):
-            faded = i if sums[i][2] < noise else faded
+            faded = i if details[i] < noise else faded
             if i and score < scores[i - 1] and i - faded <= 12:
                 if i == count - 3:
                     minima.append((score, h * STEP**i))
@@ -71,15 +70,20 @@ def _best_minimum(pairs: Pairs, step: float) -> tuple[float, float] | None:
         if (
             (minima and minima[0][1] >= wanted * depth * 0.999)
             or lowest > wanted
-            or exhausted(pairs, h, sums[0][2], sums[min(8, count - 1)][2])
+            or exhausted(pairs, h, details[0], details[min(8, count - 1)])
         ):
             return min(minima, default=None)
         wanted = minima[0][1] / depth if minima else wanted / 4
 
 
-def _score(near: float, wide: float, h: float, n: float) -> float:
-    """The criterion of `ucv`, from the pair sums at `h` and at √2·h."""
-    return (wide / _ROOT2 - 2 * (near - PEAK / n)) / h
+def _scores(sums: list[float], apart: int, h: float, n: float) -> list[float]:
+    """The criterion of `ucv`, on a ladder from `h` whose bandwidth grows by √2 in `apart` rungs."""
+    own, factor = 2 * PEAK / n, _ROOT2 ** (1 / apart)
+    h /= factor
+    return [
+        (wide / _ROOT2 - 2 * near + own) / (h := h * factor)
+        for near, wide in zip(sums, sums[apart:], strict=False)
+    ]
 
 
 def _steady_spread(pairs: Pairs) -> float:
