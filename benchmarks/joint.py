@@ -1,4 +1,6 @@
-"""Two and more dimensions beside the peers. Run: python benchmarks/joint.py [grid|pdf|histogram]
+"""Two and more dimensions beside the peers. Run: python benchmarks/joint.py [PART...]
+
+The parts are express, grid, pdf and histogram.
 
 Each library gets its own default bandwidth, or Scott's where it has none, and its error is against
 the defining sum at that bandwidth, as a share of the peak. The slow peers' times, marked *, are
@@ -8,9 +10,12 @@ measured on part of the work and scaled up.
 import sys
 import time
 
+import jax
 import numpy as np
+from fast_histogram import histogram2d
 from fastkde import fastKDE
 from KDEpy import FFTKDE
+from KDExpress import fft_kde2d
 from scipy.stats import gaussian_kde
 from sklearn.neighbors import KernelDensity
 from timing import RSCRIPT, best_time, ms, print_table, r_time
@@ -75,9 +80,29 @@ def grid_row(n):
     return [*cells, *[""] * (8 - len(cells)), f"{min(times) / ours:.1f}"]
 
 
+@jax.jit
+def express(x):
+    across, up = (jax.numpy.linspace(x[:, i].min(), x[:, i].max(), 256) for i in (0, 1))
+    return across, up, fft_kde2d(across, up, x, jax.numpy.ones(len(x)))
+
+
+def express_row(n, name):
+    """KDExpress has Scott's rule with no tilt."""
+    x = draws(n) if name == "t(5)" else np.random.default_rng(1).normal(size=(n, 2))
+    express.clear_cache()
+    first, found = once(lambda: jax.block_until_ready(express(x)))
+    peer = best_time(lambda: jax.block_until_ready(express(x)))
+    error = grid_error(x, np.diag(x.var(0) * n ** (-1 / 3)), *map(np.asarray, found))
+    cells = [name, f"{n:,}", ms(first), ms(peer), error]
+    for rule in "scott", "auto":
+        ours, kde = best_time(lambda bw=rule: pz.density(x, bw).grid(256)), pz.density(x, rule)
+        cells += [ms(ours), grid_error(x, kde.bw_matrix, *kde.grid(256)), f"{peer / ours:.1f}"]
+    return cells
+
+
 def pdf_row(n, d):
     x = draws(n, d)
-    ours, kde = best_time(lambda: pz.density(x).pdf(x)), pz.density(x)
+    ours, kde = best_time(lambda: pz.density(x, "scott").pdf(x)), pz.density(x, "scott")
     some = x[: 4_000_000 // n]
     truth = defining_sum(x, kde.bw_matrix, some)
     error = abs(kde.pdf(some) - truth).max() / truth.max()
@@ -93,25 +118,38 @@ def pdf_row(n, d):
 
 def histogram_row(n, name, bins):
     x, y = draws(n).T.copy()
-    wrong = np.count_nonzero(pz.histogram2d(x, y, bins).counts != np.histogram2d(x, y, bins)[0])
-    ours = best_time(lambda: pz.histogram2d(x, y, bins), 0.1)
-    numpy = best_time(lambda: np.histogram2d(x, y, bins), 0.1)
-    return [name, f"{n:,}", ms(ours), wrong, ms(numpy), f"{numpy / ours:.1f}"]
+    span = None if np.ndim(bins) else ((-5, 5), (-5, 5))
+    counts = pz.histogram2d(x, y, bins, range=span).counts
+    wrong = np.count_nonzero(counts != np.histogram2d(x, y, bins, span)[0])
+    ours = best_time(lambda: pz.histogram2d(x, y, bins, range=span), 0.1)
+    numpy = best_time(lambda: np.histogram2d(x, y, bins, span), 0.1)
+    cells = [name, f"{n:,}", ms(ours), wrong, ms(numpy), f"{numpy / ours:.1f}"]
+    if span is None:
+        return [*cells, "", ""]
+    fast = best_time(lambda: histogram2d(x, y, bins, span), 0.1)
+    return [*cells, ms(fast), f"{fast / ours:.1f}"]
 
 
 if __name__ == "__main__":
-    parts = sys.argv[1:] or ["grid", "pdf", "histogram"]
+    parts = sys.argv[1:] or ["express", "grid", "pdf", "histogram"]
+    if "express" in parts:
+        jax.config.update("jax_enable_x64", True)
+        header = ["To 256 × 256", "n", "KDExpress: first, ms", "Warm, ms", "Error"]
+        header += ["scott, ms", "Error", "×", "auto, ms", "Error", "×"]
+        sizes = 3000, 100_000, 1_000_000
+        print_table(header, (express_row(n, name) for n in sizes for name in ("normal", "t(5)")))
     if "grid" in parts:
         header = ["n, to a 256 × 256 grid", "parzen, ms", "Error", "KDEpy, ms", "Error"]
         header += ["fastkde, ms", "ks, ms", "Error", "× the fastest"]
         print_table(header, (grid_row(10**power) for power in range(4, 8)))
     if "pdf" in parts:
         header = ["d", "n, pdf at each row", "parzen, ms", "Error", "SciPy, ms", "×"]
-        cases = [(100_000, 2), (20_000, 3), (20_000, 5), (20_000, 8)]
+        cases = [(100_000, 2), (100_000, 3), (20_000, 5), (20_000, 8)]
         print_table([*header, "scikit-learn, ms", "×"], (pdf_row(*case) for case in cases))
     if "histogram" in parts:
         kinds = {"64 × 64 bins": 64, "Uneven bins": np.sinh(np.linspace(-3, 3, 65))}
-        sizes = (50, 1_000, 10_000, 1_000_000)
+        sizes = (50, 1_000, 10_000, 100_000, 1_000_000)
         rows = (histogram_row(n, *kind) for n in sizes for kind in kinds.items())
-        print_table(["histogram2d", "n", "parzen, ms", "Wrong", "NumPy, ms", "×"], rows)
+        header = ["histogram2d", "n", "parzen, ms", "Wrong", "NumPy, ms", "×"]
+        print_table([*header, "fast-histogram, ms", "×"], rows)
     print("\n\\* Measured on part of the rows or points, and scaled up.")

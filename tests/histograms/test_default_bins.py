@@ -113,3 +113,29 @@ def test_a_log_axis_keeps_given_edges_and_refuses_negative_values():
 def test_the_upper_shortfall_ignores_what_lies_below_the_bins():
     found = pz.histogram([-9, 0.5, 1.5, 1.6], bins=[0, 1, 2])
     assert found.expected_shortfall(0.75, "upper") == pytest.approx(1.75)
+
+
+@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("decimals", [0, 12])
+def test_a_long_tail_does_not_leave_the_bulk_in_one_bar(source, decimals):
+    x = np.r_[RNG.normal(50, 8, 5000).round(decimals), 2000]
+    found = pz.histogram(SOURCES[source](x))
+    assert found.counts.max() < 0.3 * found.counts.sum() == 0.3 * x.size
+
+
+@pytest.mark.parametrize("n", [20, 1000, 100_000])
+def test_ordinary_continuous_values_keep_rs_bins(n):
+    for x in RNG.normal(size=n), RNG.exponential(size=n), RNG.standard_t(5, n):
+        assert_array_equal(pz.histogram(x).edges, pz.histogram(x, breaks="sturges").edges)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_default_bins_hold_every_value(seed):
+    rng = np.random.default_rng(seed)
+    step, n = rng.choice([1, 0.1, 0.25, 7, 1e-4, 1e6]), rng.choice([2, 3, 9, 80, 5000])
+    whole = np.r_[0, 1, rng.standard_t(rng.choice([0.7, 9]), n) * 10 ** rng.uniform(0, 4)].round()
+    x = ((whole + rng.choice([0, 0.5, 1e5])) * step).astype(rng.choice(["f4", "f8"]))
+    counts = rng.integers(1, 10**6, x.size) if seed % 4 == 0 else None
+    found = pz.histogram(x, counts=counts)
+    assert (found.below, found.above) == (0, 0)
+    assert found.counts.size < 1100

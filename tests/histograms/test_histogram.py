@@ -25,6 +25,11 @@ def assert_like_numpy(x, **options):
     assert found.below + counts.sum() + found.above == found.n == len(x)
 
 
+def test_auto_has_a_limit_with_any_numpy():
+    x = np.r_[np.linspace(0, 1, 399), 1e6]
+    assert pz.histogram(x, bins="auto").counts.size == 2 * math.isqrt(400)
+
+
 def test_edges_and_counts_equal_rs():
     stored = json.loads((DATA / "histograms.json").read_text())
     for case in stored["cases"]:

@@ -82,6 +82,27 @@ def test_large_jobs_in_three_columns_keep_the_promise(name):
     assert_allclose(kde.logpdf(points)[:60], logs, rtol=1e-6, atol=0.01)
 
 
+def test_crowds_that_come_after_many_scattered_rows():
+    rng = np.random.default_rng(8)
+    x = np.r_[rng.uniform(-1e4, 1e4, (500, 2)), X, X + 5e3]
+    kde, points = pz.density(x, 0.2), x[::100]
+    logs = log_sum(x, kde.bw_matrix, points)
+    assert_allclose(kde.logpdf(points), logs, rtol=0, atol=1e-4)
+    across, up, values = kde.grid(3, range=((x[0, 0], 1e5), (x[0, 1], 1e5)))
+    assert_allclose(values.diagonal(), kde.pdf(np.c_[across, up]), rtol=1e-12)
+    assert values[0, 0] == pytest.approx(np.exp(logs[0]), rel=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_promise_holds_around_a_single_point(seed):
+    rng = np.random.default_rng(seed)
+    row, points = rng.random((1, 2)), rng.uniform(-7, 7, (20_000, 2))
+    kde = pz.density(np.r_[row, [[500, 500]], [[900, 900]]], 1.0, weights=[1, 1e-9, 1e-9])
+    truth = stats.multivariate_normal(row[0])
+    assert_allclose(kde.pdf(points), truth.pdf(points), rtol=0, atol=1e-4 / (2 * np.pi))
+    assert_allclose(kde.logpdf(points), truth.logpdf(points), rtol=0, atol=0.01)
+
+
 def test_memory_does_not_grow_as_rows_times_points():
     kde, points = pz.density(cloud(4000, 3)), cloud(4000, 3, seed=1)
     kde.pdf(points[:1])
@@ -115,6 +136,15 @@ def test_auto_is_near_the_best_for_a_normal_and_resolves_peaks():
     assert_allclose(
         pz.density(peaks * [1e-6, 1], "auto").bw, pz.density(peaks, "auto").bw * [1e-6, 1]
     )
+
+
+@pytest.mark.parametrize("n", [3000, 5000, 30_000])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_auto_resolves_a_thin_ring(n, weighted):
+    rng = np.random.default_rng(5)
+    ring = rng.normal(1, 0.01, n) * np.exp(2j * np.pi * rng.random(n))
+    kde = pz.density(np.c_[ring.real, ring.imag], weights=rng.random(n) if weighted else None)
+    assert kde.bw.max() < 0.015
 
 
 def test_auto_does_not_collapse_on_rounded_rows():
@@ -153,6 +183,15 @@ def test_other_ties_leave_the_rest_smooth(kind):
     }.get(kind, x[:0])
     x[: len(changed)] = changed
     assert_allclose(np.linalg.eigvalsh(pz.density(x, counts=counts).bw_matrix) ** 0.5, 0.3, 0.65)
+
+
+@pytest.mark.parametrize("form", ["together", "shuffled", "counts"])
+def test_many_rows_that_each_come_several_times(form):
+    rng = np.random.default_rng(3)
+    x = rng.normal(size=(20_000, 2))
+    copies = rng.permutation(x.repeat(12, 0)) if form == "shuffled" else x.repeat(12, 0)
+    kde = pz.density(x, counts=np.full(len(x), 12)) if form == "counts" else pz.density(copies)
+    assert_allclose(kde.bw, len(x) ** (-1 / 6), rtol=0.4)
 
 
 @pytest.mark.parametrize("d", [2, 3])
@@ -346,3 +385,24 @@ def test_default_bins_of_whole_numbers_are_even():
 def test_a_missing_value_is_named_when_the_range_is_given():
     with pytest.raises(ValueError, match=r"Column 1 has 1 of 2 .*missing"):
         pz.histogram2d([0, 1], [0, np.nan], range=((0, 1), (0, 1)))
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame])
+def test_results_as_frames_of_the_kind_that_came_in(kind):
+    x = np.r_[X, [[1e9, 0]]]
+    kde = pz.density(kind({"a": x[:, 0], "b": x[:, 1]}))
+    grid = kde.to_frame()
+    assert (type(grid), list(grid.columns), len(grid)) == (kind, ["a", "b", "density"], 4096)
+    assert_allclose(grid["density"], kde.pdf(grid))
+    cell = np.ptp(grid["a"].to_numpy()) * np.ptp(grid["b"].to_numpy()) / 63**2
+    assert grid["density"].sum() * cell == pytest.approx(1, abs=0.01)
+
+    tiles = pz.histogram2d(kind({"a": X[:, 0], "b": X[:, 1]}), bins=(3, 4)).to_frame()
+    assert type(tiles) is kind
+    a, b, left, right, bottom, top, count, _ = tiles.to_numpy()[6]
+    assert ((left + right) / 2, (bottom + top) / 2) == (a, b)
+    assert count == (((left, bottom) <= X) & ((right, top) > X)).all(1).sum()
+
+    bars = pz.histogram(kind({"a": [1, 1, 2, 4]})["a"], bins=[0, 2, 6]).to_frame()
+    assert (type(bars), list(bars.columns)) == (kind, ["a", "left", "right", "count", "density"])
+    assert bars.to_numpy().tolist() == [[1, 0, 2, 2, 0.25], [4, 2, 6, 2, 0.125]]

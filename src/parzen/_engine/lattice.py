@@ -14,6 +14,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from parzen._engine import tree
 from parzen._engine.gauss import count_below
@@ -30,12 +31,12 @@ REACH = 6.5  # In bandwidths.
 _PER_BANDWIDTH = 2
 _TILE = 32  # Cells along a side.
 _SIDE = _TILE + LANES  # Nodes along a side: a tile holds all that its cells touch.
-_TAPS = 12  # On each side of the filter's centre.
-_PATCH = _SIDE + 2 * _TAPS
+_TAPS = 10  # On each side of the filter's centre.
+_PATCH = 64  # Holds a tile and the taps on both sides, in whole vectors.
 _EDGE = 2.0**26  # In cells. Further from the origin, rounding would move a row.
 _OFF = -1  # The key of everywhere beyond the edge.
 _SLOTS = 1024  # Of the cache of recent tiles.
-_BATCH = 256
+_BATCH = 512
 _CROWDED = 256  # So many rows always get a tile.
 _NEIGHBOURS = np.array([(i << 32) + j for i in (-1, 0, 1) for j in (-1, 0, 1)])
 
@@ -86,7 +87,7 @@ def build(columns: FloatArray, weights: FloatArray | None, whiten: FloatArray) -
         crowds = (counts >= _CROWDED) & (keys != _OFF)
         parts.append(spread(left[crowds[places]], int(crowds.sum())))
         left = left[~crowds[places]]
-    keys, tiles = (np.concatenate([part[k] for part in parts]) for k in (0, 1))
+    keys, tiles = np.concatenate([p[0] for p in parts]), np.concatenate([p[1] for p in parts])
     weight, order = float(x.size if weights is None else weights.sum()), keys.argsort(kind="stable")
     reached = np.unique(keys[:, None] + _NEIGHBOURS)
     nodes, used = np.empty((reached.size, _SIDE, _SIDE)), _used(tiles)
@@ -94,7 +95,7 @@ def build(columns: FloatArray, weights: FloatArray | None, whiten: FloatArray) -
     def smooth(span: slice) -> None:
         _smooth(keys[order], order, tiles, used, 1 / weight, reached[span], nodes[span])
 
-    map_spans(smooth, reached.size, 128)
+    map_spans(smooth, reached.size, max(24, reached.size // 2))
     if not left.size:
         return Lattice(frame, reached, nodes, None)
     shares = (np.ones(left.size) if weights is None else weights[left]) / weight
@@ -109,14 +110,16 @@ def evaluate(lattice: Lattice, x: FloatArray, y: FloatArray) -> FloatArray:
     def read(span: slice) -> None:
         _read(x[span], y[span] if len(y) > 1 else y, frame, keys, nodes, out[span])
 
-    map_spans(read, x.size, (1 << 15) if y.shape[1] == 1 else (1 << 17) // y.shape[1] + 1)
+    map_spans(read, x.size, max((1 << 15) // y.shape[1], 1))
     if scattered is not None:
         points = frozen(np.stack(np.broadcast_arrays(x[:, None], y), -1).reshape(-1, 2))
         out += np.exp(tree.log_sum(scattered, points, REACH)).reshape(out.shape)
     return out
 
 
-@helper
+@register_jitable(
+    fastmath=False
+)  # Unfused, so that a point's place is the same on a grid or alone.
 def _locate(x: float, y: float, frame: Frame) -> tuple[int, int, float, float]:
     """A point's tile, its first node there, and its place within its cell."""
     u = frame[2] * (x - frame[0])
@@ -148,12 +151,15 @@ def _spread(
     x: FloatArray, y: FloatArray, weights: FloatArray | None, frame: Frame, most: int
 ) -> tuple[IntArray, FloatArray, IntArray]:
     """Up to `most` tiles with their keys, and the position and key of each row left without one."""
-    keys, tiles, count = np.empty(most, np.int64), np.empty((most, _SIDE, _SIDE)), 0
+    keys, tiles, count = np.empty(most, np.int64), np.empty((most + 1, _SIDE, _SIDE)), 0
+    tiles[most] = 0.0  # Rows without a tile are added here, which spares a branch.
     recent, down, u = np.zeros((_SLOTS, 2), np.int64), aligned(LANES), np.uint64
-    left, missed = np.empty((x.size, 2), np.int64), 0
+    left, missed = np.empty((_BATCH, 2), np.int64), 0
     found, places = np.empty((2, _BATCH), np.int64), np.empty((2, _BATCH))
     for first in range(0, x.size, _BATCH):
         size = min(_BATCH, x.size - first)
+        if missed + size > len(left):
+            left = np.concatenate((left, left))
         for i in range(size):
             located = _locate(x[u(first + i)], y[u(first + i)], frame)
             found[0, i], found[1, i], places[0, i], places[1, i] = located
@@ -165,15 +171,14 @@ def _spread(
                     k += 1
                 if k == count and count < most and key != _OFF:
                     keys[count], tiles[count], count = key, 0.0, count + 1
-                recent[slot, 0], recent[slot, 1] = key, k if k < count else -1
-            tile = recent[slot, 1]
-            if tile < 0:
+                recent[slot, 0], recent[slot, 1] = key, k if k < count else most
+            found[1, i] += recent[slot, 1] * _SIDE * _SIDE
+            if recent[slot, 1] == most:
                 left[missed, 0], left[missed, 1], missed = first + i, key, missed + 1
-                continue
+        for i in range(size):
             weight = 1.0 if weights is None else weights[u(first + i)]
-            across = _stencil(places[1, i]) * weight
+            across, at = _stencil(places[1, i]) * weight, found[1, i]
             store(down, 0, _stencil(places[0, i]))
-            at = tile * _SIDE * _SIDE + found[1, i]
             for k in range(LANES):
                 store(tiles, at + k * _SIDE, load(tiles, at + k * _SIDE) + across * down[k])
     return keys[:count], tiles[:count], left[:missed]
@@ -203,7 +208,7 @@ def _used(tiles: FloatArray) -> IntArray:
 
 @compiled
 def _smooth(
-    keys: IntArray,
+    keys: Any,
     order: IntArray,
     tiles: FloatArray,
     used: IntArray,
@@ -253,7 +258,7 @@ def _filter_row(
 
 @compiled
 def _read(
-    x: FloatArray, y: FloatArray, frame: Frame, keys: IntArray, nodes: FloatArray, out: FloatArray
+    x: FloatArray, y: FloatArray, frame: Frame, keys: Any, nodes: FloatArray, out: FloatArray
 ) -> None:
     """Points with one x lie across the same rows of a tile, so those are blended only once."""
     recent, down, line = np.zeros((_SLOTS, 2), np.int64), aligned(LANES), aligned(_SIDE)
@@ -271,13 +276,15 @@ def _read(
                     at = count_below(keys, key, 0)
                     recent[slot, 0] = key
                     recent[slot, 1] = at if at < keys.size and keys[at] == key else -1
-                tile, at = recent[slot, 1], np.int64(node) - column
+                tile, row = recent[slot, 1], np.int64(node) - column
                 start, stop = (column, column + 1) if y.shape[1] == 1 else (0, _SIDE)
                 store(down, 0, _stencil(places[0, j]))
                 for first in range(start, stop if tile >= 0 else 0, LANES):
                     sums = repeat(0.0)
                     for k in range(LANES):
-                        sums = sums + load(nodes, (tile * _SIDE + k) * _SIDE + at + first) * down[k]
+                        sums = (
+                            sums + load(nodes, (tile * _SIDE + k) * _SIDE + row + first) * down[k]
+                        )
                     store(line, first, sums)
             height = total(load(line, column) * _stencil(places[1, j])) if tile >= 0 else 0.0
             out[i, j] = max(height, 0.0)

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 import numpy as np
 
 from parzen._engine.bins import lay_out
-from parzen._engine.summary import combine
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.threads import takes_workers
 from parzen.distribution.timed import Timed, takes_times
-from parzen.histograms import like_numpy, like_r, rounded
+from parzen.histograms import default, like_numpy, like_r
 from parzen.histograms.edges import Span, data_span
 from parzen.histograms.kept import keep
 from parzen.histograms.result import Histogram, Source
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
 
     from numpy.typing import ArrayLike
 
-    from parzen._utils.typedefs import FloatArray, NanPolicy, Times
+    from parzen._utils.typedefs import NanPolicy, Times
     from parzen.sample import Sample
     from parzen.sample.sketch.sketch import Sketch
 
@@ -72,7 +71,8 @@ def histogram(
     """Count a sample into bins, as R does (`breaks`) or as NumPy does (`bins`).
 
     With neither, the bins are R's default, unless the values are whole or rounded. Then the edges
-    lie halfway between the possible values, and each bin covers as many of them.
+    lie halfway between the possible values, and each bin covers as many of them. There are also
+    more bins where a long tail would leave the bulk of the values in one.
 
     Parameters
     ----------
@@ -149,19 +149,9 @@ def shared_histograms(
     elif breaks is not None:
         edges = like_r.choose_edges(largest, breaks, covered)
     else:
-        edges = _default_edges(samples, largest, covered or data_span(largest))
+        edges = default.choose_edges(samples, largest, covered or data_span(largest))
     layout = lay_out(edges, side == "right", like_r.fuzz(largest, edges) if bins is None else 0.0)
     tallies = [sample.tally(layout) for sample in samples]
     kept = keep(samples, span, edges.size - 1, recount=not as_edges)
     parts = zip(tallies, map(Source.of, samples), kept, strict=True)
     return [Histogram(edges, side, *each) for each in parts]
-
-
-def _default_edges(samples: Sequence[Sample], largest: Sample, span: Span) -> FloatArray:
-    hint = like_r.sturges(largest.effective_n)
-    edges = like_r.round_edges(*span, hint)
-    found = rounded.common_rounding(samples)
-    if found is None or edges[1] - edges[0] > rounded.MOST_STEPS * found.step:
-        return edges
-    hint = max(hint, rounded.bins_for_bulk(largest, found, span))
-    return rounded.choose_edges(found, combine([sample.summary for sample in samples]), span, hint)

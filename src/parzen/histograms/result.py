@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from parzen._engine.bins import Tally, lay_out
 from parzen._utils.errors import InputError
+from parzen._utils.frames import as_frame
 from parzen._utils.lazy import cached_property
 from parzen.distribution.contract import Distribution
 from parzen.histograms.edges import RANGE
@@ -26,6 +28,7 @@ class Source(NamedTuple):
     """The attributes of a `Sample` that say what its counts mean."""
 
     name: str | None
+    library: str | None
     dropped: int
     weighted: bool
     counted: bool
@@ -33,7 +36,10 @@ class Source(NamedTuple):
 
     @classmethod
     def of(cls, sample: Sample) -> Source:
-        return cls(sample.name, sample.dropped, sample.weighted, sample.counted, sample.weight_unit)
+        return cls._make(_SOURCE(sample))
+
+
+_SOURCE = attrgetter(*Source._fields)
 
 
 class Histogram(HistogramPictures, Distribution):
@@ -115,6 +121,17 @@ class Histogram(HistogramPictures, Distribution):
         heights = self._shares / np.diff(self.edges)
         heights.setflags(write=False)
         return heights
+
+    def to_frame(self) -> Any:
+        """A row for each bin: its centre, "left", "right", "count" and "density".
+
+        The centres have the values' own name, or else "value". The frame is of the library that
+        the data came from; or else of pandas, Polars or Arrow, whichever is installed first.
+        """
+        left, right = self.edges[:-1].copy(), self.edges[1:].copy()
+        places = (self.name or "value", (left + right) / 2), ("left", left), ("right", right)
+        heights = ("count", self.counts.copy()), ("density", self.density.copy())
+        return as_frame([*places, *heights], self._source.library)
 
     @cached_property
     def _shares(self) -> FloatArray:

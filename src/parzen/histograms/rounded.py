@@ -10,10 +10,9 @@ from parzen._utils.typedefs import FloatArray
 from parzen.histograms.edges import Span, even_edges
 from parzen.histograms.like_r import round_width
 from parzen.sample import Sample
-from parzen.sample.rounding import Rounding, repeats, rounding
+from parzen.sample.rounding import Rounding, rounding
 
 MOST_STEPS = 100_000  # To a bin. A finer rounding cannot show in the bars.
-_MOST_FOR_BULK = 500
 _MOST_BINS = 128  # That even bars are worth.
 
 
@@ -26,15 +25,6 @@ def common_rounding(samples: Sequence[Sample]) -> Rounding | None:
     finest = min(filter(None, found))
     offsets = [(each.origin - finest.origin) / finest.step for each in filter(None, found)]
     return finest if all(abs(math.remainder(k, 1)) < 0.01 for k in offsets) else None
-
-
-def bins_for_bulk(sample: Sample, found: Rounding, span: Span) -> int:
-    """Enough bins over the span that a long tail does not leave the bulk in one or two."""
-    values, rows, _ = repeats(sample, 1024)
-    lower, upper = values[rows.cumsum().searchsorted(rows.sum() * np.array([0.25, 0.75]))]
-    # Freedman and Diaconis's width, down to half the IQR.
-    width = (upper - lower) * max(2 * sample.effective_n ** (-1 / 3), 0.5)
-    return math.ceil(min((span[1] - span[0]) / max(width, found.step), _MOST_FOR_BULK))
 
 
 def choose_edges(found: Rounding, summary: Summary, span: Span, hint: int) -> FloatArray:

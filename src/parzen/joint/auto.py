@@ -9,6 +9,7 @@ Wand, M. P. and Jones, M. C. (1994). Multivariate plug-in bandwidth selection. C
 
 import math
 from functools import cache, reduce
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,22 +44,34 @@ def auto(rows: JointRows) -> FloatArray:
     Rows that are piled on a point or a line would shrink it to nothing, so it is chosen for the
     rest, and then narrowed a little for the pile's sake.
     """
-    factor = None
-    if (piled := _piled(rows)) is not None:
-        factor = _for_rest(rows, ~piled)
-    if factor is not None:
-        return factor
+    picks = rows.picks(4096)
+    if not rows.counted:  # A row that is picked twice is no tie.
+        picks = picks[np.diff(picks, prepend=-1) > 0]
+    picked = rows.columns.take(picks, axis=1)
+    firsts, times = _distinct(picked, None)
+    # A pile is one of a few rows that come far more often than any other.
+    top = np.argsort(-times)[:21]
+    if (drops := np.flatnonzero(times[top[:-1]] > 3 * times[top[1:]] + 3)).size:
+        piled = [(rows.columns == picked[:, [i]]).all(0) for i in firsts[top[: drops[-1] + 1]]]
+        if (factor := _for_rest(rows, ~np.any(piled, axis=0))) is not None:
+            return factor
     start = scott(rows)
     if rows.d > _MOST_COLUMNS:
         return start
     some = rows.thinned(1 << 18 if rows.d == 2 else 1024)
     thinning = (rows.effective_n / some.effective_n) ** (1 / (rows.d + 4))
-    factor = _plug_in(some, thinning, start, _floors(rows, start))
+    # Copies of a row tell no more of the shape than one heavier row. They often stand together.
+    together = (picked == rows.columns.take(picks - 1, axis=1)).all(0).any()
+    if together or rows.counted or times.size < picks.size:
+        firsts, weights = _distinct(some.columns, some.shares)
+        some = JointRows(some.columns[:, firsts], weights, False, some.names)
+    factor = _plug_in(some, thinning, start, _floors(rows, start, picked))
     if _size(start) > 30 * _size(factor):
-        lone = JointSum(rows, factor, exact=False).left_out(slice(None)) < 0.01 / rows.effective_n
-        wider = _for_rest(rows, lone) if 0.2 < rows.shares @ lone < 0.99 else None
+        heights = JointSum(some, factor * thinning, exact=False).left_out(slice(None))
+        lone = heights * some.effective_n < 0.01
+        wider = _for_rest(some, lone) if 0.2 < some.shares @ lone < 0.99 else None
         if wider is not None and _size(wider) > 30 * _size(factor):
-            return wider
+            return np.asarray(wider / thinning)
     return _for_tails(some, thinning, start, factor)
 
 
@@ -74,42 +87,36 @@ def _size(factor: FloatArray) -> float:
     return math.exp(np.log(factor.diagonal()).mean())
 
 
-def _repeats(rows: JointRows) -> tuple[FloatArray, NDArray[np.intp]]:
-    """The distinct rows of a subsample, the commonest first, and how often each comes."""
-    some = rows.columns[:, rows.picks(4096)] + 0.0  # Turns −0 into 0.
-    keys = np.random.default_rng(0).integers(1 << 62, size=rows.d) * 2 + 1
-    bits = some.view(np.int64)
-    _, firsts, times = np.unique(
-        keys @ (bits ^ (bits >> 32)), return_index=True, return_counts=True
+def _distinct(
+    columns: FloatArray, weights: FloatArray | None
+) -> tuple[NDArray[np.intp], NDArray[Any]]:
+    """The position of each distinct row, and its total weight."""
+    keys = np.zeros(columns.shape[1], np.uint64)
+    for bits in (columns + 0.0).view(np.uint64):  # A hash. Adding 0 turns −0 into 0.
+        keys = (keys ^ bits) * np.uint64(0x9E3779B97F4A7C15)
+        keys ^= keys >> np.uint64(32)
+    order = keys.argsort()
+    starts = np.flatnonzero(np.r_[True, np.diff(keys[order]) != 0])
+    return order[starts], np.add.reduceat(
+        np.ones(keys.size) if weights is None else weights[order], starts
     )
-    order = np.argsort(-times)
-    return some[:, firsts[order]], times[order]
 
 
-def _piled(rows: JointRows) -> NDArray[np.bool_] | None:
-    """Which rows equal one of a few that come far more often than any other."""
-    distinct, times = _repeats(rows)
-    top = times[:21]
-    if not (steps := np.flatnonzero(top[:-1] > 3 * top[1:] + 3)).size:
-        return None
-    points = distinct.T[: steps[-1] + 1, :, None]
-    return np.asarray(np.any([(rows.columns == point).all(0) for point in points], axis=0))
-
-
-def _floors(rows: JointRows, start: FloatArray) -> list[FloatArray]:
+def _floors(rows: JointRows, start: FloatArray, picked: FloatArray) -> list[FloatArray]:
     """Factors of covariances, of any rank, that the kernel's must be at least as wide as.
 
     One hides the steps of rounded values; but two or three values are classes, and stay apart.
-    The others keep ties from passing for peaks, by smoothing a column as it would be alone.
+    The others keep a column's piles from passing for ridges, by smoothing it as it would be alone.
     """
-    some, times = rows.columns[:, rows.picks(4096)], _repeats(rows)[1]
     floors, steps = [], np.zeros(rows.d)
-    for i, sample in enumerate(rows.samples):
-        if 1 < (values := np.unique(some[i])).size <= 3:
+    for i, (sample, values) in enumerate(zip(rows.samples, map(np.unique, picked), strict=True)):
+        if 1 < values.size <= 3:
             steps[i] = min(np.diff(values).min(), 2 * sample.sd) / 5
-        elif values.size < some[i].size:
-            steps[i] = 0.75 * found.step if (found := rounding(sample)) else 0
-            if times.size < 0.99 * some[i].size or piles(sample):
+        elif 1 < values.size < picked.shape[1]:
+            steps[i] = 0.76 * found.step if (found := rounding(sample)) else 0
+            # A few common values with gaps between them are each like a pile.
+            few = values.size < picked.shape[1] / 4 and np.median(np.diff(values)) > 2 * steps[i]
+            if few or piles(sample):
                 sd = math.hypot(*start[i])
                 trend = start @ (start[i] / sd)  # How the other columns move with this one.
                 floors.append(trend[:, None] * min(apply_rule("auto", sample) / sd, 1))
@@ -135,9 +142,13 @@ def _plug_in(
         logs -= logs.mean()
         chance = _NOISE * math.sqrt(own / values.sum())
         size = pilot * (d / ((4 * math.pi) ** (d / 2) * n * values.sum())) ** (1 / (d + 4))
-        size = min(size, 1.1 * _size(start) / _size(factor))  # None is smoother (Terrell 1990).
         stretches = size * np.exp((logs.clip(-chance, chance) - logs) / 3)
-        better = reduce(_at_least, floors, triangular(factor @ axes * stretches))
+        # No density with this covariance wants a kernel over 1.1 times Scott's (Terrell 1990).
+        turns, lengths, _ = np.linalg.svd(whitener(start) @ factor @ axes * stretches)
+        better = (
+            factor @ axes * stretches if lengths[0] < 1.1 else start @ turns * lengths.clip(0, 1.1)
+        )
+        better = reduce(_at_least, floors, triangular(better))
         if (better.diagonal() < 5e-8 * np.abs(better).max(1)).any():  # Rows lie on a line.
             break
         factor = better

@@ -89,7 +89,9 @@ def _middle(values: FloatArray, sample: Sample) -> tuple[float, float, float]:
         values = np.delete(values, slice(starts[k], ends[k]))
     if not values.size:
         return sample.summary.mean, math.sqrt(size) * sample.sd, 1 / sample.effective_n
-    low, high = np.interp([0.25, 0.75], np.linspace(0, 1, values.size), values)
+    low, high = np.interp(
+        (values.size - 1) * np.array([0.25, 0.75]), np.arange(values.size), values
+    )
     centre = (low + high) / 2
     return (
         centre,
@@ -117,7 +119,7 @@ def _moments(
         return products(rows.columns, rows.weights, span.start, span.stop, *frame)
 
     parts, distances = zip(*map_spans(add, rows.size), strict=True)
-    sums, furthest = sum(parts), float(np.max(distances))
+    sums, furthest = np.sum(parts, axis=0), float(np.max(distances))
     with np.errstate(all="ignore"):
         weight, mean = sums[d, d], sums[d, :d] / sums[d, d]
         n = weight if rows.counted else weight**2 / sums[d + 1, d]

@@ -10,6 +10,7 @@ import numpy as np
 
 from parzen._engine.jit import frozen
 from parzen._utils import checks
+from parzen._utils.frames import as_frame, library_of
 from parzen._utils.lazy import cached_property
 from parzen._utils.threads import limited
 from parzen.distribution.contract import MAX_DRAWS
@@ -18,7 +19,16 @@ from parzen.joint import contours
 from parzen.joint.bandwidth import kernel_factor
 from parzen.joint.conditional import conditioned
 from parzen.joint.pictures import JointPictures
-from parzen.joint.rows import JointRows, Span, as_rows, listed, pair, read_columns, spans
+from parzen.joint.rows import (
+    JointRows,
+    Span,
+    as_rows,
+    listed,
+    mesh_columns,
+    pair,
+    read_columns,
+    spans,
+)
 from parzen.joint.sums import JointSum, triangular
 from parzen.kde.density import Density
 from parzen.kde.gaussian import GaussianSum
@@ -51,7 +61,9 @@ def joint_density(
     factor, rule = kernel_factor(bw, rows)
     for size in factor.diagonal().tolist():
         checks.bandwidth(size * adjust)
-    return JointDensity(JointSum(rows, factor * adjust, exact), rows.n, rule, dropped)
+    return JointDensity(
+        JointSum(rows, factor * adjust, exact), rows.n, rule, dropped, library_of(x)
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,6 +86,7 @@ class JointDensity(JointPictures):
     n: int
     rule: str | None = None
     dropped: int = 0
+    _library: str | None = None
     kernel = "gaussian"
 
     @property
@@ -160,6 +173,30 @@ class JointDensity(JointPictures):
             for span, ends, size in zip(spans(range), widest, sizes, strict=True)
         )
         return x, y, self._sum.on_grid(x, y)
+
+    def to_frame(
+        self, n: int | tuple[int, int] = 64, *, range: tuple[Span | None, Span | None] | None = None
+    ) -> Any:
+        """The density of two columns on an even grid, with a row for each point.
+
+        The frame is of the library that the data came from; or else of pandas, Polars or Arrow,
+        whichever is installed first. Its last column is "density".
+
+        Parameters
+        ----------
+        n : int or (int, int)
+            The number of points along each axis. The default is within Altair's limit.
+        range : ((float, float), (float, float)), optional
+            Each axis's ends. By default they hold the 99 % contour, except around far outliers.
+        """
+        self._need_two("to_frame")
+        given, view = spans(range), self._mesh(self.levels(0.99), [None, None])[1]
+        x, y, values = self.grid(
+            n, range=(given[0] or tuple(view[:, 0]), given[1] or tuple(view[:, 1]))
+        )
+        return as_frame(
+            [*mesh_columns(self.names, x, y), ("density", values.ravel())], self._library
+        )
 
     def sample(self, size: int | tuple[int, ...], rng: Seed = None) -> FloatArray:
         """Draw random rows.
@@ -299,6 +336,7 @@ class JointDensity(JointPictures):
             kernel=self.kernel,
             dropped=self.dropped,
             name=rows.names[0],
+            _library=self._library,
         )
 
     def _need_two(self, method: str) -> None:

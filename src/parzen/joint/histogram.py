@@ -9,11 +9,12 @@ import numpy as np
 
 from parzen._engine.bins import count_rows, lay_out
 from parzen._utils import checks
+from parzen._utils.frames import as_frame, library_of
 from parzen._utils.threads import takes_workers
 from parzen.histograms import like_numpy, rounded
 from parzen.histograms.edges import MAX_BINS, data_span
 from parzen.joint.pictures import TilePictures
-from parzen.joint.rows import Names, Span, checked_extremes, pair, read_columns, spans
+from parzen.joint.rows import Names, Span, checked_extremes, mesh_columns, pair, read_columns, spans
 from parzen.sample import Rows
 from parzen.sample.intake import nothing_left, usable_rows
 from parzen.sample.rounding import rounding
@@ -50,7 +51,8 @@ class Histogram2D(TilePictures):
     outside: float
     n: int
     dropped: int
-    names: tuple[str | None, ...]
+    names: Names
+    _library: str | None
 
     def __post_init__(self) -> None:
         for array in (self.counts, *self.edges):
@@ -64,6 +66,18 @@ class Histogram2D(TilePictures):
         """Each bin's share of all the rows, over its area. Zooming never raises it."""
         shares = self.counts / (self.counts.sum() + self.outside)
         return np.asarray(shares / np.diff(self.edges[0])[:, None] / np.diff(self.edges[1]))
+
+    def to_frame(self) -> Any:
+        """A row for each bin: its centre, "left", "right", "bottom", "top", "count" and "density".
+
+        The frame is of the library that the data came from, as for `Histogram.to_frame`.
+        """
+        x, y = self.edges
+        centres = mesh_columns(self.names, (x[:-1] + x[1:]) / 2, (y[:-1] + y[1:]) / 2)
+        left, bottom = mesh_columns(("left", "bottom"), x[:-1], y[:-1])
+        right, top = mesh_columns(("right", "top"), x[1:], y[1:])
+        heights = ("count", self.counts.flatten()), ("density", self.density.ravel())
+        return as_frame([*centres, left, right, bottom, top, *heights], self._library)
 
     def __repr__(self) -> str:
         return f"Histogram2D(n={self.n}, bins={self.counts.shape}, outside={self.outside:g})"
@@ -134,7 +148,8 @@ def histogram2d(
     kind = np.int64 if weights is None else np.float64
     outside = kind(slots[:: across.size].sum() + slots[1:-1, :: up.size].sum()).item()
     n = size if counts is None else int(slots.sum())
-    return Histogram2D(slots[1:-1, 1:-1].astype(kind, copy=False), (across, up), outside, n, dropped, names)
+    inside = slots[1:-1, 1:-1].astype(kind, copy=False)
+    return Histogram2D(inside, (across, up), outside, n, dropped, names, library_of(x))
 
 
 def _two_columns(x: object, y: object) -> tuple[Sequence[NDArray[Any]], Names]:

@@ -174,6 +174,11 @@ def pair(value: Any, name: str) -> tuple[Any, Any]:
     return both[0], both[1]
 
 
+def mesh_columns(names: Names, x: FloatArray, y: FloatArray) -> list[tuple[str, FloatArray]]:
+    """Each pair (x[i], y[j]), row by row, as two named columns of a frame."""
+    return [(names[0] or "x", x.repeat(y.size)), (names[1] or "y", np.tile(y, x.size))]
+
+
 def spans(ranges: object) -> list[Span | None]:
     """Check `range`: a pair (low, high) or None for each of two columns."""
     name = "Each column's range"
