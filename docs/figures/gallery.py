@@ -13,10 +13,13 @@ EXAMPLE = re.compile(r"^```python\n(.*?)^```\n\n(?:!\[[^\n]*\]\((.*?)\))?", re.M
 if __name__ == "__main__":
     names = {}
     for code, picture in EXAMPLE.findall((DOCS / "gallery.md").read_text("utf-8")):
-        figure = plt.figure(figsize=(7, 4.2), layout="constrained")
+        figure = plt.figure(figsize=(7, 4.4), layout="constrained")
         exec(code, names)
-        if picture:
+        if "altair" in code:
+            names["chart"].properties(width=520, height=300).save(DOCS / picture)
+        elif picture:
             figure.savefig(DOCS / picture, dpi=100)
+        plt.close(figure)
     for name, step in study.STEPS.items():
         step.draw(figure := plt.figure(figsize=step.size, layout="constrained"))
         figure.savefig(DOCS / "img" / f"{name}.png", dpi=100)

@@ -9,9 +9,9 @@ import numpy as np
 
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
-from parzen._utils.text import TextTable, figure
+from parzen._utils.text import TextTable, figure, percent
 from parzen.plot import hidden
-from parzen.plot.chart import Axis, Chart, Contours, Margin, Mark, Span, Style, Tiles
+from parzen.plot.chart import Axis, Beyond, Chart, Contours, Margin, Mark, Span, Style, Tiles
 from parzen.plot.pictured import Pictured, card
 from parzen.plot.views import BLANK, Window, padded, union
 
@@ -162,7 +162,11 @@ class TilePictures(Pictured):
         bins = cast("Histogram2D", self)
         x, y = map(Axis, _titles(bins.names))
         tiles = Tiles(*bins.edges, bins.density, log, colorbar, style=style)
-        return Chart([tiles], x, y, repr(bins), (8, 6.5))
+        marks: list[Mark] = [tiles]
+        if bins.outside:
+            share = percent(bins.outside / (bins.outside + bins.counts.sum()), 2)
+            marks.append(Beyond("right", f"{share} of the data\nis outside the bins", np.inf))
+        return Chart(marks, x, y, repr(bins), (8, 6.5))
 
     def _repr_html_(self) -> str:
         bins = cast("Histogram2D", self)

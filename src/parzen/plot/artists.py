@@ -89,7 +89,7 @@ def _bars(ax: Axes, bars: chart.Bars, style: dict[str, Any]) -> Any:
     ax.add_artist(shape)
     lowest = tops.min(where=tops > 0, initial=tops.max())
     ax.update_datalim([(edges[0], lowest), (edges[-1], tops.max())])
-    if 1 < tops.size <= _MOST_DIVIDED_BARS:
+    if bars.divided and 1 < tops.size <= _MOST_DIVIDED_BARS:
         walls = np.minimum(tops[:-1], tops[1:])
         ax.vlines(edges[1:-1], 0, walls, colors=shape.get_edgecolor(), linewidth=0.4, zorder=1)
     return color

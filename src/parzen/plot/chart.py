@@ -89,8 +89,11 @@ class Area(Shape):
     """The space between `base` and `y`, lightly filled. NaN leaves a gap."""
 
 
+@dataclass(frozen=True, eq=False)
 class Bars(Shape):
     """A histogram: `x` holds the edges, one more than there are heights."""
+
+    divided: bool = True  # With a line between neighbours.
 
     def outline(self) -> Line:
         style = {key: self.style[key] for key in self.style if key not in _OF_PATCHES}
@@ -201,6 +204,7 @@ class Chart(NamedTuple):
     size: Span = (8, 4.5)  # In inches, when it has a figure to itself.
     panels: Sequence[Sequence[Chart]] = ()  # Rows of charts, titled by `about`, in place of marks.
     linked: bool = False  # The panels share their scales.
+    key: str = ""  # The legend's title.
 
 
 def palette(count: int) -> list[str]:

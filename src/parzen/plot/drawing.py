@@ -61,7 +61,7 @@ def draw(chart: Chart, ax: Axes | None = None) -> Axes:
     else:
         _draw_marks(chart, ax)
         placing.words(ax, chart.marks)
-        placing.legend(ax)
+        placing.legend(ax, chart.key)
     return ax
 
 
@@ -101,7 +101,7 @@ def _draw_panels(chart: Chart, first: Axes) -> None:
         drawn.append((ax, panel.marks))
     for ax, marks in drawn:
         placing.words(ax, marks)
-    placing.legend(first)
+    placing.legend(drawn[shape[1] - 1][0], chart.key)  # At the top right, it can stand outside.
 
 
 def picture(describe: Callable[[Window], Chart], kind: str) -> bytes:

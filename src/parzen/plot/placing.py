@@ -122,7 +122,7 @@ def _write(ax: Axes, text: str, places: list[Any], **looks: Any) -> None:
     note.set_bbox({"facecolor": ax.get_facecolor(), "alpha": 0.8, "linewidth": 0, "pad": 1})
 
 
-def legend(ax: Axes) -> None:
+def legend(ax: Axes, title: str) -> None:
     """List each label once, in a free corner; or else make room above the marks, or beside them."""
     handles, labels = ax.get_legend_handles_labels()
     entries = dict(zip(labels, handles, strict=True))
@@ -131,6 +131,7 @@ def legend(ax: Axes) -> None:
     labels = list(entries)[:: math.ceil(len(entries) / _MOST_ENTRIES)]
 
     def made(**looks: Any) -> Any:
+        looks |= {"title": literal(title), "title_fontsize": "small", "alignment": "left"}
         return ax.legend([entries[label] for label in labels], labels, **_LEGEND | looks)
 
     drawn = made(loc="upper right", ncols=1 + (len(labels) > 12))

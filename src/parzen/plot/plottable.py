@@ -202,9 +202,6 @@ class Plottable(Pictured, ABC):
         """The x range that the default view holds."""
         return views.needed(self._dist, window)
 
-    def _view(self) -> Span:
-        return self._needed()
-
     def _unshown(self, axis: Axis, upper: bool) -> hidden.Past | None:
         """The data that the picture does not show at one end of `axis`."""
         observed = self._observed()
@@ -250,12 +247,12 @@ def shared_axis(
 
 
 def with_level_stems(marks: list[Mark]) -> list[Mark]:
-    """Put the stems of atoms on one scale, on which a large one is as tall as the curves."""
+    """Put the stems of atoms on one scale, on which a large one stands above the curves."""
     shares = [mark.shares.max() for mark in marks if isinstance(mark, Stems)]
     if not shares:
         return marks
     peak = max(np.nanmax(mark.y) for mark in marks if isinstance(mark, Line | Bars))
-    unit = peak / max(*shares, 0.2) or 1
+    unit = 1.15 * peak / max(*shares, 0.2) or 1
     return [replace(m, y=unit * m.shares) if isinstance(m, Stems) else m for m in marks]
 
 

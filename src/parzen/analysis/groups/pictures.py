@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, Unpack, cast
 
@@ -120,7 +121,7 @@ class GroupPictures(Pictured):
         linestyle: Any = None,
         **options: Any,
     ) -> Chart:
-        groups = cast("Groups", self)
+        groups = cast("Groups[Any]", self)
         checks.whole(len(groups), "The number of groups to draw", 1, MAX_DRAWN)
         if ridgeline and kind not in (None, "ridgeline"):
             raise InputError(
@@ -140,32 +141,39 @@ class GroupPictures(Pictured):
             for key, label in zip(groups, labels, strict=True)
         ]
         options["share"] = share
-        if not by_column and kind != "facets":
-            return _together(members, groups.name or "Value", window, kind, **options)
+        name, by = groups.name or "Value", ", ".join(groups._by[1:] if by_column else groups._by)
+        by = "" if groups._columns and not by_column else by
         blank = Window(log=window.log, coarse=window.coarse)
         if by_column:
             columns: dict[str, list[_Member]] = {}
             for key, member in zip(groups, members, strict=True):
                 columns.setdefault(title(cast("tuple[Any, Any]", key)[0]), []).append(member)
             charts = [_together(m, name, blank, kind, **options) for name, m in columns.items()]
-            return _panels([chart._replace(about="") for chart in charts])
-        return _facets(members, groups.name or "Value", bool(groups._columns), blank, **options)
+            return _panels([chart._replace(about="") for chart in charts])._replace(key=by)
+        if kind == "facets":
+            return _facets(members, name, by, bool(groups._columns), blank, **options)
+        chart = _together(members, name, window, kind, **options)
+        return (
+            chart._replace(y=chart.y._replace(title=by))
+            if chart.y.ticks
+            else chart._replace(key=by)
+        )
 
     def _repr_html_(self) -> str:
-        groups = cast("Groups", self)
+        groups = cast("Groups[Any]", self)
         rows = [(title(k), figure(v.n), percent(groups.shares[k], 3)) for k, v in groups.items()]
         table = TextTable(groups.name or "Groups", ("", "n", "share"), rows)
-        if len(groups) > MAX_PANELS:
+        if len(groups) > MAX_PANELS or getattr(next(iter(groups.values())), "d", 2) > 2:
             return table._repr_html_()
         many = len(groups) > 8 and not groups._columns and _on_a_line(groups)
         return card(self._chart(ridgeline=many), table, 0.75)
 
 
-def _on_a_line(groups: Groups) -> bool:
+def _on_a_line(groups: Groups[Any]) -> bool:
     return isinstance(next(iter(groups.values())), Plottable)
 
 
-def _like_returns(groups: Groups) -> bool:
+def _like_returns(groups: Groups[Any]) -> bool:
     """Whether the columns were made from prices, or all hold small changes around zero."""
     spans = (each._needed(Window(coarse=True)) for each in groups.values())
     return groups._returns or (_on_a_line(groups) and all(-1 < a < 0 < b < 1 for a, b in spans))
@@ -244,6 +252,8 @@ def _along_one_axis(
     heights = estimates[0]._heights(**options)
     heights += " × share of the total" * (share and not options.get("counts"))
     marks = with_level_stems([mark for marks in layers for mark in marks])
+    if len(members) > 1:  # The walls of several histograms would make a maze.
+        marks = [replace(m, divided=False) if isinstance(m, Bars) else m for m in marks]
     y = Axis(heights, log=log, from_zero=True)
     if not (log or options.get("cumulative") or window.fixed or x.fixed):
         y, marks = hidden.under_ceiling(estimates, [each[0] for each in layers], y, marks, window)
@@ -291,7 +301,7 @@ def _quartiles(estimate: Any, row: int) -> list[Mark]:
 
 
 def _facets(
-    members: Sequence[_Member], name: str, columns: bool, window: Window, **options: Any
+    members: Sequence[_Member], name: str, by: str, columns: bool, window: Window, **options: Any
 ) -> Chart:
     """A panel for each member. Groups of one column share their scales, and columns do not."""
     checks.whole(len(members), "The number of facets", 1, MAX_PANELS)
@@ -302,7 +312,8 @@ def _facets(
     for member in members:
         alone = [member._replace(label="")]
         chart = _together(alone, member.label if columns else name, window, "facets", **options)
-        charts.append(chart._replace(about="" if columns else member.label))
+        heading = f"{by} = {member.label}" if by and member.label[:1].isdigit() else member.label
+        charts.append(chart._replace(about="" if columns else heading))
     return _panels(charts)._replace(linked=not columns)
 
 
