@@ -1,5 +1,5 @@
 site_name: parzen
-site_description: Exact, fast density estimates
+site_description: Density estimates that are right with no options
 exclude_docs: figures/
 theme:
   name: material
@@ -40,16 +40,25 @@ nav:
   - index.md
   - tutorial.md
   - gallery.md
-  - Topics:
+  - What is the kernel estimate?:
       - density.md
       - bandwidth.md
-      - histograms.md
-      - models.md
       - hard-data.md
+      - histograms.md
       - joint.md
+  - What is the true density?:
+      - fit.md
+      - models.md
+  - What will tomorrow look like?:
+      - forecast.md
+  - Data in, pictures out:
       - files.md
-      - command-line.md
+      - groups.md
+      - times.md
       - large-data.md
+      - plots.md
+      - command-line.md
+      - report.md
       - Coming from other tools: migrating.md
   - Inside:
       - performance.md

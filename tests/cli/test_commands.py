@@ -65,7 +65,7 @@ def test_fit_takes_a_family_of_ours_or_scipys(name, run, facts):
 def test_a_circle(facts):
     write(degrees=np.random.default_rng(0).normal(0, 20, 1000) % 360)
     found = facts("density x.csv --period 360 --points 5")
-    assert found["x"] == [0, 90, 180, 270, 360]
+    assert (found["x"], "mean" in found) == ([0, 90, 180, 270, 360], False)
     assert found["density"][0] == pytest.approx(stats.norm(0, 20).pdf(0), rel=0.1)
 
 

@@ -40,7 +40,7 @@ class Batch:
     def __init__(self, request: Request, data: Loaded, period: object = None) -> None:
         self.request, self.data, self.clock = request, data, _as_numbers(data, period)
         self.samples: dict[Hashable, Any] = data.samples()
-        self.grouped = None not in self.samples
+        self.grouped, self.on_circle = None not in self.samples, period is not None
         self.dropped = sum(sample.dropped for sample in self.samples.values() if sample)
         self.numbers: dict[Hashable, Any] = {}
         self.skipped: dict[Hashable, str] = {}
@@ -97,8 +97,7 @@ class Batch:
 
     def differences(self, estimates: Mapping[Hashable, Any] | None = None) -> Differences | None:
         """How the groups of rows differ, where that has a meaning."""
-        comparable = self.request.keys and not getattr(self.first, "period", None)
-        if comparable and 1 < len(self.numbers) <= _MOST_COMPARED:
+        if self.request.keys and not self.on_circle and 1 < len(self.numbers) <= _MOST_COMPARED:
             return self.groups(estimates).differences()
         return None
 
@@ -137,7 +136,10 @@ class Batch:
 
     def _each(self, more: Facts) -> dict[Hashable, dict[str, Any]]:
         made = self.estimates.items()
-        return {k: sample_facts(self.samples[k], self.clock) | more(e) for k, e in made}
+        each = {k: sample_facts(self.samples[k], self.clock) | more(e) for k, e in made}
+        for facts in each.values() if self.on_circle else ():  # They depend on where it is cut.
+            del facts["mean"], facts["sd"]
+        return each
 
 
 def _as_numbers(data: Loaded, period: object) -> Clock | None:

@@ -15,7 +15,7 @@ from parzen.cli.options import Output, refuse
 
 
 def compared(request: Request, options: dict[str, Any]) -> Batch:
-    batch = Batch(request, data := request.load(sketch=False))
+    batch = Batch(request, data := request.load(sketch=False), options.get("period"))
     if batch.clock:
         raise ValueError("Models are compared on numbers, but this column holds times.")
     if "tail" not in options:

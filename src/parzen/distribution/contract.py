@@ -110,7 +110,7 @@ class Distribution(Plottable):
     @overload
     def logpdf(self, x: ArrayLike) -> FloatArray: ...
     def logpdf(self, x: ArrayLike) -> float | FloatArray:
-        """The logarithm of the density, which stays finite where `pdf` underflows."""
+        """The logarithm of the density at `x`, which stays finite where `pdf` underflows."""
         return elementwise(self._logpdf, x)
 
     @overload
