@@ -35,6 +35,7 @@ def each(groups):
         ["Aug 3, 2020", "Jul 31, 2020", "Dec 30, 2019"],
         ["03.01.2020", "02.01.2020", "12.12.2019"],
         ["2020Q1", "2019Q4", "2019Q3"],
+        ["2020 H2", "2020 H1", "2019 H2"],
         ["2020-W02", "2020-W01", "2019-W52"],
         ["2020-01-13/2020-01-19", "2020-01-06/2020-01-12", "2019-12-30/2020-01-05"],
         ["2020-11-01 01:10-05:00", "2020-11-01 01:40-04:00", "2020-11-01 01:10-04:00"],
@@ -63,6 +64,7 @@ def test_dates_mean_the_same_everywhere(dates, tmp_path):
     [
         (["01/02/2020", "02/01/2020", "03/01/2020"], "day or the month first"),
         (["3 Brumaire 2020", "2 Brumaire 2020", "1 Brumaire 2020"], "not a date"),
+        (["09:32", "09:31", "09:30"], "not a date"),
         (["2020-01-03", "soon", "2020-01-01"], "position 1.*'soon'"),
         (pd.to_datetime(["2020-01-03", None, "2020-01-01"]), "position 1 is missing"),
     ],
@@ -70,6 +72,13 @@ def test_dates_mean_the_same_everywhere(dates, tmp_path):
 def test_an_order_in_doubt_is_refused(index, message):
     with pytest.raises(ValueError, match=message):
         pz.log_returns(pd.Series([3.0, 2, 1], index))
+
+
+@pytest.mark.parametrize(
+    "index", [pd.to_timedelta([3, 2, 1], "h"), pd.RangeIndex(2020, 2017, -1, name="year")]
+)
+def test_durations_and_ranges_of_years_order_the_rows(index):
+    assert pz.simple_returns(pd.Series([4.0, 2, 1], index)).values.tolist() == [1, 1]
 
 
 @pytest.mark.parametrize("index", [list("cba"), [7, 5, 2], ["SP500", "N225", "X1"]])

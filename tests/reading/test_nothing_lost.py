@@ -60,6 +60,7 @@ def file(tmp_path):
         ("country,1999,2000\na,172006362,3\nb,1272915272,4\n", "1999", [172006362, 1272915272]),
         ("year,x\n2013/14,3\n2012-2013,2\n1565,1\n", None, [1, 2, 3]),
         ("Year,Time,x\n1977,,2\n914,2:10:00,1\n" + "1978,2:10:00,3\n" * 3, "x", [1, 2, 3, 3, 3]),
+        ("x,y\n1,1.5\n3,4\n\nx,y\n10,6\n7,8\n", "y", [1.5, 4, 6, 8]),
         ("name,0\na,1.5\nb,2.5\n", None, [1.5, 2.5]),
         ("0\n1\n2.5\n", None, [0, 1, 2.5]),
         ("country,2019,2020\na,1,2\nb,3,4\n", "2020", [2, 4]),
@@ -95,6 +96,7 @@ def test_valid_utf_8_is_utf_8(name, file):
     ("content", "lines"),
     [
         ("name,x\na,1\nb,2\nc,3\nTotal,6\n", (5,)),
+        ("x,name\n1,a\n2,b\n3,c\n6,Total\n", (5,)),
         ("name,x\na,1\nb,2\nc,3\nAverage,2\nMax,3\nSource: me\n", (5, 6)),
         ("name,x\na,1\nb,2\nc,3\n\nTotal,7\n", (6,)),
         ("x\n1\n# 7\n2\n3\nTotal: 6\n", (3, 6)),
@@ -192,6 +194,7 @@ def test_one_of_several_tables(file):
         pz.read(FAULTS / "two_tables.csv")
     assert pz.read(FAULTS / "two_tables.csv", table=1).values.tolist() == [1.5, -2, 0.7]
     assert pz.read(FAULTS / "two_tables.csv", table="yearly").values.tolist() == [-9, 12]
+    assert pz.read(file("A\nx,y\na,2\nb,4\nB\nx,y\na,6\n"), table="B").values.tolist() == [6]
     long = "a,b\n" + "x,1.5\n" * 500 + "\nSecond\nc,d,e\nx,y,2\nx,y,oops\nx,y,3\nx,y,4\n"
     with pytest.raises(ValueError, match="Line 503 starts another table, 'Second'"):
         pz.read(file(long))
@@ -219,9 +222,10 @@ def test_milliseconds_through_1970_stay_milliseconds(file):
     assert_array_equal(pz.read(file(text)).dates, days)
 
 
-def test_no_message_advises_ignoring_the_dates(file):
+@pytest.mark.parametrize("name", ["Date", "when", ""])
+def test_no_message_advises_ignoring_the_dates(name, file):
     with pytest.raises(ValueError, match="is not a date") as error:
-        pz.read(file("Date,x\n3 Brumaire 2020,1\n2 Brumaire 2020,2\n"))
+        pz.read(file(f"{name},x\n3 Brumaire 2020,1\n2 Brumaire 2020,2\n"))
     assert "none" not in str(error.value).removeprefix(str(file("")))
 
 

@@ -223,6 +223,8 @@ def own_dates(column: Any) -> Dates:
     levels = _index_levels(column)
     if typed := [level for level in levels if _kind(level) == "date"]:
         return every_date(typed[0])
+    if spans := [level for level in levels if _kind(level) == "duration"]:
+        return Dates(None, every_date(np.datetime64(0, "s") + np.asarray(spans[0])).instants)
     named = {level.name or (at,): level for at, level in enumerate(levels)}
     found = _spelt_dates(named)
     return every_date(*(named[name] for name in found)) if found else Dates()
@@ -230,7 +232,7 @@ def own_dates(column: Any) -> Dates:
 
 def _index_levels(data: Any) -> list[Any]:
     index: Any = getattr(data, "index", None)
-    if not hasattr(index, "nlevels") or hasattr(index, "step"):  # A RangeIndex numbers the rows.
+    if not hasattr(index, "nlevels") or (hasattr(index, "step") and not index.name):  # Row numbers.
         return []
     return [index.get_level_values(level) for level in range(index.nlevels)]
 

@@ -132,7 +132,7 @@ class Table:
         if self.instants is None:
             raise InputError(option, " needs dates, and none were found.")
         advice = [part for note in self.notes if isinstance(note, Warning) for part in parts(note)]
-        raise InputError(option, " needs dates, but their day and month are in doubt. ", *advice)
+        raise InputError(option, " needs dates, but only their order is certain. ", *advice)
 
 
 def has_missing(values: Any) -> bool:

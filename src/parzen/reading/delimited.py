@@ -157,7 +157,8 @@ class Delimited:
         footer = layout.footer(marked) if last else len(marked)
         sound = [at < footer and layout.is_data(row) for at, row in enumerate(marked)]
         if any(any(row) and not data for row, data in zip(marked, sound, strict=True)):
-            _refuse_second_table(numbered, at_top=False)
+            header = [(0, row) for row in layout.header]
+            _refuse_second_table(header + numbered, at_top=False)
         lines, rows, passed_over = [], [], []
         for at, ((line, row), cells) in enumerate(zip(numbered, marked, strict=True)):
             if not sound[at] and (at >= footer or self._passes_over(line, cells)):
@@ -167,7 +168,7 @@ class Delimited:
                 raise InputError(
                     f"{self.place} {self._note[0]} is no row of data, yet more follow: "
                     f"{' '.join(filter(None, self._note[1]))!r:.80}. Correct or remove it; or if "
-                    "another table starts there, set it off by a blank line and choose one with ",
+                    "another table starts there, put a blank line above it and choose one with ",
                     Option("table"),
                     ".",
                 )
@@ -219,7 +220,7 @@ def _opening(pieces: Iterator[bytes]) -> bytes:
 
 
 def _refuse_second_table(numbered: list[tuple[int, Row]], at_top: bool) -> None:
-    tables = [] if all(any(row) for _, row in numbered) else find_tables(numbered)
+    tables = find_tables(numbered)
     if at_top and len(tables) == 2 and tables[0].minor and not tables[1].minor:
         return
     if tables[1:]:

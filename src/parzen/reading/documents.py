@@ -128,7 +128,7 @@ def _tables(node: Any, path: str = "") -> Iterator[tuple[str, list[Any]]]:
         yield from inner or [(path, node)]
     elif isinstance(node, dict) and _is_indexed(node):
         yield path, [{_INDEX: key} | _flat(value) for key, value in node.items()]
-    elif isinstance(node, dict) and all(isinstance(node.get(k), list) for k in ("columns", "data")):
+    elif isinstance(node, dict) and _is_split(node):
         rows = [dict(zip(map(str, node["columns"]), row, strict=False)) for row in node["data"]]
         index = node.get("index") or range(len(rows))
         yield path, [{_INDEX: key} | row for key, row in zip(index, rows, strict=False)]
@@ -143,6 +143,12 @@ def _tables(node: Any, path: str = "") -> Iterator[tuple[str, list[Any]]]:
             yield path, [dict(zip(columns, row, strict=True)) for row in rows_of]
         for name in [name for name in node if name not in columns]:
             yield from _tables(node[name], f"{path}.{name}" if path else name)
+
+
+def _is_split(node: dict[str, Any]) -> bool:
+    """Tell the form in which pandas writes names, index and rows apart."""
+    parts = node.get("columns"), node.get("index", []), node.get("data")
+    return set(map(type, parts)) == {list} and set(map(type, node["data"])) == {list}
 
 
 def _is_indexed(node: dict[str, Any]) -> bool:

@@ -35,6 +35,16 @@ def find_layout(numbered: list[tuple[int, Row]], separator: str, asked: Collecti
     body = [row for row in body if not is_comment(row)] or body
     fields = Counter(map(len, body[::-1])).most_common(1)[0][0]
     draft = _draft(separator, [row for row in body if len(row) == fields], fields)
+    layout = _completed(draft, numbered, asked)
+    if draft.date is None or date_columns(layout.columns):
+        return layout
+    # With its name and all its cells, what seemed to be the column of dates is none.
+    numeric = [column.index for column in draft.columns if column.kind == "number"]
+    return _completed(replace(draft, date=None, values=numeric), numbered, asked)
+
+
+def _completed(draft: Layout, numbered: list[tuple[int, Row]], asked: Collection[str]) -> Layout:
+    rows = [row for _, row in numbered]
     draft, named = _narrowed(draft, rows, asked)
     anchor = _first_data(draft, rows, named)
     header = _header_rows(draft, rows, anchor, named)

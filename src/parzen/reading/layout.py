@@ -6,7 +6,7 @@ hold; in a dated table it needs its date too. Only the other rows are ever judge
 
 import re
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import dropwhile, groupby, pairwise
 
 from parzen.data.cells.columns import Column, cell_kind
 from parzen.data.cells.dates import counted_in
@@ -158,7 +158,8 @@ class Layout:
         """Find the last rows of data, if they claim to be the "sum" or "mean" of the others."""
         found: tuple[int, str | None] = len(rows), None
         for at, row in reversed(list(enumerate(rows))):
-            if self.date is not None or not _SUMMARY.match(label := _label(row)):
+            label = next((cell for cell in row if cell_kind(cell) == "text"), "")
+            if self.date is not None or not _SUMMARY.match(label):
                 break
             usual = self.columns[min(row.index(label), len(self.columns) - 1)].sample
             if (match := _TOTAL.fullmatch(label)) and usual.count(label) < 2:
@@ -180,28 +181,36 @@ class Block:
 
 
 def find_tables(numbered: list[tuple[int, Row]]) -> list[Block]:
-    """Find each run of values that starts the text, or has a gap and a header of its own."""
+    """Find each run of values that starts the text, or has a header below a gap or a title."""
     rows = [(line, row) for line, row in numbered if not is_comment(row)]
     runs = [list(run) for _, run in groupby(rows, lambda item: has_value(item[1]))]
     found: list[Block] = []
-    previous: tuple[Row, int] = [], 0
-    for above, run in zip([[], *runs], runs, strict=False):
+    previous = None
+    for above, run in pairwise([[], *runs]):
         first, words = run[0][1], [(line, row) for line, row in above if any(row)]
         numeric = [at for at, cell in enumerate(first) if cell_kind(cell) == "number"]
-        header = words[-1][1] if words else []
-        names = [cell_kind(cell_at(header, at)) for at in numeric if at or cell_at(header, 0)]
         if not numeric or _SUMMARY.match(_label(first)) or _CREDIT.match(_label(first)):
             continue
+        header = words[-1][1] if words else []
+        shape = header, len(first[0]) * is_date(first[0])  # Months and years differ in length.
         if found:
-            gaps = [line for line, row in above if not any(row) and words and line < words[-1][0]]
-            words = [item for item in words if gaps and item[0] > gaps[0]]
-            shape = header, len(first[0]) * (0 in numeric)
-            if not words or set(names) != {"text"} or (shape == previous and len(words) == 1):
+            index = first[0].isdecimal() and not cell_at(header, 0)  # Which needs no name.
+            names = {cell_kind(cell_at(header, at)) for at in numeric if at or not index}
+            words = _heading(above)
+            if not words or names != {"text"} or (shape == previous and len(words) == 1):
                 continue
         elif len(run) < 2 or len(run[1][1]) != len(first) or is_remark(first):
             continue
-        previous = header, len(first[0]) * (0 in numeric)
-        line, top = (words or run)[0]
+        previous, (line, top) = shape, (words or run)[0]
         details = len(run) < 15 and sum(map(bool, first)) == 2 and cell_kind(first[0]) == "text"
         found.append(Block(line, _text(top), details))
     return found
+
+
+def _heading(between: list[tuple[int, Row]]) -> list[tuple[int, Row]]:
+    """Among the lines between two runs of values, those below a gap; else a title and a header."""
+    below_gap = dropwhile(lambda item: any(item[1]), between)
+    if words := [item for item in below_gap if any(item[1])]:
+        return words
+    filled = [sum(map(bool, row)) for _, row in between[-2:]]
+    return between[-2:] if filled[1:] and filled[0] == 1 < filled[1] else []

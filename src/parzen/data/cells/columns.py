@@ -22,6 +22,11 @@ _NAMES_OF_DATES = DATE_WORDS.union(_TIME_WORDS, *_CALENDAR)
 _PLAIN = re.compile(
     r"-?[0-9]{1,99}(\.[0-9]{1,99})?|(19|20)[0-9]{2}-(0[1-9]|1[0-2])-([01][1-9]|2[0-8])"
 )
+# Enough, under any name, to refuse a column whose spelling of dates is unknown here.
+_LIKE_A_DATE = (
+    r"^((19|20)\d\d[-_/. ]\d\d?[-_/. ]\d\d?"
+    r"|\d\d?\w{0,2}[-_/. ]+(\d\d?|(of |de )?[^\W\d]{3,12}( de)?)[-_/., ]+(19|20)\d\d)($|[ T]\d\d?:)"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -96,9 +101,9 @@ class Column:
             named = not {"date", "datetime", "timestamp"}.isdisjoint(self.words)
             sign = r"\d" if named else r"\d.*\D(19|20)\d\d\b|^(19|20)\d\d\D"
             dated = not (self.names and (DATE_WORDS - {"index"}).isdisjoint(self.words))
-            return dated and all(re.search(sign, cell) for cell in self.filled)
+            return all(re.search(sign if dated else _LIKE_A_DATE, cell) for cell in self.filled)
         if self.kind == "time":  # Nor must times without a date, if they run backwards.
-            return "time" in self.words and _falls(self.filled)
+            return ("time" in self.words or not self.names) and _falls(self.filled)
         if self.kind == "date":  # But a date here and there, as in "cancelled on", dates no row.
             share = sum(cell_kind(cell) == "date" for cell in self.sample) / len(self.sample)
             return share >= 0.5 or plainly_named
