@@ -22,13 +22,14 @@ SOURCES = sorted(ROOT.glob("src/parzen/**/*.py"))
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(plt, "show", lambda: None)
     yield
     plt.close("all")
 
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))],
+    [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8")) and page.stem != "tutorial"],
     ids=lambda p: p.name,
 )
 def test_a_pages_examples_run_in_order(page):
@@ -36,6 +37,14 @@ def test_a_pages_examples_run_in_order(page):
     for example in EXAMPLE.findall(page.read_text("utf-8")):
         exec(compile(example, page.name, "exec"), namespace)
         plt.close("all")
+
+
+def test_the_tutorial_as_a_script_shows_each_picture_in_a_figure_of_its_own(monkeypatch):
+    text, shown = (ROOT / "docs/tutorial.md").read_text("utf-8"), []
+    monkeypatch.setattr(plt, "show", lambda: shown.append(plt.gcf()))
+    exec("".join(EXAMPLE.findall(text)), {})
+    assert len(set(shown)) == len(plt.get_fignums()) == text.count("](img/")
+    assert all(ax.has_data() for figure in shown for ax in figure.axes)
 
 
 @pytest.mark.parametrize(
