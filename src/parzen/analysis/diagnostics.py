@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import cycle
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
@@ -14,7 +15,7 @@ from parzen.estimate.density import density
 from parzen.kde.rules.crossval import bcv_score, ucv_score
 from parzen.kde.rules.pairs import NoSolutionError, Pairs
 from parzen.kde.rules.registry import apply_rule, rule_name
-from parzen.plot.chart import COLORS, INK, Axis, Chart, Line, Mark, Points
+from parzen.plot.chart import COLORS, INK, Axis, Chart, Line, Mark, Points, Span
 from parzen.plot.hidden import left_out
 from parzen.plot.pictured import show
 from parzen.plot.plottable import shared_axis
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from parzen._utils.typedefs import NanPolicy
+    from parzen.kde.density import Density
     from parzen.kde.recipe import DensityOptions
 
 _SCORES = {"ucv": ucv_score, "bcv": bcv_score}
@@ -79,18 +81,27 @@ def plot_bandwidths(
             unsolved.append((rule, error))
     if not estimates:
         raise unsolved[0][1] if unsolved else ValueError("rules is empty. Name at least one.")
+    named = [(f"{kde.rule or 'bw'}: {kde.bw:.3g}", kde) for kde in estimates]
+    names = [rule_name(rule) for rule, _ in unsolved]
+    return show(partial(bandwidths_chart, named, names, xlim=xlim, log=log), ax)
 
-    def describe(window: Window) -> Chart:
-        axis = shared_axis(estimates, sample.name or "Value", window, xlim, None)
-        marks: list[Mark] = []
-        for kde, color, dash in zip(estimates, cycle(COLORS), cycle(_DASHES)):
-            label = f"{kde.rule or 'bw'}: {kde.bw:.3g}"
-            marks += kde._marks(axis, label, color=color, linestyle=dash)
-        marks += [_unsolved(rule_name(rule)) for rule, _ in unsolved]
-        marks += left_out(estimates[:1], axis)
-        return Chart(marks, axis, Axis("Density", log=log, from_zero=True))
 
-    return show(describe, ax)
+def bandwidths_chart(
+    estimates: Sequence[tuple[str, Density]],
+    unsolved: Sequence[str],
+    window: Window,
+    xlim: Span | None = None,
+    log: bool = False,
+    log_x: bool | None = None,
+) -> Chart:
+    """Labelled estimates of one sample, and the names of the rules that gave none."""
+    kdes, window = [kde for _, kde in estimates], window.with_log(log_x)
+    axis = shared_axis(kdes, kdes[0].name or "Value", window, xlim, log_x)
+    marks: list[Mark] = []
+    for (label, kde), color, dash in zip(estimates, cycle(COLORS), cycle(_DASHES)):
+        marks += kde._marks(axis, label, log_x=axis.log, color=color, linestyle=dash)
+    marks += [*map(_unsolved, unsolved), *left_out(kdes[:1], axis)]
+    return Chart(marks, axis, Axis(kdes[0]._heights(axis.log), log=log, from_zero=True))
 
 
 @takes_workers

@@ -5,7 +5,7 @@ from typing import Any
 
 from parzen._utils.errors import InputWarning, parts
 from parzen._utils.text import TextTable
-from parzen.analysis.groups.result import Groups
+from parzen.analysis.diagnostics import bandwidths_chart
 from parzen.cli import outputs
 from parzen.cli.batch import Batch, shown
 from parzen.cli.inputs import Request
@@ -54,8 +54,8 @@ def run(
 
     def chart(window: Window) -> Chart:
         sample, sizes = batch.samples[None], batch.first.items()
-        kdes: Any = {k: estimate(sample, make_recipe(bw, **domain)) for k, bw in sizes if bw}
-        return Groups(kdes, {}, {}, name=sample.name)._chart(window, kind="overlay", **view)
+        kdes = [(rule, estimate(sample, make_recipe(bw, **domain))) for rule, bw in sizes if bw]
+        return bandwidths_chart(kdes, (), window, **view)
 
     result = outputs.Result(
         [*batch.estimate(choose).notes(), *refusals.values()],

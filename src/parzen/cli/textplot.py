@@ -91,7 +91,11 @@ def _map(chart: Chart, mark: Contours | Tiles) -> list[str]:
         across, up = (linear("", edges[0], edges[-1]) for edges in (mark.x, mark.y))
     else:
         across, up = linear("", *chart.x.span), linear("", *chart.y.span)
-    labels = [f"{up.high:.3g} ", *[""] * (_MAP_ROWS - 2), f"{up.low:.3g} "]
+    labels = [
+        f"{figure(float(up.high), 3)} ",
+        *[""] * (_MAP_ROWS - 2),
+        f"{figure(float(up.low), 3)} ",
+    ]
     margin = max(map(len, labels))
     x, y = np.linspace(0, 1, _width(margin) + 1), np.linspace(0, 1, _MAP_ROWS + 1)
     if isinstance(mark, Tiles):
