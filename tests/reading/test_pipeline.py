@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from parzen.reading import load, pipeline, source
+from parzen.sample import as_sample
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame(
@@ -77,3 +78,8 @@ def test_files_are_pooled_in_date_order(tmp_path):
 def test_bad_requests(options, message, path):
     with pytest.raises(ValueError, match=message):
         load(path, **options)
+
+
+def test_a_group_keeps_its_counts_whether_it_is_held_or_sketched(path):
+    sizes = [as_sample(load(path, counts="size", sketch=s)[None]).n for s in (False, True)]
+    assert sizes == [FRAME.dropna()["size"].sum()] * 2

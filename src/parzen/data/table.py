@@ -82,11 +82,19 @@ class Table:
         return np.column_stack(spelt) if spelt[1:] else spelt[0] if spelt else None
 
     def column(self, index: int) -> Table:
-        """The same rows, with one column of values."""
+        """The same rows, with only the column of values at `index`."""
         return replace(self, names=(self.names[index],), columns=(self.columns[index],))
 
     def series(self, index: int = 0, *, keep_missing: bool = False) -> Series:
-        """Take one column, leaving out and counting its missing cells. It may share memory."""
+        """Take one column. It may share memory with the table.
+
+        Parameters
+        ----------
+        index : int
+            The column's place, from 0.
+        keep_missing : bool
+            Keep the missing cells as NaN, in place of leaving them out and counting them.
+        """
         values, dates, dropped = self.columns[index], self.dates, 0
         if not keep_missing and has_missing(values):
             kept = ~np.isnan(values)

@@ -39,6 +39,11 @@ def read(path: PathLike, column: str | int | None = None, **options: Unpack[Opti
         A name in any letter case, a ticker from a second header row, or a position from 1.
         The default is the only numeric column, else the adjusted close, close, last or price.
         A column of timestamps or durations gives such values.
+    **options
+        The keywords below, which settle what a file leaves open.
+
+    Other Parameters
+    ----------------
     date_column : str or int, optional
         The column with the dates, or ``"none"`` to keep the file's order.
     dayfirst : bool, optional

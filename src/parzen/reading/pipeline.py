@@ -58,22 +58,25 @@ class Loaded:
     like_prices: bool = False
     notes: list[str | InputWarning] = field(default_factory=list)
 
-    def __getitem__(self, label: Hashable) -> Series | Sketch:
-        """One group's values, in a form that `density` takes."""
-        return self.sketches[label] if label in self.sketches else self.series(label)
+    def __getitem__(self, label: Hashable) -> Series | Sketch | Sample | None:
+        """One group's values with any weights, in a form that `density` takes."""
+        if label in self.sketches:
+            return self.sketches[label]
+        return self.series(label) if self.tables[label].weights is None else self._sample(label)
 
     def series(self, label: Hashable = None) -> Series:
-        """One group that is held in memory, oldest first, without its missing values."""
+        """The group `label`, if in memory: oldest first, without missing values or weights."""
         return self.tables[label].oldest_first().series()
+
+    def _sample(self, label: Hashable) -> Sample | None:
+        table = self.tables[label]
+        return sample_of(table.series(keep_missing=True), table.weights, self.counted)
 
     def samples(self) -> dict[Hashable, Sample | None]:
         """Each group's values with their weights, or None if it has none."""
         from parzen.sample import as_sample
 
-        found = {
-            label: sample_of(table.series(keep_missing=True), table.weights, self.counted)
-            for label, table in self.tables.items()
-        }
+        found = {label: self._sample(label) for label in self.tables}
         return found | {label: as_sample(s) if s.n else None for label, s in self.sketches.items()}
 
 
@@ -144,6 +147,8 @@ def load(
     several = len(asked) > 1 and not (joint or steps.portfolio)
     if saved and (by is not None or split is not None or len(asked) > 1):
         raise ValueError("A sketch holds one column and no groups.")
+    if not files and (steps != Steps() or asked or mass is not None):
+        raise ValueError("A saved sketch has no columns, dates or prices to choose from.")
     sketch = True if saved or resolution is not None else False if joint else sketch
     pool = _Pool(Loaded(counts is not None), sketch, resolution, saved)
     if returns and len(files) > 1:
@@ -299,7 +304,8 @@ class _Pool:
                 if not table.kind and self._judged < 20:
                     self.loaded.like_prices |= _like_prices(values)
                     self._judged += 1
-        if self._sketch or (self._sketch is None and self._size > MOST_HELD):
+        numbers = table.columns[0].dtype.kind == "f"  # A sketch takes no timestamps.
+        if self._sketch or (self._sketch is None and numbers and self._size > MOST_HELD):
             self._pour()
 
     def _pour(self) -> None:
