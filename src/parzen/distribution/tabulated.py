@@ -8,6 +8,7 @@ from parzen._utils.typedefs import FloatArray
 from parzen.distribution.contract import Distribution
 
 _MOST_CONSULTED = 32
+_ROUNDS = 32
 
 
 def resolved(
@@ -22,9 +23,20 @@ def resolved(
     if misses.max() < 0.01 or points.size < 16:
         return points, heights
     worst = np.argsort(-misses)[: min(_MOST_CONSULTED, points.size // 16)]
-    even = np.linspace(points[0], points[-1], points.size // 4)
-    # Even in log odds, so that the tails get points too, and no line bridges one.
-    odds = np.linspace(-9, 9, (points.size - even.size) // worst.size)
-    quantiles = [distributions[i].ppf(1 / (1 + np.exp(odds))) for i in worst]
+    consulted, most = [distributions[i] for i in worst], points.size
+    even = np.linspace(points[0], points[-1], most // 4)
+    # Even in log odds, so that the tails get points too.
+    odds = np.linspace(-9, 9, most // 4 // worst.size)
+    quantiles = [each.ppf(1 / (1 + np.exp(odds))) for each in consulted]
     points = np.unique(np.concatenate([even, *quantiles]).clip(even[0], even[-1]))
+    for rounds in range(_ROUNDS, 0, -1):  # Split where a straight line most misses the mass.
+        errors = sum(_missed(each, points) for each in consulted)
+        split = np.argsort(-errors)[: min(-(-(most - points.size) // rounds), errors.size)]
+        points = np.union1d(points, points[split] / 2 + points[split + 1] / 2)
     return points, np.array([each.pdf(points) for each in distributions])
+
+
+def _missed(distribution: Distribution, points: FloatArray) -> FloatArray:
+    heights = distribution.pdf(points)
+    areas = (heights[1:] + heights[:-1]) / 2 * np.diff(points)
+    return np.abs(areas - np.diff(distribution.cdf(points)))
