@@ -1,11 +1,15 @@
 """Threads, other processes and interruptions."""
 
 import multiprocessing
+import os
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import parzen as pz
 from parzen._utils.threads import limited, map_spans
@@ -47,3 +51,13 @@ def test_an_interruption_drops_the_spans_that_have_not_begun():
         map_spans(task, 16 * 1000, least=1)
     assert len(begun) < 500
     assert threading.active_count() <= threads
+
+
+def test_a_processor_with_no_vector_instructions_finds_the_same_quartiles():
+    job = "import parzen as pz; print(pz.bandwidth(pz.log_returns(pz.datasets.sp500()), 'nrd0'))"
+    generic = os.environ | {"NUMBA_CPU_NAME": "generic"}
+    found = subprocess.run(
+        [sys.executable, "-c", job], env=generic, check=True, stdout=subprocess.PIPE
+    )
+    x = pz.log_returns(pz.datasets.sp500()).values
+    assert float(found.stdout) == pytest.approx(0.9 * stats.iqr(x) / 1.34 * x.size**-0.2, 1e-12)

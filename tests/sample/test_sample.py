@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import parzen as pz
 from parzen._engine import cells, quantiles
 from parzen._engine.jit import frozen
-from parzen._engine.sorting import sort
+from parzen._engine.sorting import by_code, sort
 from parzen._utils.threads import limited
 from parzen.sample import as_sample
 
@@ -135,3 +135,15 @@ def test_heavy_weights_on_any_range_give_the_moments(span, option, size):
 
 def test_one_value_that_is_counted_many_times():
     assert pz.density([5.0], bw=1, counts=[18]).mean() == 5
+
+
+@pytest.mark.parametrize("dtype", ["f8", "i2", "M8[s]"])
+def test_rows_move_to_their_code_in_their_given_order(dtype):
+    codes, array = np.random.default_rng(0).integers(0, 9, 500) * 2, np.arange(500).astype(dtype)
+    moved = by_code(array, codes, np.r_[0, np.bincount(codes).cumsum()])
+    assert_array_equal(moved, array[codes.argsort(kind="stable")], strict=True)
+
+
+def test_ties_on_both_sides_of_a_quartile_may_fill_the_room_for_its_bracket():
+    x = np.random.default_rng(0).permutation(np.repeat([0.0, 1.0], [150_000, 450_000]))
+    assert as_sample(x).quantiles(0.25, 0.75) == [0.75, 1]

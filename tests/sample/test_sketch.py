@@ -88,7 +88,7 @@ def test_the_finest_bandwidth_that_is_not_refused_keeps_the_promise():
 def test_a_small_sketch_is_exact():
     sketch = sketch_of(truth.R, 3)
     assert (sketch.width, pz.bandwidth(sketch, "nrd0")) == (0, pytest.approx(0.00531742, rel=1e-6))
-    assert pz.density(sketch).pdf(0) == pytest.approx(34.188079)
+    assert pz.density(sketch, "nrd0").pdf(0) == pytest.approx(34.188079)
     bars = pz.histogram(sketch, bins=[-0.04, -0.02, 0, 0.02, 0.04])
     assert (bars.counts.tolist(), bars.error) == ([1, 2, 4, 1], 0)
 
@@ -168,9 +168,9 @@ def test_later_changes_reach_neither_sketch_nor_estimate():
     x = truth.R.copy()
     sketch = pz.Sketch().update(x)
     x[:] = 0
-    kde, total = pz.density(sketch), sketch + pz.Sketch()
+    kde, total = pz.density(sketch, "nrd0"), sketch + pz.Sketch()
     sketch.update([5.0])
-    assert kde.pdf(0) == pz.density(total).pdf(0) == pytest.approx(34.188079)
+    assert kde.pdf(0) == pz.density(total, "nrd0").pdf(0) == pytest.approx(34.188079)
 
 
 @pytest.mark.parametrize("size", [0, 8, N])

@@ -10,22 +10,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from parzen._engine.cells import Cells, left_edge
-from parzen._engine.jit import compiled, frozen
+from parzen._engine.cells import Cells, count_cells
+from parzen._engine.jit import frozen
 from parzen._utils.typedefs import FloatArray
 
 # So narrow that a cell holds one float, yet the ratio of two widths is rarely subnormal (slow).
 FINEST = 2.0**-900
 WIDEST = 2.0**1019
-
-
-@compiled
-def occupied(places: FloatArray, width: float) -> int:
-    """The number of cells that sorted `places` fall in."""
-    count, inverse = 1, 1 / width
-    for i in range(1, places.size):
-        count += left_edge(places[i], width, inverse) != left_edge(places[i - 1], width, inverse)
-    return count
 
 
 def fitting_width(places: Sequence[FloatArray], width: float, budget: int, widest: float) -> float:
@@ -36,7 +27,7 @@ def fitting_width(places: Sequence[FloatArray], width: float, budget: int, wides
     union.sort(kind="stable")  # Which merges the sorted runs.
 
     def fits(exponent: int) -> bool:
-        return occupied(frozen(union), 2.0**exponent) <= budget
+        return count_cells(frozen(union), 2.0**exponent, None) <= budget
 
     first, last = (math.frexp(end)[1] - 1 for end in (width, widest))
     if fits(first):

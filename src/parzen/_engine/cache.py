@@ -5,11 +5,9 @@ All of parzen's use of Numba's private names is here. `jit` does without this mo
 """
 
 import pickle
-import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
@@ -34,24 +32,15 @@ class _Cache(FunctionCache):
         try:
             # Numba would first import its whole compiler, which is a third of a short run.
             rtsys.initialize(target_context)
-            if loaded := self._load_overload(sig, target_context):
-                return loaded
+            return self._load_overload(sig, target_context)
         except Exception:
             with suppress(Exception):
                 self.flush()  # A broken index would also stop the new code from being saved.
-        _say_compiling()
-        return None
+            return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(Exception):
             super().save_overload(sig, data)
-
-
-@cache
-def _say_compiling() -> None:
-    with suppress(AttributeError, ValueError, OSError):  # stderr may be None, or closed.
-        if sys.stderr.isatty():
-            print("parzen: compiling for this machine. Later runs skip this.", file=sys.stderr)
 
 
 def attach(loop: Any, function: Callable[..., Any]) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parzen._engine.jit import compiled, compiled_sum, helper
+from parzen._engine.jit import compiled, compiled_sum, helper, inlined
 from parzen._engine.simd import (
     LANES,
     aligned,
@@ -94,13 +94,8 @@ def from_tables(
     table = parts[0][0]
     for more, _ in parts[1:]:
         table += more
-    lefts, moments = occupied_rows(table, table.size // (size + 1), width, first, size)
-    if beyond := [far for _, far in parts if far]:
-        far = merge(beyond, width)
-        split = far.lefts.searchsorted(first * width)
-        lefts = np.concatenate([far.lefts[:split], lefts, far.lefts[split:]])
-        moments = np.concatenate([far.moments[:split], moments, far.moments[split:]])
-    return Cells(width, lefts, moments)
+    within = Cells(width, *occupied_rows(table, table.size // (size + 1), width, first, size))
+    return merge([within, *(far for _, far in parts if far)], width)
 
 
 def merge(parts: Sequence[Cells], width: float, loose: Sequence[Block] = ()) -> Cells:
@@ -114,7 +109,7 @@ def merge(parts: Sequence[Cells], width: float, loose: Sequence[Block] = ()) -> 
         return parts[0]
     lefts = np.concatenate([part.lefts for part in parts] + [values for values, _ in loose])
     lefts.sort(kind="stable")  # Which merges the sorted runs.
-    lefts = lefts[: _widen(lefts, width)].copy()
+    lefts = lefts[: count_cells(lefts, width, lefts)].copy()
     moments = np.zeros((lefts.size, parts[0].moments.shape[1]))
     binned = (  # A block at a time, for a lone value's cell is nine times its size.
         from_sorted(values[block], None if weights is None else weights[block], width)
@@ -170,7 +165,7 @@ def bin_compact(
     return occupied_rows(table, columns, width, first, size)
 
 
-@compiled
+@inlined
 def occupied_rows(
     table: FloatArray, columns: int, width: float, first: float, size: int
 ) -> tuple[FloatArray, FloatArray]:
@@ -234,11 +229,13 @@ def left_edge(value: float, width: float, inverse: float) -> float:
 
 
 @compiled
-def _widen(places: FloatArray, width: float) -> int:
-    """Overwrite sorted places with the left edges of their cells, each once, and count those."""
+def count_cells(places: FloatArray, width: float, lefts: FloatArray | None) -> int:
+    """How many cells sorted `places` fall in. Their edges go to `lefts`, which may be `places`."""
     count, last, inverse = 0, math.nan, 1 / width
     for place in places:
-        places[np.uint64(count)] = left = left_edge(place, width, inverse)
+        left = left_edge(place, width, inverse)
+        if lefts is not None:
+            lefts[np.uint64(count)] = left
         count, last = count + (left != last), left
     return count
 

@@ -13,7 +13,7 @@ import math
 import numpy as np
 
 from parzen._engine.cells import MOMENTS
-from parzen._engine.jit import compiled, helper
+from parzen._engine.jit import compiled, helper, inlined
 from parzen._engine.panels import ROW, TERMS, horner, locate
 from parzen._engine.simd import COUNT, LANES, aligned, load, repeat, scatter, store
 from parzen._engine.spline import REMAINDER, VARIANCE, add_cell
@@ -58,7 +58,7 @@ def spread(
     return firsts[:count], starts[: count + 1], masses
 
 
-@helper
+@inlined
 def _table(rows: int, ratio: float, order: int, scale: float) -> FloatArray:
     """Taylor coefficients of g (order 0) or its integral (−1), a row for each node within reach.
 

@@ -1,6 +1,8 @@
 """How the engine's loops are compiled, and the one array layout they take."""
 
+import gc
 import hashlib
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -9,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -29,9 +32,35 @@ def _stamp(package: Path) -> str:
     return digest.hexdigest()[:12]
 
 
-def _compiler(*fastmath: str) -> Callable[[Loop], Loop]:
+class _WhileCompiling(event.Listener):
+    """Tell a terminal why it waits; and pause garbage collection, which is a tenth of the wait."""
+
+    told, paused_for = False, None
+
+    def on_start(self, event: Any) -> None:
+        loop = event.data["dispatcher"]
+        if not str(loop.py_func.__module__).startswith("parzen."):
+            return
+        if gc.isenabled():
+            self.paused_for = loop
+            gc.disable()
+        with suppress(AttributeError, ValueError, OSError):  # stderr may be None, or closed.
+            if not self.told and sys.stderr.isatty():
+                self.told = True
+                print("parzen: compiling for this machine, on first use.", file=sys.stderr)
+
+    def on_end(self, event: Any) -> None:
+        if event.data["dispatcher"] is self.paused_for:
+            self.paused_for = None
+            gc.enable()
+
+
+event.register("numba:compile", _WhileCompiling())
+
+
+def _compiler(*fastmath: str, **options: Any) -> Callable[[Loop], Loop]:
     def decorate(function: Loop) -> Loop:
-        loop = numba.njit(**_OPTIONS, fastmath=set(fastmath))(function)
+        loop = numba.njit(**_OPTIONS, **options, fastmath=set(fastmath))(function)
         with suppress(Exception):  # Without a cache, each process compiles for itself.
             from parzen._engine.cache import attach
 
@@ -48,6 +77,8 @@ def _compiler(*fastmath: str) -> Callable[[Loop], Loop]:
 compiled = _compiler("contract")
 # May reorder a sum, which lets it use vector instructions.
 compiled_sum = _compiler("contract", "reassoc", "nsz")
+# Becomes part of the loop that calls it, which spares compiling a long function twice.
+inlined = _compiler("contract", inline="always")
 
 
 def helper(function: Loop) -> Loop:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from parzen._engine.jit import compiled, frozen
+from parzen._engine.jit import compiled, frozen, inlined
 from parzen._engine.simd import COUNT, LANES, append_between, load, repeat, store, where_less
 from parzen._utils.threads import BLOCK, in_blocks
 from parzen._utils.typedefs import FloatArray, IntArray
@@ -52,7 +52,7 @@ def even_points(low: float, high: float, out: FloatArray) -> None:
     out[-1] = high
 
 
-@compiled
+@inlined
 def locate(
     points: FloatArray, width: float, grain: float, unit: float, low: float, high: float
 ) -> tuple[FloatArray, IntArray, FloatArray]:
@@ -94,7 +94,7 @@ def locate(
     return lefts[:panels], runs[:count], offsets
 
 
-@compiled
+@inlined
 def horner(rows: FloatArray, runs: IntArray, offsets: FloatArray) -> FloatArray:
     """The panels' polynomials, at the points that `locate` placed."""
     values = np.empty(offsets.size)

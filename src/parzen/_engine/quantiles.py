@@ -4,12 +4,12 @@ Floyd, R. W. and Rivest, R. L. (1975). Expected time bounds for selection. Comm.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from parzen._engine.jit import compiled, frozen, helper
+from parzen._engine.jit import compiled, frozen, inlined
 from parzen._engine.simd import (
     LANES,
     append_between,
@@ -31,9 +31,9 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class Survey(NamedTuple):
-    """What one block holds. All but the summaries have an item for each pair of cuts."""
+    """What some rows hold. All but the summaries have an item for each pair of cuts."""
 
-    summaries: FloatArray  # A row for each piece of the block, with the fields of a `Summary`.
+    summaries: FloatArray  # A row for each piece of them, with the fields of a `Summary`.
     above: FloatArray  # The weight from the lower cut on.
     inside: FloatArray  # The weight from cut to cut.
     kept: list[FloatArray]  # A row of the values there, unless the cuts are equal; one of weights.
@@ -80,13 +80,16 @@ def cuts(pilot: FloatArray, weights: FloatArray | None, p: float) -> tuple[float
     return low, pilot.item(last) if last < pilot.size else math.inf
 
 
-def survey(values: FloatArray, weights: FloatArray | None, ends: FloatArray) -> Survey:
-    """Summarise a block, and bracket it by each row of `ends`, in one read of memory."""
-    summaries, weighed = np.empty((-(-values.size // _PIECE), 7)), np.zeros((3, len(ends)))
-    room = np.empty((len(ends), 1 if weights is None else 2, values.size + LANES))
-    _survey(values, weights, ends, summaries, weighed, room)
-    kept = [rows[:, : int(count)].copy() for rows, count in zip(room, weighed[2], strict=True)]
-    return Survey(summaries, weighed[0], weighed[1], kept)
+def survey(values: FloatArray, weights: FloatArray | None, ends: FloatArray) -> Iterator[Survey]:
+    """Summarise values, and bracket them by each row of `ends`, in one read of memory."""
+    room = np.empty((len(ends), 1 + (weights is not None), values.size // 16 + 2 * _PIECE))
+    while values.size:  # Again only if ties fill the room.
+        summaries, weighed = np.empty((-(-values.size // _PIECE), 7)), np.zeros((3, len(ends)))
+        pieces = _survey(values, weights, ends, summaries, weighed, room)
+        kept = [rows[:, : int(count)].copy() for rows, count in zip(room, weighed[2], strict=True)]
+        yield Survey(summaries[:pieces], weighed[0], weighed[1], kept)
+        rest = slice(pieces * _PIECE, None)
+        values, weights = values[rest], None if weights is None else weights[rest]
 
 
 def mean_within(
@@ -116,12 +119,16 @@ def _survey(
     summaries: FloatArray,
     weighed: FloatArray,
     room: FloatArray,
-) -> None:
+) -> int:
+    """Returns how many pieces it had room for."""
     for piece in range(len(summaries)):
+        for j in range(len(ends)):
+            if weighed[2, j] + _PIECE + LANES > room.shape[2]:
+                return piece
         rows = slice(piece * _PIECE, (piece + 1) * _PIECE)
         x, w = values[rows], weights if weights is None else weights[rows]
         summaries[piece, 0] = x.size
-        for field, fact in enumerate(scan(x, w)):
+        for field, fact in enumerate(scan(x, w)[1:]):
             summaries[piece, field + 1] = fact
         for j in range(len(ends)):
             low, high, at = ends[j, 0], ends[j, 1], int(weighed[2, j])
@@ -131,6 +138,7 @@ def _survey(
             weighed[0, j] += above
             weighed[1, j] += count if weights is None else kept_weights[:count].sum()
             weighed[2, j] += count if low < high else 0
+    return len(summaries)
 
 
 @compiled
@@ -171,7 +179,7 @@ def select(values: FloatArray, place: float) -> float:
         values, size, kept, spare = kept, count, spare, kept
 
 
-@helper
+@inlined
 def _ranked(subset: FloatArray, count: int, first: int, last: int) -> tuple[float, float]:
     """Two order statistics of `subset[:count]`. The rest of the array is room to work in."""
     for i in range(0, count, LANES):

@@ -19,7 +19,7 @@ def summaries(values: FloatArray, ends: IntArray) -> FloatArray:
     for i in range(ends.size - 1):
         low = high = spread = np.nan
         if ends[i] < ends[i + 1]:
-            _, _, low, high, _, spread = scan(values[ends[i] : ends[i + 1]], None)
+            _, _, _, low, high, _, spread = scan(values[ends[i] : ends[i + 1]], None)
         found[0, i], found[1, i], found[2, i] = low, high, spread
     return found
 

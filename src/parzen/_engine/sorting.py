@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parzen._engine.jit import frozen
+from parzen._engine.jit import compiled, frozen
 from parzen._utils.threads import BLOCK, allowed, map_threads
 from parzen._utils.typedefs import Block, FloatArray, IntArray
 
@@ -30,6 +30,24 @@ def sort(values: FloatArray, weights: FloatArray | None) -> Block:
     order = _order(values)
     values, weights = map_threads(lambda array: array.take(order), [values, weights])
     return frozen(values), frozen(weights)
+
+
+def by_code(array: NDArray[Any], codes: NDArray[Any], offsets: IntArray) -> NDArray[Any]:
+    """A copy whose rows with code k fill `offsets[k] : offsets[k + 1]`, in their given order."""
+    if array.itemsize != 8:
+        return array[by_code(np.arange(array.size), codes, offsets)]  # type: ignore[no-any-return]
+    moved = np.empty(array.size, array.dtype)
+    bits = frozen(np.ascontiguousarray(array).view(np.float64))
+    _move(bits, np.ascontiguousarray(codes, np.int64), offsets.copy(), moved.view(np.float64))
+    return moved
+
+
+@compiled
+def _move(values: FloatArray, codes: IntArray, places: IntArray, moved: FloatArray) -> None:
+    for i in range(values.size):
+        code = np.uint64(codes[i])
+        moved[np.uint64(places[code])] = values[i]
+        places[code] += 1
 
 
 def _sort_in_place(array: NDArray[Any], threads: int) -> None:

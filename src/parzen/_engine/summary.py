@@ -24,14 +24,14 @@ class Summary(NamedTuple):
 
 def summarize(values: FloatArray, weights: FloatArray | None) -> Summary:
     """Summarise one non-empty block."""
-    return Summary(values.size, *scan(values, weights))
+    return Summary._make(scan(values, weights))
 
 
 def combine(parts: Sequence[Summary] | FloatArray) -> Summary:
     """Summarise the union of several samples."""
     if len(parts) == 1 and isinstance(parts[0], Summary):
         return parts[0]
-    rows, weights, squares, lows, highs, means, spreads = np.array(parts).T
+    rows, weights, squares, lows, highs, means, spreads = np.asarray(parts).T
     shares = weights / weights.sum()
     with np.errstate(all="ignore"):  # The caller reports values that are not finite.
         mean = means[0] + shares @ (means - means[0])
@@ -43,8 +43,8 @@ def combine(parts: Sequence[Summary] | FloatArray) -> Summary:
 @compiled_sum
 def scan(
     values: FloatArray, weights: FloatArray | None
-) -> tuple[float, float, float, float, float, float]:
-    """The fields of a `Summary`, but for the first."""
+) -> tuple[int, float, float, float, float, float, float]:
+    """The fields of a `Summary`."""
     origin, unit = values[0], 1.0
     for _ in range(4):  # Most samples need one pass.
         # Sign-folded bits order like the floats, with NaN outermost, and their minimum vectorises.
@@ -69,7 +69,7 @@ def scan(
             origin = mean  # About a far origin, the variance cancels.
         else:
             break
-    return weight, squares, low, high, mean, spread
+    return values.size, weight, squares, low, high, mean, spread
 
 
 @helper

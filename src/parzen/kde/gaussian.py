@@ -29,8 +29,9 @@ class GaussianSum(KernelSum):
         if y.size > BLOCK:
             return self._in_blocks(lambda block: self.pdf(block, log), y)
         y, weight = frozen(y), self.summary.weight
-        heights = gauss.evaluate(y, self.cells.width, *self.nodes, self.h, 1 / weight, _NO_CONSTANT)
-        gauss.finish(heights, y, *self.cells, self.h, weight, log, heights)
+        (width, lefts, moments), (firsts, starts, masses) = self.cells, self.nodes
+        heights = gauss.evaluate(y, width, firsts, starts, masses, self.h, 1 / weight, _NO_CONSTANT)
+        gauss.finish(heights, y, width, lefts, moments, self.h, weight, log, heights)
         return heights
 
     def logpdf(self, y: FloatArray) -> FloatArray:

@@ -32,7 +32,7 @@ class KernelSum(KernelSmoother):
     def __init__(self, sample: Sample, kernel: Kernel, h: float) -> None:
         self.kernel, self.h = kernel, h
         self.summary, self.counted = sample.summary, sample.counted
-        if isinstance(sample, Rows) and sample.size <= _MAX_RUG_ROWS:
+        if self.summary.rows <= _MAX_RUG_ROWS and isinstance(sample, Rows):
             weights = None if sample.weights is None else sample.weights.copy()
             self._rows = sample.values.copy(), weights
 
@@ -65,7 +65,8 @@ class KernelSum(KernelSmoother):
         return self.h * min(self.kernel.radius, GAUSSIAN_REACH)
 
     def extent(self, cut: float) -> tuple[float, float]:
-        return self.summary.low - cut * self.bw, self.summary.high + cut * self.bw
+        margin = cut * self.bw
+        return self.summary.low - margin, self.summary.high + margin
 
     @property
     def support(self) -> tuple[float, float]:

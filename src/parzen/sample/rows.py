@@ -111,7 +111,15 @@ class Rows(Sample):
         return self._surveyed(np.empty((0, 2)))[0]
 
     def _surveyed(self, cuts: FloatArray) -> tuple[Summary, list[Survey]]:
-        parts = self.map_blocks(lambda values, weights: quantiles.survey(values, weights, cuts))
+        # Threads lose time whenever they meet in Python, so a span that needs no copy goes whole.
+        source = self._source
+        direct = source.dtype == np.float64 and source.flags.c_contiguous and not self._transform
+
+        def survey(span: slice) -> list[Survey]:
+            rows = map(self.read, [span] if direct else blocks(span))
+            return [part for block in rows for part in quantiles.survey(*block, cuts)]
+
+        parts = [part for span in map_spans(survey, self.size) for part in span]
         return self._checked(combine(np.concatenate([part.summaries for part in parts]))), parts
 
     def _checked(self, summary: Summary) -> Summary:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parzen._engine import budget
-from parzen._engine.cells import Cells, from_sorted, merge, width_at_most
+from parzen._engine.cells import Cells, count_cells, from_sorted, merge, width_at_most
 from parzen._engine.jit import frozen
 from parzen._engine.quantiles import subsample
 from parzen._engine.sorting import join, sort
@@ -97,7 +97,7 @@ class Store(NamedTuple):
     def _with_loose_binned(self) -> Store:
         """Sorted or drifting data misses the table, but fills few new cells. Merge those later."""
         loose, sizes = sort(*join(self.loose)), [part.lefts.size for part in self.parts]
-        if budget.occupied(loose[0], self.width) + sum(sizes[1:]) > max(self.budget, *sizes) / 4:
+        if count_cells(loose[0], self.width, None) + sum(sizes[1:]) > max(self.budget, *sizes) / 4:
             return self._replace(loose=(loose,)).settled()
         return self._replace(loose=(), parts=(*self.parts, from_sorted(*loose, self.width)))
 
