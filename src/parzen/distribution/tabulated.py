@@ -30,7 +30,7 @@ def resolved(
     quantiles = [each.ppf(1 / (1 + np.exp(odds))) for each in consulted]
     points = np.unique(np.concatenate([even, *quantiles]).clip(even[0], even[-1]))
     for rounds in range(_ROUNDS, 0, -1):  # Split where a straight line most misses the mass.
-        errors = sum(_missed(each, points) for each in consulted)
+        errors = np.sum([_missed(each, points) for each in consulted], axis=0)
         split = np.argsort(-errors)[: min(-(-(most - points.size) // rounds), errors.size)]
         points = np.union1d(points, points[split] / 2 + points[split + 1] / 2)
     return points, np.array([each.pdf(points) for each in distributions])

@@ -1,7 +1,8 @@
 """Thousands of groups, with no Python object for one until it is asked for."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from typing import TypeVar
+from functools import partial
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -63,7 +64,7 @@ class PlainDensities(Deferred[Density]):
         self._usual = (low > -1e200) & (high < 1e200) & (spread > 1e-200)
         self._usual &= np.diff(groups.offsets) < THREADED
         numbers = dict(zip(groups.labels, range(len(groups.labels)), strict=True))
-        super().__init__(numbers, self._estimate)
+        super().__init__(numbers, partial(_estimate, groups, recipe))
         others = {groups.labels[i]: groups.sample(i) for i in np.flatnonzero(~self._usual).tolist()}
         _, self.skipped = estimate_each(others, self.__getitem__, none_will_do=self._usual.any())
         for label in self.skipped:
@@ -113,7 +114,6 @@ class PlainDensities(Deferred[Density]):
     def _arrays(self) -> tuple[FloatArray, IntArray]:
         return frozen(self._groups.values), self._groups.offsets
 
-    def _estimate(self, number: int) -> Density:
-        sample = self._groups.sample(number)
-        assert isinstance(sample, Sample)
-        return estimate(sample, self._recipe)
+
+def _estimate(groups: Grouped, recipe: Recipe, number: int) -> Density:
+    return estimate(cast("Sample", groups.sample(number)), recipe)

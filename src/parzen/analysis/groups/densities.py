@@ -175,7 +175,7 @@ def densities(
         "counts": counts,
     }
     groups = grouped(data, columns, by=by, split=split, nan_policy=nan_policy, joint=joint, **rows)
-    groups, clock, options = _as_own_numbers(groups, options)
+    groups, clock, options = _as_own_numbers(groups, data, options)
     made, skipped = (_joint_densities if joint else _ESTIMATORS[kind])(groups, options)
     if notes := omissions(skipped, groups.unlabelled):
         warnings.warn(InputWarning(" ".join(notes)), stacklevel=3)
@@ -198,11 +198,12 @@ def densities(
 
 
 def _as_own_numbers(
-    groups: Grouped, options: dict[str, Any]
+    groups: Grouped, data: object, options: dict[str, Any]
 ) -> tuple[Grouped, Clock | None, dict[str, Any]]:
     """Copy the values, which later queries read. Times become numbers on one clock."""
     if groups.values.dtype.kind not in "Mm":
-        return replace(groups, values=groups.values.copy()), None, options
+        copied = isinstance(data, np.ndarray) and not np.may_share_memory(data, groups.values)
+        return groups if copied else replace(groups, values=groups.values.copy()), None, options
     if groups.values.ndim > 1:
         raise InputError(Option("joint", True), " needs columns of numbers, not of times.")
     times, clock = on_a_clock(groups.values, options.get("period"))
