@@ -25,7 +25,8 @@ def assert_like_numpy(x, **options):
     assert found.below + counts.sum() + found.above == found.n == len(x)
 
 
-def test_auto_has_a_limit_with_any_numpy():
+def test_the_rules_are_the_newer_ones_with_any_numpy():
+    assert pz.histogram(np.arange(1000) % 4, bins="sqrt").edges.tolist() == [0, 1, 2, 3]
     x = np.r_[np.linspace(0, 1, 399), 1e6]
     assert pz.histogram(x, bins="auto").counts.size == 2 * math.isqrt(400)
 
@@ -63,8 +64,9 @@ def test_edges_and_counts_equal_numpys(seed):
     for x in [*samples, t.astype(np.float32), t.round(1).astype(np.float32)]:
         inner = tuple(np.quantile(x.astype(float), [0.1, 0.8]).tolist())
         for bins in [1, 7, 10, 1000, *NUMPY_RULES]:
-            if bins == "auto" and np.lib.NumpyVersion(np.__version__) < "2.3.0":
-                continue  # NumPy's rule changed then. parzen has the new one, with any NumPy.
+            changed = bins == "auto" or (bins in NUMPY_RULES and x.dtype.kind == "i")
+            if changed and np.lib.NumpyVersion(np.__version__) < "2.3.0":
+                continue  # parzen has the newer rules with any NumPy, as a test above shows.
             if x.min() < x.max() and (bins != "stone" or n == 100):
                 assert_like_numpy(x, bins=bins)
                 assert_like_numpy(x, bins=bins, range=inner)

@@ -322,6 +322,15 @@ def test_drawn_contours_enclose_their_probabilities(name):
     assert np.abs([ax.get_xlim(), ax.get_ylim()]).max() < 10
 
 
+def test_the_mesh_holds_the_contour_around_a_lone_row():
+    kde = pz.density(np.r_[X[:60], [[9, -3]]])
+    level = kde.levels(0.95)
+    assert kde.pdf([9, -3]) > level
+    values = kde.pdf(kde._mesh(level, [None, None])[0])
+    assert max(values[[0, -1]].max(), values[:, [0, -1]].max()) < level
+    assert kde.plot(Figure().gca()).get_xlim()[1] > 9
+
+
 def test_frames_lists_and_missing_values():
     rows = np.r_[X[:99], [[np.nan, 1]]]
     expected = pz.density(X[:99]).pdf([0, 1])

@@ -38,6 +38,7 @@ _OFF = -1  # The key of everywhere beyond the edge.
 _SLOTS = 1024  # Of the cache of recent tiles.
 _BATCH = 512
 _CROWDED = 256  # So many rows always get a tile.
+_STARTS = _TILE * np.arange(-1, 2)
 _NEIGHBOURS = np.array([(i << 32) + j for i in (-1, 0, 1) for j in (-1, 0, 1)])
 
 
@@ -89,8 +90,12 @@ def build(columns: FloatArray, weights: FloatArray | None, whiten: FloatArray) -
         left = left[~crowds[places]]
     keys, tiles = np.concatenate([p[0] for p in parts]), np.concatenate([p[1] for p in parts])
     weight, order = float(x.size if weights is None else weights.sum()), keys.argsort(kind="stable")
-    reached = np.unique(keys[:, None] + _NEIGHBOURS)
-    nodes, used = np.empty((reached.size, _SIDE, _SIDE)), _used(tiles)
+    used = _used(tiles)
+    # Along each axis, whether the filter carries anything to the tile before, the same, and after.
+    gets = (used[..., :1] - _TAPS < _STARTS + _SIDE) & (used[..., 1:] + _TAPS > _STARTS)
+    gets = (gets[:, 0, :, None] & gets[:, 1, None]).reshape(-1, 9)
+    reached = np.unique((keys[:, None] + _NEIGHBOURS)[gets])
+    nodes = np.empty((reached.size, _SIDE, _SIDE))
 
     def smooth(span: slice) -> None:
         _smooth(keys[order], order, tiles, used, 1 / weight, reached[span], nodes[span])

@@ -9,7 +9,6 @@ Wand, M. P. and Jones, M. C. (1994). Multivariate plug-in bandwidth selection. C
 
 import math
 from functools import cache, reduce
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +19,7 @@ from parzen._utils.typedefs import FloatArray
 from parzen.joint.covariance import spread
 from parzen.joint.rows import JointRows
 from parzen.joint.sums import JointSum, triangular, whitener
-from parzen.kde.rules.registry import apply_rule
-from parzen.sample.rounding import piles, rounding
+from parzen.joint.ties import Ties, merged
 
 _MOST_COLUMNS = 8  # In more, no sample shows curvature, and Scott's rule is used.
 _CELLS = 3  # To a standard deviation of the pilot.
@@ -44,28 +42,16 @@ def auto(rows: JointRows) -> FloatArray:
     Rows that are piled on a point or a line would shrink it to nothing, so it is chosen for the
     rest, and then narrowed a little for the pile's sake.
     """
-    picks = rows.picks(4096)
-    if not rows.counted:  # A row that is picked twice is no tie.
-        picks = picks[np.diff(picks, prepend=-1) > 0]
-    picked = rows.columns.take(picks, axis=1)
-    firsts, times = _distinct(picked, None)
-    # A pile is one of a few rows that come far more often than any other.
-    top = np.argsort(-times)[:21]
-    if (drops := np.flatnonzero(times[top[:-1]] > 3 * times[top[1:]] + 3)).size:
-        piled = [(rows.columns == picked[:, [i]]).all(0) for i in firsts[top[: drops[-1] + 1]]]
-        if (factor := _for_rest(rows, ~np.any(piled, axis=0))) is not None:
-            return factor
+    ties = Ties(rows)
+    if (piled := ties.piled()) is not None and (factor := _for_rest(rows, ~piled)) is not None:
+        return factor
     start = scott(rows)
     if rows.d > _MOST_COLUMNS:
         return start
     some = rows.thinned(1 << 18 if rows.d == 2 else 1024)
     thinning = (rows.effective_n / some.effective_n) ** (1 / (rows.d + 4))
-    # Copies of a row tell no more of the shape than one heavier row. They often stand together.
-    together = (picked == rows.columns.take(picks - 1, axis=1)).all(0).any()
-    if together or rows.counted or times.size < picks.size:
-        firsts, weights = _distinct(some.columns, some.shares)
-        some = JointRows(some.columns[:, firsts], weights, False, some.names)
-    factor = _plug_in(some, thinning, start, _floors(rows, start, picked))
+    some = merged(some) if ties.copies() else some
+    factor = _plug_in(some, thinning, start, ties.floors(start))
     if _size(start) > 30 * _size(factor):
         heights = JointSum(some, factor * thinning, exact=False).left_out(slice(None))
         lone = heights * some.effective_n < 0.01
@@ -85,42 +71,6 @@ def _for_rest(rows: JointRows, rest: NDArray[np.bool_]) -> FloatArray | None:
 def _size(factor: FloatArray) -> float:
     """The geometric mean of the kernel's axes."""
     return math.exp(np.log(factor.diagonal()).mean())
-
-
-def _distinct(
-    columns: FloatArray, weights: FloatArray | None
-) -> tuple[NDArray[np.intp], NDArray[Any]]:
-    """The position of each distinct row, and its total weight."""
-    keys = np.zeros(columns.shape[1], np.uint64)
-    for bits in (columns + 0.0).view(np.uint64):  # A hash. Adding 0 turns −0 into 0.
-        keys = (keys ^ bits) * np.uint64(0x9E3779B97F4A7C15)
-        keys ^= keys >> np.uint64(32)
-    order = keys.argsort()
-    starts = np.flatnonzero(np.r_[True, np.diff(keys[order]) != 0])
-    return order[starts], np.add.reduceat(
-        np.ones(keys.size) if weights is None else weights[order], starts
-    )
-
-
-def _floors(rows: JointRows, start: FloatArray, picked: FloatArray) -> list[FloatArray]:
-    """Factors of covariances, of any rank, that the kernel's must be at least as wide as.
-
-    One hides the steps of rounded values; but two or three values are classes, and stay apart.
-    The others keep a column's piles from passing for ridges, by smoothing it as it would be alone.
-    """
-    floors, steps = [], np.zeros(rows.d)
-    for i, (sample, values) in enumerate(zip(rows.samples, map(np.unique, picked), strict=True)):
-        if 1 < values.size <= 3:
-            steps[i] = min(np.diff(values).min(), 2 * sample.sd) / 5
-        elif 1 < values.size < picked.shape[1]:
-            steps[i] = 0.76 * found.step if (found := rounding(sample)) else 0
-            # A few common values with gaps between them are each like a pile.
-            few = values.size < picked.shape[1] / 4 and np.median(np.diff(values)) > 2 * steps[i]
-            if few or piles(sample):
-                sd = math.hypot(*start[i])
-                trend = start @ (start[i] / sd)  # How the other columns move with this one.
-                floors.append(trend[:, None] * min(apply_rule("auto", sample) / sd, 1))
-    return [*floors, np.diag(steps)] if steps.any() else floors
 
 
 def _plug_in(
@@ -144,10 +94,9 @@ def _plug_in(
         size = pilot * (d / ((4 * math.pi) ** (d / 2) * n * values.sum())) ** (1 / (d + 4))
         stretches = size * np.exp((logs.clip(-chance, chance) - logs) / 3)
         # No density with this covariance wants a kernel over 1.1 times Scott's (Terrell 1990).
-        turns, lengths, _ = np.linalg.svd(whitener(start) @ factor @ axes * stretches)
-        better = (
-            factor @ axes * stretches if lengths[0] < 1.1 else start @ turns * lengths.clip(0, 1.1)
-        )
+        better = factor @ axes * stretches
+        turns, lengths, _ = np.linalg.svd(whitener(start) @ better)
+        better = better if lengths[0] < 1.1 else start @ turns * lengths.clip(0, 1.1)
         better = reduce(_at_least, floors, triangular(better))
         if (better.diagonal() < 5e-8 * np.abs(better).max(1)).any():  # Rows lie on a line.
             break

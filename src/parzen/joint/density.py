@@ -296,8 +296,8 @@ class JointDensity(JointPictures):
         return contours.left_out(self._sum)
 
     def _mesh(self, level: float, limits: Sequence[Span | None]) -> tuple[FloatArray, FloatArray]:
-        points, densities = self._left_out
-        return contours.mesh(self._sum, points[densities >= level], level, limits)
+        points = self._left_out[0]
+        return contours.mesh(self._sum, points[self._sum.pdf(points) >= level], level, limits)
 
     def _at(
         self, function: Callable[[FloatArray], FloatArray], points: Any, far: float

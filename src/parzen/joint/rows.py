@@ -181,5 +181,6 @@ def mesh_columns(names: Names, x: FloatArray, y: FloatArray) -> list[tuple[str, 
 
 def spans(ranges: object) -> list[Span | None]:
     """Check `range`: a pair (low, high) or None for each of two columns."""
-    name = "Each column's range"
-    return [None if span is None else checks.interval(span, name) for span in pair(ranges, "range")]
+    return [
+        None if span is None else checks.interval(span, "range") for span in pair(ranges, "range")
+    ]
