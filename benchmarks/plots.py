@@ -1,12 +1,14 @@
 """Default plots against seaborn's: from the data to the Axes, and on to a PNG in memory."""
 
 import io
+import time
+import timeit
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
-from timing import best_time, ms, print_table
+from timing import ms, print_table
 
 import parzen as pz
 
@@ -35,14 +37,15 @@ JOBS = {
 
 
 def seconds(job, frame):
-    """The time to draw on a ready Axes, and the time from no figure to a PNG."""
+    """The CPU time to draw on a ready Axes, and the time from no figure to a PNG."""
     axes = [Figure().gca() for _ in range(3)]
 
     def whole():
         job(frame, ax := Figure().gca())
         ax.figure.savefig(io.BytesIO(), format="png")
 
-    return best_time(lambda: job(frame, axes.pop()), 0), best_time(whole, 0)
+    calls = (lambda: job(frame, axes.pop())), whole
+    return [min(timeit.repeat(call, timer=time.process_time, number=1, repeat=3)) for call in calls]
 
 
 def rows():

@@ -1,11 +1,9 @@
-"""Draw the pictures of docs/gallery.md from its own code, and those of docs/tutorial.md."""
+"""Draw the pictures of docs/gallery.md from its own code."""
 
 import re
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-
-from parzen.cli import study
 
 DOCS = Path(__file__).parents[1]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```\n\n(?:!\[[^\n]*\]\((.*?)\))?", re.M | re.S)
@@ -20,6 +18,3 @@ if __name__ == "__main__":
         elif picture:
             figure.savefig(DOCS / picture, dpi=100)
         plt.close(figure)
-    for name, step in study.STEPS.items():
-        step.draw(figure := plt.figure(figsize=step.size, layout="constrained"))
-        figure.savefig(DOCS / "img" / f"{name}.png", dpi=100)

@@ -10,7 +10,7 @@ import numpy as np
 from parzen._utils.text import figure
 from parzen.plot import views
 from parzen.plot.chart import Axis, Bars, Mark, Span
-from parzen.plot.hidden import Past, Spell
+from parzen.plot.hidden import Past, Spell, spike
 from parzen.plot.plottable import PlotOptions, Plottable
 from parzen.plot.views import BLANK, Window
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from parzen.histograms.result import Histogram
 
 _ALWAYS_SHOWN = 50  # Of more bins, the default view may leave out a long, thin tail.
-_TOO_LOW = 0.002  # As a share of the tallest bar: under a pixel.
+_TOO_LOW = 0.002  # As a share of the y axis: under a pixel.
 
 
 class HistogramPictures(Plottable):
@@ -79,7 +79,7 @@ class HistogramPictures(Plottable):
         if window.log or bins.counts.size <= _ALWAYS_SHOWN or not held.size:
             return edges.item(0), edges.item(-1)
         middles, width = edges[held] / 2 + edges[held + 1] / 2, np.diff(edges).min()
-        low, high = views.bulk(middles, bins.counts[held], bins.n, width, window.coarse)
+        low, high = views.bulk(middles, bins.counts[held], bins.n, width, window.coarse, 0.5)
         first = edges.searchsorted(low) - 1 if low > middles[0] else 0
         return edges.item(first), edges.item(edges.searchsorted(high) if high < middles[-1] else -1)
 
@@ -92,10 +92,12 @@ class HistogramPictures(Plottable):
         seen = np.flatnonzero((edges[:-1] >= low) & (edges[1:] <= high))
         if not seen.size:
             return None
-        # A long stretch of bars that are too low to see is as good as left out.
-        tall, last = seen[slots[seen] >= _TOO_LOW * slots[seen].max()], -upper
-        stop = tall[last] if abs(tall[last] - seen[last]) > seen.size / 4 else seen[last]
-        held = np.flatnonzero(slots)
+        held, stop = np.flatnonzero(slots), seen[-upper]
+        if held[-1] <= stop if upper else held[0] >= stop:
+            # A long stretch of bars that are too low to see is as good as left out.
+            top = spike(self, Bars(bins.edges, bins.counts))[0]
+            last = seen[slots[seen] >= _TOO_LOW * min(top, slots[seen].max())][-upper]
+            stop = last if abs(last - stop) > seen.size / 4 else stop
         if not (out := held[held > stop] if upper else held[held < stop]).size:
             return None
         share, ends = slots[out].sum() / slots.sum(), (edges[out[0]], edges[out[-1] + 1])

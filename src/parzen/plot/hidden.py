@@ -81,8 +81,8 @@ def under_ceiling(
     dists: Sequence[Plottable], curves: Sequence[Any], y: Axis, marks: list[Mark], window: Window
 ) -> tuple[Axis, list[Mark]]:
     """Where most values tie, their spike dwarfs the rest: end the y axis below it, and say so."""
-    spikes = [_spike(dist, curve) for dist, curve in zip(dists, curves, strict=True)]
-    ceiling = max(spike[0] for spike in spikes)
+    spikes = [spike(dist, curve) for dist, curve in zip(dists, curves, strict=True)]
+    ceiling = max(height for height, _, _ in spikes)
     if not 0 < 5 * ceiling < max(np.nanmax(curve.y) for curve in curves):
         return y, marks
     notes = []
@@ -97,7 +97,7 @@ def under_ceiling(
     return y._replace(limits=(0, ceiling)), [*marks, *notes]
 
 
-def _spike(dist: Plottable, curve: Any) -> tuple[float, float, float]:
+def spike(dist: Plottable, curve: Any) -> tuple[float, float, float]:
     """The height that holds all of the curve but a spike of ties; their value, and their share."""
     x, y, peak = curve.x, curve.y, np.nanmax(curve.y)
     if dist._dist.atoms or not (observed := distinct(dist)):

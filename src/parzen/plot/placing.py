@@ -143,8 +143,8 @@ def legend(ax: Axes, title: str) -> None:
         if len(labels) > 5:  # A flat legend needs less room above the marks.
             columns = min(math.ceil(len(labels) / 3), int(0.8 * ax.bbox.width / box.width))
             drawn = made(loc="upper right", ncols=max(columns * (1 + (len(labels) > 12)), 1))
-        box, held = drawn.get_window_extent(), ax.get_ylim()
-        to_data = ax.transAxes + ax.transData.inverted()
+            box = drawn.get_window_extent()
+        held, to_data = ax.get_ylim(), ax.transAxes + ax.transData.inverted()
         for top in [to_data.transform((0, up))[1] for up in (1.1, 1.2, 1.35, 1.5, 1.75)]:
             ax.set_ylim(top=top, auto=True)
             if spot := _free_spot(ax, box):

@@ -103,10 +103,17 @@ def _foot(dist: Distribution, last: float, room: float, width: float, log: bool)
     return float(at[down.argmax() if down.any() else -1])
 
 
-def bulk(values: FloatArray, counts: FloatArray, n: int, least_iqr: float, coarse: bool) -> Span:
+def bulk(
+    values: FloatArray,
+    counts: FloatArray,
+    n: int,
+    least_iqr: float,
+    coarse: bool,
+    pile: float = _PILE,
+) -> Span:
     """The range of sorted values, less their outliers."""
     shares = counts / counts.sum()
-    piles = shares > _PILE
+    piles = shares > pile
     rest = piles if piles.all() else ~piles
     lows, highs = np.split(sample_quantiles(values[rest], counts[rest], _BOTH_TAILS), 2)
     limits = max(highs[-1] - lows[-1], least_iqr), n * shares[rest].sum(), coarse
