@@ -16,7 +16,7 @@ from parzen.kde.rules.registry import RULES
 from parzen.sample import as_sample
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+    from numpy.typing import ArrayLike, NDArray
 
     from parzen._utils.typedefs import NanPolicy, Times
     from parzen.joint.density import JointDensity
@@ -29,17 +29,31 @@ if TYPE_CHECKING:
         @property
         def columns(self) -> Any: ...
 
-    Vector = Sequence[float] | np.ndarray[tuple[int], np.dtype[Any]]
-    Matrix = Sequence[Sequence[float]] | np.ndarray[tuple[int, int], np.dtype[Any]] | Frame
+    class DensityOrJoint(Density, JointDensity):  # type: ignore[misc]
+        """What an array gives, since its type seldom says how many columns it has."""
+
+        bw: Any
+        __call__: Any
+        grid: Any
+        logpdf: Any
+        mean: Any
+        pdf: Any
+        plot: Any
+
+    Numbers = NDArray[np.floating[Any] | np.integer[Any] | np.bool_]
+    Matrix = Sequence[Sequence[float]] | Frame
+    JointBandwidth = Bandwidth | Sequence[float] | Sequence[Sequence[float]] | Numbers
 
 
 @overload
 def density(x: Times, bw: object = None, **options: Unpack[TimeOptions]) -> Timed: ...
 @overload
-def density(x: Vector, bw: Bandwidth = None, **options: Unpack[DensityOptions]) -> Density: ...
+def density(
+    x: Numbers, bw: JointBandwidth = None, **options: Unpack[DensityOptions]
+) -> DensityOrJoint: ...
 @overload
 def density(  # type: ignore[overload-overlap]
-    x: Matrix, bw: Bandwidth | ArrayLike = None, **options: Unpack[DensityOptions]
+    x: Matrix, bw: JointBandwidth = None, **options: Unpack[DensityOptions]
 ) -> JointDensity: ...
 @overload
 def density(

@@ -61,7 +61,8 @@ class Pairs:
     ) -> list[list[float]]:
         """What `explained_power` finds in the ladder's means for r = 4."""
         places, scales = np.array([*edges, *piles]), (h * self.unit, factor, count)
-        return pairs.explained_power(self.cells, self.weight, places, len(edges), *scales).tolist()
+        powers = pairs.explained_power(self.cells, self.weight, places, len(edges), *scales)
+        return list(powers.tolist())
 
     def mass_beyond(self, end: float, h: float) -> float:
         """The share of the plain estimate that lies past `end`, which is beyond all the values."""
