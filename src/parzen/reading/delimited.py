@@ -42,8 +42,8 @@ class Delimited:
     ) -> None:
         pieces, line, self._missing = iter(pieces), 1, settings.missing
         text, separator = _opening(pieces), settings.separator
-        if hint := re.match(rb'(?i)"?sep=([\t -~])"?[,;]*[ \t]*(\r\n?|\n)', text):
-            separator, text, line = separator or hint[1].decode(), text[hint.end() :], 2
+        if hint := re.match(rb'(?i)("?)sep=([\t -~])\1[,;]*[ \t]*(\r\n?|\n)', text):
+            separator, text, line = separator or hint[2].decode(), text[hint.end() :], 2
         head_by = cache(partial(records.head, text, first=line))
         self.separator = separator or find_separator(text, head_by, settings.decimal)
         head = head_by(self.separator)

@@ -14,6 +14,7 @@ from parzen.data.cells.columns import (
     cell_kind,
     counts_rows,
     date_columns,
+    names_dates,
     words,
 )
 from parzen.data.cells.numbers import marks
@@ -36,7 +37,11 @@ def find_layout(numbered: list[tuple[int, Row]], separator: str, asked: Collecti
     fields = Counter(map(len, body[::-1])).most_common(1)[0][0]
     draft = _draft(separator, [row for row in body if len(row) == fields], fields)
     layout = _completed(draft, numbered, asked)
-    if draft.date is None or date_columns(layout.columns):
+    if draft.date is None:
+        return layout
+    dated = [draft.has_date(row) for row in rows if draft.fits(row) and draft.has_number(row)]
+    named = names_dates(layout.columns[draft.date].name)
+    if date_columns(layout.columns) and (named or sum(dated) >= len(dated) / 2):
         return layout
     # With its name and all its cells, what seemed to be the column of dates is none.
     numeric = [column.index for column in draft.columns if column.kind == "number"]
@@ -82,8 +87,8 @@ def _narrowed(draft: Layout, rows: list[Row], asked: Collection[str]) -> tuple[L
         draft = replace(draft, date=None, values=[draft.date, *draft.values])
     for at, row in enumerate(rows if names and draft.date is None else ()):
         found = [index for index, cell in enumerate(row) if fold(cell) in names]
-        if len(row) == draft.fields and (values := [i for i in found if i in draft.values]):
-            narrow = replace(draft, values=values)
+        if len(row) == draft.fields and found:
+            narrow = replace(draft, values=found)
             if any(map(narrow.is_data, rows[at + 1 :])):
                 return narrow, at
     return draft, None

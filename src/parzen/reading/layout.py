@@ -108,6 +108,11 @@ class Layout:
     def is_data(self, row: Row) -> bool:
         return self.fits(row) and self.has_number(row) and (self.date is None or self.has_date(row))
 
+    def lacks_value(self, row: Row) -> bool:
+        """Tell a row of an undated table that would be data, were its values not missing."""
+        empty = all(cell_kind(cell_at(row, index)) == "empty" for index in self.values)
+        return empty and self.date is None and bool(row) and self.fits(row)
+
     def is_filler(self, row: Row) -> bool:
         """Among rows that are no data, tell those that may stand anywhere.
 
@@ -115,18 +120,14 @@ class Layout:
         """
         if not row or row in self.header:
             return True
-        if is_comment(row):  # Unless it is the label of a row whose value is missing.
-            empty = all(cell_kind(cell_at(row, index)) == "empty" for index in self.values)
-            return not (empty and self.fits(row) and self.columns[0].kind == "text")
-        if self.date is not None and _TOTAL.fullmatch(_label(row)) and not self.has_date(row):
-            return True
-        return re.fullmatch(r"[-=_*+:| ]{4,}|\x1a|```\w*", "".join(row)) is not None and not (
-            self.fits(row) and all(cell_kind(cell_at(row, i)) == "empty" for i in self.values)
-        )
+        if self.date is not None and _TOTAL.fullmatch(_label(row)):
+            return not self.has_date(row)
+        rule = re.fullmatch(r"[-=_*+:| ]{4,}|\x1a|```\w*", "".join(row))
+        return bool(rule or is_comment(row)) and not self.lacks_value(row)
 
     def is_note(self, row: Row) -> bool:
         """Among the others, tell a title or footer from a row with a bad or missing cell."""
-        if not (label := _label(row)) or self.has_date(row):
+        if not (label := _label(row)) or self.has_date(row) or self.lacks_value(row):
             return False
         column = self.columns[min(row.index(label), len(self.columns) - 1)]
         in_place = column.kind == "text" and column.index not in self.values
@@ -141,18 +142,22 @@ class Layout:
 
     def footer(self, rows: list[Row]) -> int:
         """Find where the last rows that are no data start. Below a gap, a few words are enough."""
-        start = len(rows)
+        start, numbers = len(rows), False
         for at, row in reversed(list(enumerate(rows))):
-            data, text = self.is_data(row), _text(row)
+            text, data = _text(row), self.is_data(row)
+            credit = _CREDIT.match(text) is not None
             if not text and row != [""]:  # pandas writes "" for a lone missing cell.
-                start = at
-            elif not data and (self.is_filler(row) or self.is_note(row) or _CREDIT.match(text)):
-                start = at if start == at + 1 and not self.has_date(row) else start
-            elif self.has_date(row) or not (
-                _CREDIT.match(text) or _TOTAL.fullmatch(_label(row)) or _is_phrase(row)
-            ):
+                start = start if row and numbers else at  # Nor is "," a gap above a number.
+            elif self.has_date(row):
                 break
-        return start
+            elif not data and (self.is_filler(row) or self.is_note(row) or credit):
+                start = at if start == at + 1 else start
+            elif credit or _TOTAL.fullmatch(_label(row)) or _is_phrase(row):
+                numbers |= data
+            else:
+                break
+        lone = start == len(rows) - 1 and self.lacks_value(rows[-1]) and not _is_credit(rows[-1])
+        return start + lone  # One empty row is more likely a missing value than padding.
 
     def summary(self, rows: list[Row]) -> tuple[int, str | None]:
         """Find the last rows of data, if they claim to be the "sum" or "mean" of the others."""
@@ -165,6 +170,10 @@ class Layout:
             if (match := _TOTAL.fullmatch(label)) and usual.count(label) < 2:
                 found = at, "sum" if match["sum"] else "mean"
         return found
+
+
+def _is_credit(row: Row) -> bool:
+    return _is_phrase(row) and row[0] != "" and _CREDIT.match(row[0]) is not None
 
 
 def _is_phrase(row: Row) -> bool:
@@ -185,7 +194,7 @@ def find_tables(numbered: list[tuple[int, Row]]) -> list[Block]:
     rows = [(line, row) for line, row in numbered if not is_comment(row)]
     runs = [list(run) for _, run in groupby(rows, lambda item: has_value(item[1]))]
     found: list[Block] = []
-    previous = None
+    previous, width, main = None, 0, 0
     for above, run in pairwise([[], *runs]):
         first, words = run[0][1], [(line, row) for line, row in above if any(row)]
         numeric = [at for at, cell in enumerate(first) if cell_kind(cell) == "number"]
@@ -199,8 +208,12 @@ def find_tables(numbered: list[tuple[int, Row]]) -> list[Block]:
             words = _heading(above)
             if not words or names != {"text"} or (shape == previous and len(words) == 1):
                 continue
+            if len(header) == width and cell_kind(header[main]) == "empty":
+                continue  # It is a row of the table above, whose value is missing.
         elif len(run) < 2 or len(run[1][1]) != len(first) or is_remark(first):
             continue
+        width = len(first)
+        main = max(numeric[::-1], key=lambda at: sum(has_value(r[at : at + 1]) for _, r in run))
         previous, (line, top) = shape, (words or run)[0]
         details = len(run) < 15 and sum(map(bool, first)) == 2 and cell_kind(first[0]) == "text"
         found.append(Block(line, _text(top), details))

@@ -79,7 +79,7 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Source]:
         file = raw if hasattr(raw, "peek") else io.BufferedReader(raw)
         if file is not raw:
             stack.callback(file.detach)
-        if file.peek(1).startswith(b"\x1f"):
+        if file.peek(2)[:2] in (b"\x1f\x8b", b"\x1f"):  # A pipe may give one byte.
             file = stack.enter_context(gzip.GzipFile(fileobj=file))
         try:
             name = str(local(path)) if size and file is raw else None

@@ -96,14 +96,16 @@ class Column:
 
     def holds_dates(self, leads: bool) -> bool:
         """`leads` says that no numbers come before it and some come after."""
-        plainly_named = not self.names or (len(self.words) == 1 and self.words[0] in DATE_WORDS)
+        plainly_named = len(self.words) == 1 and self.words[0] in DATE_WORDS
         if self.kind == "text":  # Dates in a spelling unknown here must not be passed over.
             named = not {"date", "datetime", "timestamp"}.isdisjoint(self.words)
             sign = r"\d" if named else r"\d.*\D(19|20)\d\d\b|^(19|20)\d\d\D"
-            dated = not (self.names and (DATE_WORDS - {"index"}).isdisjoint(self.words))
+            dated = not (DATE_WORDS - {"index"}).isdisjoint(self.words)
+            dated |= not self.names and self.filled == self.sample
             return all(re.search(sign if dated else _LIKE_A_DATE, cell) for cell in self.filled)
         if self.kind == "time":  # Nor must times without a date, if they run backwards.
-            return ("time" in self.words or not self.names) and _falls(self.filled)
+            unnamed = not self.names and all(map(spelling.TIME.fullmatch, self.sample))
+            return ("time" in self.words or unnamed) and _falls(self.filled)
         if self.kind == "date":  # But a date here and there, as in "cancelled on", dates no row.
             share = sum(cell_kind(cell) == "date" for cell in self.sample) / len(self.sample)
             return share >= 0.5 or plainly_named
