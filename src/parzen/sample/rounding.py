@@ -65,8 +65,8 @@ def piles(sample: Sample) -> dict[float, float]:
         return {}
     if found.size > _MOST_PILES:
         found = found[rows[found] > 4 * np.sort(rows[found])[-_MOST_PILES - 1]]
-    if values.size < 5 and rounding(sample):  # Too few to tell what the neighbours explain.
-        return {}
+    if values.size < 8 and rounding(sample):  # Too few to tell what the neighbours explain.
+        found = found[(values.size >= 5) & ((found == 0) | (found == values.size - 1))]
     total = sample.summary
     if isinstance(sample, Rows):
         places = values[found].tolist()
@@ -166,7 +166,7 @@ def _standing_out(rows: FloatArray) -> NDArray[np.bool_]:
                 near, wide = max(near, rows[j] * (abs(j - i) <= 2)), max(wide, rows[j])
         if last > 1 and (i == 0 or i == last):  # A steep rise to the end may simply go on.
             inward = 1 if i == 0 else -1
-            near = max(near, rows[i + inward] ** 2 / max(rows[i + 2 * inward], 1))
+            near = max(near, rows[i + inward] * min(rows[i + inward] / rows[i + 2 * inward], 8))
         found[i] = rows[i] >= 3 * near + 3 * math.sqrt(wide)
     return found
 
@@ -224,7 +224,7 @@ def _follow(
 
     Each value with at least `least` rows that fits the step makes it more precise.
     """
-    length = steps = misfit = 0.0
+    length = steps = misfit = variants = 0.0
     chance = 1.0  # That continuous values would fit as closely.
     for direction in (1, -1):
         last = values[start]
@@ -236,9 +236,12 @@ def _follow(
                 spare -= rows[i]
                 if spare < 0:
                     return 0.0, 0.0, 0.0, 0.0
-            elif rows[i] >= least and 0 < count < 1 / _FINEST**2:
+            elif rows[i] >= least and not count:
+                variants += 1
+            elif rows[i] >= least and count < 1 / _FINEST**2:
                 chance *= miss / step if steps else 1.0
                 length, steps, misfit = length + gap, steps + count, max(misfit, miss)
                 step, last = length / steps, values[i]
-    sure = chance * steps**2 < 1e-5 or values.size == 2
+    # Arithmetic leaves a few variants of each multiple. Many are a cluster of unrounded values.
+    sure = (chance * steps**2 < 1e-5 and variants < 4 * (steps + 1)) or values.size == 2
     return step if sure and steps else 0.0, values[start], length, misfit

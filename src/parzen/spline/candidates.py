@@ -1,171 +1,156 @@
-"""The splines that are tried on one group, and the share that each earns."""
+"""The splines that are tried on one group, and the share that each earns.
+
+A spline's score is its log-likelihood, less a price for each effective parameter and for each
+choice that it took from the data. The prices were tuned on simulated samples.
+"""
 
 import math
 from collections.abc import Iterator
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from parzen._utils.typedefs import FloatArray
-from parzen.spline.grid import Group, T
-from parzen.spline.smoothing import interpolate, smooth
+from parzen._utils.typedefs import FloatArray, IntArray
+from parzen.spline.groups import Group
+from parzen.spline.pieces import areas
+from parzen.spline.scales import Asinh, Log, Plain, Scale
+from parzen.spline.smoothing import has_two_peaks, interpolate, smooth
+
+_PRICE_OF_ASINH = 2.5
+_PRICE_OF_EDGE = 5.0  # For ending at an extreme value, and 30 % more on a log scale from there.
+_PRICE_OF_PEAKS = 3.0  # For having more than one.
+_PRICE_OF_HISTOGRAM = 20.0
+_TEMPERATURE = 1.6  # A share falls by a factor of e for this much score.
+_LEAST_SHARE = 0.1  # Of the best spline's.
+_ROUGH_UP_TO = 500  # More values than this show their narrow peaks to any spline.
 
 
-class Plain(NamedTuple):
-    centre: float
+class Form(NamedTuple):
+    """A kind of spline. `smooth` explains the numbers."""
 
-    def place(self, x: FloatArray) -> FloatArray:
-        return x - self.centre
-
-    def log_slope(self, x: FloatArray) -> FloatArray:
-        return np.zeros(x.size)
-
-    def bend(self, x: FloatArray) -> FloatArray:
-        return np.ones(x.size)
+    order: int
+    bent: bool = False  # When stiff it is the scale's family, and else a polynomial on the scale.
+    reach: float = 5.0
+    searches: int = 6
+    adaptations: int = 7
 
 
-class Asinh(NamedTuple):
-    """Plain near the centre and logarithmic far from it, so that straight tails are power laws."""
-
-    centre: float
-    unit: float
-
-    def place(self, x: FloatArray) -> FloatArray:
-        return np.arcsinh((x - self.centre) / self.unit)
-
-    def log_slope(self, x: FloatArray) -> FloatArray:
-        return -np.log(np.hypot(self.unit, x - self.centre))
-
-    def bend(self, x: FloatArray) -> FloatArray:
-        return (self.unit / np.hypot(self.unit, x - self.centre)) ** 2
+_FLAT, _STRAIGHT, _PARABOLA, _FAMILY = Form(1), Form(2), Form(3), Form(2, bent=True)
+# In a small sample, the search for one penalty would smooth a row of narrow peaks away.
+_ROUGH = Form(2, reach=1.3, searches=1, adaptations=2)
+_HISTOGRAM = Form(0)  # The last resort.
 
 
-class Log(NamedTuple):
-    """The logarithm of the distance from one end, or the logit between two."""
-
-    ends: tuple[tuple[int, float, float], ...]  # For each: the way in, its place, and an offset.
-
-    def place(self, x: FloatArray) -> FloatArray:
-        return reduce(
-            np.add, [way * np.log(way * (x - end) + offset) for way, end, offset in self.ends]
-        )
-
-    def log_slope(self, x: FloatArray) -> FloatArray:
-        return np.log(
-            reduce(np.add, [1 / (way * (x - end) + offset) for way, end, offset in self.ends])
-        )
-
-    def bend(self, x: FloatArray) -> FloatArray:
-        return np.exp(-self.log_slope(x))
+class Setting(NamedTuple):
+    scale: Scale
+    left: int  # The first edge and the last, among the group's.
+    right: int
+    forms: list[Form]
+    price: float
 
 
-class Candidate(NamedTuple):
-    scale: Plain | Asinh | Log
+class Spline(NamedTuple):
+    scale: Scale
+    length: float  # Of the data on the scale, which is the unit of `places`.
     edges: FloatArray
     places: FloatArray
-    logs: FloatArray  # Of the expected count in a unit of the scale, at the middle of each bin.
-    variances: FloatArray
+    logs: FloatArray  # Of the expected count in that unit, at the middle of each bin.
+    variances: FloatArray  # Of the logs.
+    means: FloatArray  # The expected count in each bin.
+    freedom: float
     score: float
-    kind: tuple[str, int, bool, int, int]
-    facts: FloatArray
+
+    def log_counts(self, nodes: FloatArray) -> FloatArray:
+        """The log of the expected count in a unit of x, with exponential tails beyond the bins."""
+        starts = nodes.searchsorted(self.edges)
+        left, right = starts.item(0), starts.item(-1)
+        x, logs = nodes[left : right + 1], np.empty(nodes.size)
+        logs[left : right + 1] = self._between_bins(x, starts[:-1] - left)
+        for end, inward, tail in (left, 1, slice(left)), (right, -1, slice(right + 1, None)):
+            slope = (logs[end + inward] - logs[end]) / abs(nodes[end + inward] - nodes[end])
+            # So steep that at most one value is expected out there.
+            rate = max(np.exp(logs[end]), slope, 4 / (x[-1] - x[0]))
+            logs[tail] = logs[end] - np.minimum(rate * np.abs(nodes[tail] - nodes[end]), 1e300)
+        return logs
+
+    def _between_bins(self, x: FloatArray, starts: IntArray) -> FloatArray:
+        """Interpolate. Where bins are coarse, nudge the curve until each holds its count."""
+        at, middles = self.scale.place(x) / self.length, self.logs
+        log_slopes = self.scale.log_slope(x) - math.log(self.length)
+        for _ in range(8):
+            logs = interpolate(self.places, middles, at) + log_slopes
+            held = np.add.reduceat(areas(x, logs), starts)
+            if np.abs(held - self.means).sum() < 0.004 * self.means.sum() + 0.3:
+                break
+            middles = middles + np.log((self.means + 0.01) / (held + 0.01)).clip(-2, 2)
+        return logs
 
 
-def candidates(group: Group) -> list[Candidate]:
-    found = []
-    for scale, left, right, forms, closed in _settings(group):
-        edges, counts = group.edges[left : right + 1], group.counts[left:right]
-        places = scale.place(edges)
-        length = places[group.last - left] - places[group.first - left]
-        units = (places - places[group.first - left]) / length
-        if not (units[1:] > units[:-1]).all():
-            continue
-        for order, tilted in forms:
-            bends = np.full(counts.size, float(order == 3))
-            if tilted:
-                bends = scale.bend(edges[1:])
-                bends /= bends[group.first - left : group.last - left].max()
-            bends[: max(group.first - left - int(T[19]), 0)] = bends[
-                group.last - left - 1 + int(T[19]) :
-            ] = 0
-            logs, variances, facts = smooth(counts, units, bends, order, T)
-            for k in 0, 1:
-                score = (facts[k, 0] - T[13] * facts[k, 1]) / group.turns - T[14] * closed
-                kind = type(scale).__name__, order, tilted, k, closed
-                if math.isfinite(score):
-                    found.append(
-                        Candidate(
-                            scale,
-                            edges,
-                            places,
-                            logs[k] - math.log(length),
-                            variances[k],
-                            score,
-                            kind,
-                            facts[k],
-                        )
-                    )
-    return found
+def best_splines(group: Group) -> list[tuple[float, Spline]]:
+    """The splines that fit the group well, each with its share."""
+    found = [spline for setting in _settings(group) for spline in _fitted(group, setting)]
+    best = max((spline.score for spline in found), default=0.0)
+    weights = [math.exp((spline.score - best) / _TEMPERATURE) for spline in found]
+    kept = [pair for pair in zip(weights, found, strict=True) if pair[0] > _LEAST_SHARE]
+    total = sum(weight for weight, _ in kept)
+    return [(weight / total, spline) for weight, spline in kept]
 
 
-def _settings(
-    group: Group,
-) -> Iterator[tuple[Plain | Asinh | Log, int, int, list[tuple[int, bool]], int]]:
-    edges, size = group.edges, group.counts.size
-    if group.turns > 1:
-        yield Plain(edges[0]), 0, size, [(1, False), (2, False), (3, False)], 0
-        return
-    below = np.concatenate([[0], group.counts.cumsum()])
-    n, inner = below[-1], slice(group.first, group.last + 1)
-    k = min(max(3, math.sqrt(n) / 2), n / 6)
-    ranks = [0, k, 3 * k, n, n - k, n - 3 * k, n / 4, n / 2, 3 * n / 4]
-    q = np.interp(ranks, below[inner], edges[inner]).tolist()
-    plain, spread = Plain(q[7]), (q[8] - q[6]) / 1.35
-    crowded = [bool(abs(q[i + 1] - q[i]) < T[17] * abs(q[i + 2] - q[i + 1])) for i in (0, 3)]
-    # An end that is as near to its wall as the values are to each other is no new edge.
-    crowded[0] &= not (group.walls[0] and q[0] - edges[0] < 3 * (q[1] - q[0]) / k)
-    crowded[1] &= not (group.walls[1] and edges[-1] - q[3] < 3 * (q[3] - q[4]) / k)
-
-    yield Asinh(q[7], T[16] * spread), 0, size, [(2, False), (2, True), (3, False)], 0
-    for low, high in {(False, False), tuple(crowded)}:
-        left, right = group.first if low else 0, group.last if high else size
-        shut = low or group.walls[0], high or group.walls[1]
-        if right - left < 2:
-            continue
-        if q[3] - q[0] < 60 * spread:
-            yield (
-                plain,
-                left,
-                right,
-                [(1, False)] * all(shut) + [(2, False), (2, True), (3, False)][::2],
-                low + high,
-            )
-        ends = (
-            (1, edges[left], (edges[left + 1] - edges[left]) * T[20 + low]),
-            (-1, edges[right], (edges[right] - edges[right - 1]) * T[20 + high]),
+def _fitted(group: Group, setting: Setting) -> Iterator[Spline]:
+    scale, left, right, forms, price = setting
+    edges, counts = group.edges[left : right + 1], group.counts[left:right]
+    first, last, places = group.first - left, group.last - left, scale.place(edges)
+    length = places.item(last) - places.item(first)
+    places /= length
+    log_slopes = np.log((places[1:] - places[:-1]) / (edges[1:] - edges[:-1]))
+    per_parameter = max(0.4 * math.log(group.size), 1.2)  # A shade under Schwarz's.
+    for form in forms:
+        # Beyond the data every spline runs straight, so that none turns up again.
+        bends, held = np.zeros(counts.size), slice(max(first - 2, 0), last + 1)
+        if form.bent:
+            bend = scale.bend(edges[1:][held])
+            bends[held] = bend / bend.max()
+        elif form.order == 3:
+            bends[held] = 1
+        logs, variances, means, fit, freedom = smooth(
+            counts, places, bends, form.order, form.reach, form.searches, form.adaptations
         )
+        # Most of a rough spline's freedom was not fitted to the data, and so costs less.
+        paid = min(freedom, 2.7 + 0.55 * freedom) if form is _ROUGH else freedom
+        score = (fit - per_parameter * paid) / group.turns - price
+        if math.isfinite(score):
+            score -= _PRICE_OF_PEAKS * (group.turns == 1 and has_two_peaks(logs + log_slopes))
+            yield Spline(scale, length, edges, places, logs, variances, means, freedom, score)
+
+
+def _settings(group: Group) -> Iterator[Setting]:
+    edges, size, n = group.edges, group.counts.size, group.size
+    (median,) = group.at_ranks(n / 2)
+    yield Setting(Plain(median), 0, size, [_HISTOGRAM], _PRICE_OF_HISTOGRAM)
+    if group.turns > 1:
+        yield Setting(Plain(median), 0, size, [_FLAT, _STRAIGHT, _PARABOLA], 0.0)
+        return
+    yield Setting(Asinh(median, 1.8 * group.spread), 0, size, [_FAMILY, _PARABOLA], _PRICE_OF_ASINH)
+    for low, high in sorted({(False, False), (_is_sharp(group, 0), _is_sharp(group, -1))}):
+        left, right = group.first if low else 0, group.last if high else size
+        shut, price = (low or group.walls[0], high or group.walls[1]), _PRICE_OF_EDGE * (low + high)
+        if edges[group.last] - edges[group.first] < 60 * group.spread:
+            forms = [_FLAT] * all(shut) + [_ROUGH] * (not price and n < _ROUGH_UP_TO)
+            yield Setting(Plain(median), left, right, [_STRAIGHT, _PARABOLA, *forms], price)
         if any(shut):
-            scale = Log(tuple(end for end, is_shut in zip(ends, shut, strict=True) if is_shut))
-            yield scale, left, right, [(2, False), (2, True), (3, False)], low + high
+            ends = [
+                (1, edges[left], (edges[left + 1] - edges[left]) * (1.5 if low else 0.4)),
+                (-1, edges[right], (edges[right] - edges[right - 1]) * (1.5 if high else 0.4)),
+            ]
+            scale = Log([end for end, is_shut in zip(ends, shut, strict=True) if is_shut])
+            yield Setting(scale, left, right, [_FAMILY, _PARABOLA], 1.3 * price)
 
 
-def shares(found: list[Candidate]) -> FloatArray:
-    scores = np.array([candidate.score for candidate in found])
-    weights = np.exp((scores - scores.max()) / T[15])
-    return np.asarray(weights / weights.sum())
-
-
-def log_density(candidate: Candidate, group: Group, nodes: FloatArray) -> FloatArray:
-    """The log of the expected count in a unit of x, with exponential tails beyond the bins."""
-    edges = candidate.edges
-    left, right = nodes.searchsorted([edges[0], edges[-1]]).tolist()
-    x, logs = nodes[left : right + 1], np.empty(nodes.size)
-    logs[left : right + 1] = interpolate(
-        candidate.places, candidate.logs, candidate.scale.place(x)
-    ) + candidate.scale.log_slope(x)
-    least = 4 / (edges[-1] - edges[0])
-    for end, inward, tail in (left, 1, slice(left)), (right, -1, slice(right + 1, None)):
-        slope = (logs[end + inward] - logs[end]) / abs(nodes[end + inward] - nodes[end])
-        rate = max(np.exp(logs[end]), slope, least)  # So that at most one value is expected there.
-        logs[tail] = logs[end] - rate * np.abs(nodes[tail] - nodes[end])
-    return logs
+def _is_sharp(group: Group, end: int) -> bool:
+    """Whether values crowd at the low end (0) or the high (−1), as at an edge that is no wall."""
+    n = group.size
+    k = min(max(3, math.sqrt(n) / 2), n / 6)
+    extreme, near, inner = group.at_ranks(*(n - rank if end else rank for rank in (0, k, 3 * k)))
+    if group.walls[end] and abs(extreme - group.edges[end]) < 3 * abs(near - extreme) / k:
+        return False
+    return abs(near - extreme) < 1.5 * abs(inner - near)

@@ -1,20 +1,18 @@
 """From a sample to its automatic estimate, on a line or on a circle."""
 
+import dataclasses
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
 from parzen._utils.errors import DATA, InputError
-from parzen._utils.typedefs import FloatArray
 from parzen.sample import Sample
 from parzen.sample.domain import LEAK, Circle, Domain, Interval, candidate_bounds
 from parzen.sample.rounding import Rounding, piles, rounding
-from parzen.spline import grid
-from parzen.spline.grid import Group
-from parzen.spline.mixture import Mixture, log_sum, nodes_for
-from parzen.spline.pieces import Pieces
+from parzen.spline.groups import Binned, Group, binned, pilot_of
+from parzen.spline.mixture import Mixture, log_sum
+from parzen.spline.pieces import Pieces, View
 from parzen.spline.result import CircularSplineDensity, SplineDensity
 
 _LINE = -math.inf, math.inf
@@ -27,156 +25,115 @@ def fit_spline(sample: Sample, domain: Domain | None = None) -> SplineDensity:
     low, high = sample.summary.low, sample.summary.high
     if isinstance(domain, Interval):
         domain.check(sample)
-    if low == high:
-        raise InputError(
-            "The values of ", DATA, f" are all equal ({low:g}). A density needs a spread."
-        )
+    if not high - low >= 1e-300:
+        raise _no_spread(sample)
     rounded = rounding(sample)
-    atoms = _atoms(sample, rounded)
-    facts = {
+    atoms = _atoms(sample, rounded, () if isinstance(domain, Circle) else (low, high))
+    facts: dict[str, object] = {
         "n": sample.n,
         "step": rounded and rounded.step,
         "dropped": sample.dropped,
         "name": sample.name,
+        "_library": sample.library,
+        "_weighted": sample.weighting == "weights",
     }
     with np.errstate(all="ignore"):  # Densities underflow, and a spline that overflows is dropped.
         if isinstance(domain, Circle):
-            return _on_circle(sample, domain.period, rounded, atoms, facts)
-        return _on_line(sample, domain, rounded, atoms, facts)
+            pieces, data, mixture, cut = _on_circle(sample, domain.period, rounded, atoms)
+            facts |= {"period": domain.period, "bounds": None, "_cut": cut}
+            return CircularSplineDensity(pieces, _data=data, _mixture=mixture, **facts)
+        pieces, data, mixture = _on_line(sample, domain, rounded, atoms)
+    facts["bounds"] = Interval(*pieces.support).bounds
+    return SplineDensity(pieces, _data=data, _mixture=mixture, **facts)
 
 
-def _atoms(sample: Sample, rounded: Rounding | None) -> dict[float, float]:
-    """The piles, less what rounding puts on those that have neighbours on both sides."""
+def _no_spread(sample: Sample) -> InputError:
+    if sample.summary.low < sample.summary.high:
+        return InputError("The values differ by less than 1e-300. Rescale ", DATA, ".")
+    what = (DATA, " has a single value") if sample.n == 1 else ("The values are all equal",)
+    return InputError(*what, ", so there is no spread to estimate a density from.")
+
+
+def _atoms(sample: Sample, rounded: Rounding | None, ends: tuple[float, ...]) -> dict[float, float]:
+    """The piles, less what rounding puts on those that are not at the `ends`."""
     atoms = piles(sample)
-    if rounded and atoms:
-        values, rows = grid.pilot(sample, {})
-        for value in set(atoms) - set(sample.extremes):
+    if rounded and (inner := set(atoms) - set(ends)):
+        values, rows = pilot_of(sample, {})
+        for value in inner:
             steps = np.rint(np.abs(values - value) / rounded.step)
-            atoms[value] *= 1 - min(
-                rows[steps == 1].sum() / 2 / rows[steps == 0].sum().clip(1), 0.5
-            )
-    return {value: float(share) for value, share in atoms.items()}
+            atoms[value] *= 1 - min(float(rows[steps == 1].sum() / rows[steps == 0].sum()), 1) / 2
+    return atoms
 
 
 def _on_line(
-    sample: Sample,
-    given: Interval | None,
-    rounded: Rounding | None,
-    atoms: Mapping[float, float],
-    facts: dict[str, Any],
-) -> SplineDensity:
+    sample: Sample, given: Interval | None, rounded: Rounding | None, atoms: Mapping[float, float]
+) -> tuple[Pieces, Binned, Mixture]:
+    low, high = sample.extremes
     limits = (given.low, given.high) if given else candidate_bounds(sample, rounded)
-    extremes = sample.extremes
-    # The rest does not pass a pile at either extreme, such as a cap.
-    walls = [end if end in atoms else limit for end, limit in zip(extremes, limits, strict=True)]
-    edges, groups = grid.binned(sample, (walls[0], walls[1]), rounded, atoms)
-    support = list(limits)
-    for side, way in enumerate((-1, 1)):
-        if not given and walls[side] in atoms and walls[side] == candidate_bounds(sample)[side]:
-            support[side] = walls[side]
-        elif not given and _leak(groups, -side, limits[side]) <= LEAK:
-            support[side] = way * math.inf
-    domain = Interval(*support)
-    capped = [(way, wall) for way, wall in zip((-1, 1), walls, strict=True) if wall in atoms]
-    jumps = [math.nextafter(wall, way * math.inf) for way, wall in capped]
-    mixture = Mixture(groups, nodes_for(edges, groups, (domain.low, domain.high), [*atoms, *jumps]))
-    logs = mixture.logs - sum(
-        _PAST_A_PILE * (way * (mixture.nodes - wall) > 0) for way, wall in capped
+    walls = low if low in atoms else limits[0], high if high in atoms else limits[1]
+    data = binned(sample, walls, rounded, atoms)
+
+    def bound(end: int) -> float:
+        if given:
+            return limits[end]
+        if walls[end] in atoms and walls[end] == candidate_bounds(sample)[end]:
+            return walls[end]
+        return limits[end] if _leak(data.groups, end, limits[end]) > LEAK else _LINE[end]
+
+    support = bound(0), bound(-1)
+    caps = [(way, wall) for way, wall in zip((-1, 1), walls, strict=True) if wall in atoms]
+    mixture = Mixture(
+        data, support, [*atoms, *(math.nextafter(at, way * math.inf) for way, at in caps)]
     )
-    view = (
-        *extremes,
-        _spread(max(groups, key=lambda group: group.counts.sum())) / sample.effective_n**0.2,
-    )
-    pieces = Pieces(mixture.nodes, logs, (domain.low, domain.high), view, atoms)
-    return SplineDensity(
-        pieces,
-        _mixture=mixture,
-        _data=_observed(sample, groups, atoms),
-        bounds=domain.bounds,
-        **facts,
-    )
+    logs = mixture.logs - sum(_PAST_A_PILE * (way * (mixture.nodes - at) > 0) for way, at in caps)
+    largest = max(data.groups, key=lambda group: group.size)
+    view = View(low, high, largest.spread / max(largest.size, 1) ** 0.2)
+    return Pieces(mixture.nodes, logs, support, view, atoms), data, mixture
 
 
-def _spread(group: Group) -> float:
-    """The standard deviation of a normal with the group's quartiles."""
-    below = group.counts.cumsum()
-    lower, upper = np.interp([below[-1] / 4, 3 * below[-1] / 4], np.append(0, below), group.edges)
-    return float(upper - lower) / 1.349
-
-
-def _leak(groups: list[Group], which: int, bound: float) -> float:
-    """The share that a rough kernel estimate of one group would put past a bound."""
+def _leak(groups: list[Group], end: int, bound: float) -> float:
+    """The share that a rough kernel estimate would put past a bound at the low or the high end."""
     if math.isinf(bound):
         return 0.0
-    group = groups[which]
-    distances = np.abs(group.edges[:-1] + np.diff(group.edges) / 2 - bound) / (
-        0.18 * _spread(group)
-    )
-    return float(group.counts @ (1 / (1 + np.exp(distances))) / sum(g.counts.sum() for g in groups))
+    group = groups[end]
+    distances = np.abs((group.edges[1:] if end else group.edges[:-1]) - bound) / group.spread
+    return float(group.counts @ (1 / (1 + np.exp(distances / 0.18)))) / sum(g.size for g in groups)
 
 
 def _on_circle(
-    sample: Sample,
-    period: float,
-    rounded: Rounding | None,
-    atoms: Mapping[float, float],
-    facts: dict[str, Any],
-) -> SplineDensity:
-    """Open the circle at its widest gap, fit on the line, and wind the result back on."""
+    sample: Sample, period: float, rounded: Rounding | None, atoms: Mapping[float, float]
+) -> tuple[Pieces, Binned, Mixture, float]:
+    """Cut the circle at its widest gap, fit on the line, and wind the result back on."""
     if rounded and abs(math.remainder(period, rounded.step)) > rounded.step / 100:
         rounded = None
-    values = grid.pilot(sample, {})[0]
+    step, values = rounded.step if rounded else 0.0, pilot_of(sample, {}).values
     gaps = np.diff(values, append=values[0] + period)
-    gap = gaps.max()
-    half = (
-        (
-            math.floor(gap / rounded.step / 2 + 0.01)
-            - 0.5 * (gap > 1.5 * rounded.step)
-            + 0.5 * (gap <= 1.5 * rounded.step)
-        )
-        * rounded.step
-        if rounded
-        else gap / 2
-    )
-    cut = float(values[gaps.argmax()] + half) % period
+    gap, cut = float(gaps.max()), float(values[gaps.argmax()] + gaps.max() / 2)
+    if rounded:  # Halfway between two possible values.
+        cut = rounded.origin + (math.floor((cut - rounded.origin) / step - 0.01) + 0.5) * step
+    cut %= period
     opened = sample.rows().mapped(lambda x: np.where(x < cut, x + period, x))
     moved = {value + period * (value < cut): share for value, share in atoms.items()}
-    apart = (
-        gap > period / 8
-        and (gap - (rounded.step if rounded else 0)) / period * sample.effective_n > 12
-    )
-    edges, groups = grid.binned(
-        opened, _LINE if apart else (cut, cut + period), rounded, moved, split=apart
-    )
-    if not apart:  # With a copy on each side, the spline runs smoothly through the cut.
-        (group,) = groups
-        counts = np.zeros(edges.size - 1)
-        start = edges.searchsorted(group.edges[0])
-        counts[start : start + group.counts.size] = group.counts
-        edges = np.concatenate([edges[:-1] - period, edges[:-1], edges + period])
-        groups = [
-            group._replace(
-                edges=edges, counts=np.tile(counts, 3), first=0, last=3 * counts.size, turns=3
-            )
-        ]
-    mixture = Mixture(groups, nodes_for(edges, groups, _LINE, ()))
+    apart = gap > period / 8 and (gap - step) / period * sample.effective_n > 12
+    data = binned(opened, _LINE if apart else (cut, cut + period), rounded, moved, split=apart)
+    mixture = Mixture(data if apart else _three_turns(data, period), _LINE, ())
 
     kept = mixture.nodes[(cut <= mixture.nodes) & (mixture.nodes < cut + period)]
     nodes = np.unique(np.concatenate([kept % period, np.linspace(0, period, 65), list(atoms)]))
     images = nodes + period * np.arange(-2, 4)[:, None]
-    logs = np.interp(images, mixture.nodes, mixture.logs)
-    if not apart:  # Fade from one copy to the next.
+    logs = np.interp(images / period, mixture.nodes / period, mixture.logs)
+    if not apart:  # Fade from one turn into the next.
         logs += np.log(np.cos(np.pi / 2 * np.clip((images - cut) / period - 0.5, -1, 1)) ** 2)
-    pieces = Pieces(nodes, log_sum(logs), (0.0, period), (0.0, period, 0.0), atoms)
-    data = _observed(sample, [], atoms)
-    return CircularSplineDensity(
-        pieces, _mixture=mixture, _data=data, _cut=cut, bounds=None, period=period, **facts
+    pieces = Pieces(nodes, log_sum(logs), (0.0, period), View(0.0, period, 0.0), atoms)
+    return pieces, data, mixture, cut
+
+
+def _three_turns(data: Binned, period: float) -> Binned:
+    """With a copy of the data on each side, the splines run smoothly through the cut."""
+    (group,), edges = data.groups, data.edges
+    counts = np.tile(data.shares * (group.size / data.shares.sum()), 3)
+    edges = np.concatenate([edges[:-1] - period, edges[:-1], edges + period])
+    turns = dataclasses.replace(
+        group, edges=edges, counts=counts, first=0, last=counts.size, turns=3
     )
-
-
-def _observed(
-    sample: Sample, groups: list[Group], atoms: Mapping[float, float]
-) -> tuple[FloatArray, FloatArray]:
-    """Positions that stand for the data in plots, and the observations or the weight at each."""
-    values, rows = grid.pilot(sample, {})
-    return values, rows * ((1 if sample.weighting == "weights" else sample.n) / rows.sum())
+    return data._replace(edges=edges, groups=[turns])

@@ -1,34 +1,40 @@
 """A density whose logarithm is straight between many nodes, so that every query has a formula."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from parzen._engine.jit import compiled, frozen
+from parzen._engine.jit import compiled, frozen, helper
 from parzen._utils.lazy import cached_property
-from parzen._utils.threads import in_blocks
+from parzen._utils.threads import current_limit, in_blocks, limited
 from parzen._utils.typedefs import FloatArray
 from parzen.distribution.smoother import Smoother, shares_below_and_above
+from parzen.spline.search import Finder, Indices
 
-Indices = NDArray[np.uint32]
+_GENTLE = 0.2  # Up to this rise in a piece, short series are exact in float64, and quicker.
 
 
 def areas(nodes: FloatArray, logs: FloatArray) -> FloatArray:
     """The area under each piece."""
     drops = -np.abs(logs[1:] - logs[:-1]) - 1e-300
-    return (
-        np.exp(np.maximum(logs[1:], logs[:-1]))
-        * (nodes[1:] - nodes[:-1])
-        * (np.expm1(drops) / drops)
-    )
+    tops = np.exp(np.maximum(logs[1:], logs[:-1]) + np.log(nodes[1:] - nodes[:-1]))
+    return np.asarray(tops * (np.expm1(drops) / drops))
+
+
+class View(NamedTuple):
+    """The data's extremes, and the bandwidth that a rule of thumb would give."""
+
+    low: float
+    high: float
+    bandwidth: float
 
 
 class Pieces(Smoother):
     """The nodes reach a bound, or so far out that the density underflows.
 
-    An atom is a piece with mass but no width. `cdf`, `sf`, `ppf` and `draw` include it.
+    An atom lies on a node, as a piece with mass but no width. All but the density include it.
     """
 
     def __init__(
@@ -36,7 +42,7 @@ class Pieces(Smoother):
         nodes: FloatArray,
         logs: FloatArray,
         support: tuple[float, float],
-        view: tuple[float, float, float],
+        view: View,
         atoms: Mapping[float, float],
     ) -> None:
         masses = areas(nodes, logs)
@@ -47,7 +53,7 @@ class Pieces(Smoother):
             nodes, logs = np.insert(nodes, at, nodes[at]), np.insert(logs, at, logs[at])
             masses = np.insert(masses, at, list(atoms.values()))
         self.nodes, self.logs, self.masses = nodes, logs, masses
-        self._support, self.view, self.atoms = support, view, atoms
+        self._support, self.view, self.atoms, self.workers = support, view, atoms, current_limit()
 
     def without_atoms(self) -> "Pieces":
         nodes, firsts = np.unique(self.nodes, return_index=True)
@@ -58,54 +64,42 @@ class Pieces(Smoother):
         return self._support
 
     def extent(self, cut: float) -> tuple[float, float]:
-        low, high, unit = self.view
-        return max(low - cut * unit, self._support[0]), min(high + cut * unit, self._support[1])
+        (low, high, bandwidth), nodes = self.view, self.nodes
+        return max(low - cut * bandwidth, nodes.item(0)), min(
+            high + cut * bandwidth, nodes.item(-1)
+        )
 
     @cached_property
     def knots(self) -> FloatArray:
         return np.unique(self.nodes)
 
-    def logpdf(self, y: FloatArray) -> FloatArray:
-        return in_blocks(self._logpdf, y)
-
     def pdf(self, y: FloatArray) -> FloatArray:
-        return in_blocks(lambda part: np.exp(self._logpdf(part)), y)
+        return self._each(y, self._finder(y.size), _pdf, *self._support)
 
-    def _logpdf(self, y: FloatArray) -> FloatArray:
-        return _logpdf(frozen(y), self._pieces_at(y), self.nodes, self.logs, *self._support)
+    def logpdf(self, y: FloatArray) -> FloatArray:
+        return self._each(y, self._finder(y.size), _logpdf, *self._support)
 
     def cdf(self, y: FloatArray) -> FloatArray:
-        return in_blocks(lambda part: self._share(part, 0), y)
+        return self._each(y, self._finder(y.size), _share, self._levels[0], 0)
 
     def sf(self, y: FloatArray) -> FloatArray:
-        return in_blocks(lambda part: self._share(part, 1), y)
-
-    def _share(self, y: FloatArray, side: int) -> FloatArray:
-        return _share(
-            frozen(y), self._pieces_at(y), self.nodes, self.logs, self._levels[side], side
-        )
+        return self._each(y, self._finder(y.size), _share, self._levels[1], 1)
 
     def ppf(self, p: FloatArray) -> FloatArray:
-        def invert(p: FloatArray) -> FloatArray:
-            return _ppf(
-                frozen(p),
-                self._levels[0][1:-1].searchsorted(p).astype(np.uint32),
-                self.nodes,
-                self.logs,
-                self._levels[0],
-            )
-
-        return in_blocks(invert, p)
+        below = self._levels[0]
+        # Where p is just what an atom reaches, the quantile is that atom and not the next piece.
+        cuts = np.nextafter(below, 2.0) if self.atoms else below
+        return self._each(p, Finder(cuts, 0.0, 1.0, p.size), _ppf, below)
 
     @cached_property
     def moments(self) -> tuple[float, float]:
-        held = self.masses > 0
+        held, middle = self.masses > 0, self.nodes[self.masses.argmax()]
         masses, widths = self.masses[held], np.diff(self.nodes)[held]
         centres, variances = _centres(np.diff(self.logs)[held])
-        places = self.nodes[:-1][held] - self.view[0] + centres * widths
+        places = self.nodes[:-1][held] - middle + centres * widths
         mean = masses @ places
         distances = np.sqrt(masses) * np.hypot(places - mean, np.sqrt(variances) * widths)
-        return float(self.view[0] + mean), math.hypot(*distances.tolist())
+        return float(middle + mean), math.hypot(*distances.tolist())
 
     def tail_mean(self, p: float, upper: bool) -> float:
         """The mean of the lowest share `p`, or of the highest."""
@@ -123,22 +117,44 @@ class Pieces(Smoother):
     def _levels(self) -> tuple[FloatArray, FloatArray]:
         return shares_below_and_above(self.masses)
 
-    def _pieces_at(self, y: FloatArray) -> Indices:
-        return self.nodes[1:-1].searchsorted(y, "right").astype(np.uint32)
+    @cached_property
+    def _bulk(self) -> list[float]:
+        return [
+            *self.nodes[self.masses.cumsum().searchsorted([0.002, 0.998]) + np.arange(2)].tolist()
+        ]
+
+    def _finder(self, queries: int) -> Finder:
+        return Finder(self.nodes, self._bulk[0], self._bulk[1], queries)
+
+    def _each(
+        self, y: FloatArray, finder: Finder, formula: Callable[..., FloatArray], *more: object
+    ) -> FloatArray:
+        def apply(part: FloatArray) -> FloatArray:
+            part = frozen(part)
+            return formula(part, finder.find(part), self.nodes, self.logs, *more)
+
+        with limited(self.workers):
+            return in_blocks(apply, y)
+
+
+def _pdf(
+    y: FloatArray, pieces: Indices, nodes: FloatArray, logs: FloatArray, low: float, high: float
+) -> FloatArray:
+    found = _logpdf(y, pieces, nodes, logs, low, high)
+    return np.exp(found, out=found)
 
 
 @compiled
 def _logpdf(
     y: FloatArray, pieces: Indices, nodes: FloatArray, logs: FloatArray, low: float, high: float
 ) -> FloatArray:
-    result = np.empty(y.size)
+    result, low, high = np.empty(y.size), max(low, -1.79e308), min(high, 1.79e308)
     for i in range(y.size):
-        j = pieces[i]
-        along = (y[i] - nodes[j]) / (nodes[j + 1] - nodes[j])
-        log = logs[j] + along * (logs[j + 1] - logs[j])
+        j, k = pieces[i], pieces[i] + np.uint32(1)
+        log = logs[j] + (y[i] - nodes[j]) / (nodes[k] - nodes[j]) * (logs[k] - logs[j])
         if not abs(log) < 1e308:  # At an atom on the last node, or too far out for float64.
             log = logs[j] if y[i] == nodes[j] else -1e308 if y[i] == y[i] else y[i]
-        result[i] = -math.inf if y[i] < low or y[i] > high or abs(y[i]) == math.inf else log
+        result[i] = -math.inf if y[i] < low or y[i] > high else log
     return result
 
 
@@ -151,18 +167,20 @@ def _share(
     levels: FloatArray,
     side: int,
 ) -> FloatArray:
+    """The mass below each point or, on `side` 1, above it."""
     result = np.empty(y.size)
     for i in range(y.size):
-        near, far = pieces[i] + side, pieces[i] + 1 - side
-        along = (y[i] - nodes[near]) / (nodes[far] - nodes[near])
-        if nodes[far] == nodes[near] and y[i] == nodes[near]:
-            along = 1.0 - side
-        along = 0.0 if along < 0 else 1.0 if along > 1 else along
-        rise = logs[far] - logs[near]
-        if rise > 0:
-            along = math.exp(rise * (along - 1)) * math.expm1(-rise * along) / math.expm1(-rise)
-        elif rise < 0:
-            along = math.expm1(rise * along) / math.expm1(rise)
+        near, far = pieces[i] + np.uint32(side), pieces[i] + np.uint32(1 - side)
+        along, rise = (y[i] - nodes[near]) / (nodes[far] - nodes[near]), logs[far] - logs[near]
+        if not 0 < along < 1:
+            along = 1.0 - side if y[i] >= nodes[pieces[i] + 1] else side if y[i] == y[i] else y[i]
+        elif abs(rise) < _GENTLE:
+            along *= _growth(rise * along) / _growth(rise)
+        else:
+            fall = -abs(rise)
+            along = (
+                math.exp(max(rise, 0) * (along - 1)) * math.expm1(fall * along) / math.expm1(fall)
+            )
         result[i] = levels[near] + along * (levels[far] - levels[near])
     return result
 
@@ -173,18 +191,30 @@ def _ppf(
 ) -> FloatArray:
     result = np.empty(p.size)
     for i in range(p.size):
-        j = pieces[i]
-        along = _along((p[i] - levels[j]) / (levels[j + 1] - levels[j]), logs[j + 1] - logs[j])
-        result[i] = min(nodes[j] + along * (nodes[j + 1] - nodes[j]), nodes[j + 1])
+        j, k = pieces[i], pieces[i] + np.uint32(1)
+        along = _along((p[i] - levels[j]) / (levels[k] - levels[j]), logs[k] - logs[j])
+        result[i] = min(nodes[j] + along * (nodes[k] - nodes[j]), nodes[k])
     return result
 
 
-@compiled
+@helper
 def _along(share: float, rise: float) -> float:
-    """How far along a piece this share of its mass is reached."""
+    """How far along a piece this share of its mass is reached: log1p(share·expm1(rise)) / rise."""
+    if abs(rise) < _GENTLE:  # By the series of log1p(z) = 2·atanh(z / (2 + z)).
+        share *= _growth(rise)
+        half = share / (2 + share * rise)
+        s = (half * rise) ** 2
+        return 2 * half * (1 + s * (1 / 3 + s * (1 / 5 + s * (1 / 7 + s * (1 / 9 + s * (1 / 11))))))
     if rise > 30:
-        return max(1 + math.log(share + math.exp(-rise)) / rise, 0.0)
-    return min(math.log1p(share * math.expm1(rise)) / rise, 1.0) if rise else share
+        return max(1 + math.log(share + math.exp(-rise) + 5e-324) / rise, 0.0)
+    return min(math.log1p(max(share * math.expm1(rise), -1 + 2.0**-53)) / rise, 1.0)
+
+
+@helper
+def _growth(z: float) -> float:
+    """expm1(z) / z, for a gentle z."""
+    inner = 1 / 720 + z * (1 / 5040 + z * (1 / 40320 + z * (1 / 362880)))
+    return 1 + z * (1 / 2 + z * (1 / 6 + z * (1 / 24 + z * (1 / 120 + z * inner))))
 
 
 def _centres(rises: FloatArray) -> tuple[FloatArray, FloatArray]:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from parzen._utils.typedefs import FloatArray, Seed
+    from parzen.spline.groups import Binned
     from parzen.spline.mixture import Mixture
     from parzen.spline.pieces import Pieces
 
@@ -44,7 +45,8 @@ class SplineDensity(Estimate):
 
     _smoother: Pieces
     _mixture: Mixture
-    _data: tuple[FloatArray, FloatArray]
+    _data: Binned
+    _weighted: bool
     n: int
     step: float | None
     bounds: tuple[float | None, float | None] | None
@@ -138,12 +140,19 @@ class SplineDensity(Estimate):
         return self._smoother.tail_mean(p, upper=True)
 
     def _observed(self) -> tuple[FloatArray, FloatArray]:
-        return self._data
+        places, shares = self._data.points()
+        places = np.append(places % self.period if self.period else places, list(self.atoms))
+        order = places.argsort()
+        shares = np.append(shares, list(self.atoms.values()))[order]
+        return places[order], shares if self._weighted else shares * self.n
 
     def _relative_error(self, x: FloatArray) -> FloatArray:
         if not np.isfinite(x).all():
             raise InputError(Option("at", bare=True), " must hold finite points.")
-        return np.sqrt(np.interp(x, self._mixture.nodes, self._mixture.variances))
+        nodes, errors = self._mixture.nodes, np.sqrt(self._mixture.variances)
+        j = nodes[1:-1].searchsorted(x, "right")
+        along = (x.clip(nodes[0], nodes[-1]) - nodes[j]) / (nodes[j + 1] - nodes[j])
+        return np.asarray(errors[j] ** (1 - along) * errors[j + 1] ** along)
 
 
 class CircularSplineDensity(OnCircle, SplineDensity):

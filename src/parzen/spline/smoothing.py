@@ -15,7 +15,7 @@ import math
 
 import numpy as np
 
-from parzen._engine.jit import compiled
+from parzen._engine.jit import compiled, helper
 from parzen._utils.typedefs import FloatArray
 
 _VAGUE = 1e6  # The prior variance of the first level, slope and curvature.
@@ -23,53 +23,80 @@ _VAGUE = 1e6  # The prior variance of the first level, slope and curvature.
 
 @compiled
 def smooth(
-    counts: FloatArray, edges: FloatArray, bends: FloatArray, order: int, T: FloatArray
-) -> tuple[FloatArray, FloatArray, FloatArray]:
+    counts: FloatArray,
+    edges: FloatArray,
+    bends: FloatArray,
+    order: int,
+    reach: float,
+    searches: int,
+    adaptations: int,
+) -> tuple[FloatArray, FloatArray, FloatArray, float, float]:
+    """Fit the log of the expected count per unit, on a scale where the data spans about 1.
+
+    The random steps go to the level, the slope or the curvature, for `order` 1, 2 or 3. The
+    curvature counts `bends` times at each bin. The fit starts like a kernel `reach` bins wide, then
+    `searches` for one variance for all the steps, and then adapts it to each place. Order 0
+    leaves the counts as they are.
+
+    Returns that log at each bin's middle, its variance, and the bin's expected count; then the
+    log-likelihood but for a constant, and the effective number of parameters.
+    """
     size = counts.size
-    logs, variances, scores = np.empty((2, size)), np.empty((2, size)), np.zeros((2, 3))
-    work = np.empty((12, size))
-    widths, gaps, noise, log, variance = work[0], work[1], work[2], work[3], work[4]
-    weights, pulls, used, expected = work[5], work[6], work[7], work[8]
-    saved, total = np.empty((size, 6)), 0.0
+    log, variance, saved = np.empty(size), np.empty(size), np.empty((size, 5))
+    widths, gaps, noise = np.empty(size), np.empty(size), np.empty(size)
+    weights, pulls, used, expected = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
+    total = log_width = 0.0
     for j in range(size):
-        widths[j], total = edges[j + 1] - edges[j], total + counts[j]
-        gaps[j] = (edges[min(j + 2, size)] - edges[j]) / 2
-        log[j] = math.log((counts[j] + 0.1) / widths[j])
-    typical = 0.0
+        widths[j], gaps[j] = edges[j + 1] - edges[j], (edges[min(j + 2, size)] - edges[j]) / 2
+        log[j], variance[j] = math.log((counts[j] + 0.1) / widths[j]), 1 / (counts[j] + 0.1)
+        total, log_width = total + counts[j], log_width + counts[j] * math.log(widths[j])
+    reach *= math.exp(log_width / total)
+    start = 1.5 / total / reach ** (2 * order)
     for j in range(size):
-        typical += counts[j] / total * math.log(widths[j])
-    typical = math.exp(typical)
-    for j in range(size):
-        reach = T[0] * typical * (gaps[j] / typical) ** T[1]
-        noise[j] = gaps[j] * typical * size / total / reach ** (2 * order)
-    first, second = int(T[2]), int(T[3])
-    for turn in range(first + second):
+        noise[j] = start * gaps[j]
+
+    move = before = 0.0
+    for turn in range(searches + adaptations + 2 if order else 0):
         _linearise(counts, widths, gaps, log, turn > 1, weights, pulls)
         _solve(weights, pulls, gaps, bends, noise, order, log, variance, used, expected, saved)
-        if turn == first - 1 or turn == first + second - 1:
-            which = int(turn >= first)
-            _linearise(counts, widths, gaps, log, True, weights, pulls)
-            for j in range(size):
-                logs[which, j], variances[which, j] = log[j], variance[j]
-                mean = counts[j] - pulls[j]
-                scores[which, 0] += (
-                    counts[j] * math.log(mean / counts[j]) if counts[j] else 0
-                ) + pulls[j]
-                scores[which, 1] += mean * variance[j]
-                scores[which, 2] += counts[j] * variance[j]
-        if turn >= first - 1:
-            _adapt(noise, used, expected, T[4], T[5], T[6], work[9:])
-        elif 0 < turn < first - 2:
-            a = b = 1e-12
-            for j in range(size):
-                a, b = a + used[j], b + expected[j]
-            ratio = min(max(a / b, 0.03), 30.0) ** T[7]
-            for j in range(size):
-                noise[j] *= ratio
-    return logs, variances, scores
+        if 0 < turn < searches:
+            move, before = _search(noise, used, expected, order, move, before)
+        elif searches <= turn < searches + adaptations:
+            _adapt(noise, used, expected, saved)
+
+    _linearise(counts, widths, gaps, log, order > 0, weights, pulls)
+    fit = freedom = 0.0
+    for j in range(size):
+        fit += pulls[j] + (counts[j] * math.log1p(-pulls[j] / counts[j]) if counts[j] else 0.0)
+        freedom += counts[j] * variance[j]
+        if log[j] - min(log[max(j - 1, 0)], log[min(j + 1, size - 1)]) > 3:
+            fit -= counts[j] / 20  # The curve will cut the corner of a jump that the bins show.
+    return log, variance, counts - pulls, fit, freedom
 
 
-@compiled
+@helper
+def _search(
+    noise: FloatArray,
+    used: FloatArray,
+    expected: FloatArray,
+    order: int,
+    move: float,
+    before: float,
+) -> tuple[float, float]:
+    """A secant step in log(noise), towards where the steps are as large as expected."""
+    all_used = all_expected = 1e-12
+    for j in range(noise.size):
+        all_used, all_expected = all_used + used[j], all_expected + expected[j]
+    error = math.log(all_used / all_expected)
+    slope = min(max((before - error) / move, 0.05), 1.0) if move else 0.66
+    move = min(max(error / slope, -order), order)
+    factor = math.exp(move)
+    for j in range(noise.size):
+        noise[j] *= factor
+    return move, error
+
+
+@helper
 def _linearise(
     counts: FloatArray,
     widths: FloatArray,
@@ -99,7 +126,7 @@ def _linearise(
         weights[j], pulls[j] = max(mean, counts[j] / 20), counts[j] - mean
 
 
-@compiled
+@helper
 def _solve(
     weights: FloatArray,
     pulls: FloatArray,
@@ -113,6 +140,12 @@ def _solve(
     expected: FloatArray,
     saved: FloatArray,
 ) -> None:
+    """One Newton step: overwrite `log` with the smoothed level, and `variance` with its variance.
+
+    For each random step, `used` gets its square and `expected` the mean that this square would
+    have, both over `noise`. The second is that step's share of the degrees of freedom.
+    """
+    # Forwards: the state's mean a and covariance p, given the bins so far.
     a0 = a1 = a2 = p01 = p02 = p12 = 0.0
     p00, p11, p22 = _VAGUE, _VAGUE * (order > 1), _VAGUE
     for j in range(log.size):
@@ -122,13 +155,8 @@ def _solve(
         p11, p12, p22 = p11 - p01 * p01 * gain, p12 - p01 * p02 * gain, p22 - p02 * p02 * gain
         p00, p01, p02 = p00 * shrink, p01 * shrink, p02 * shrink
         log[j], variance[j] = a0, p00
-        saved[j, 0], saved[j, 1], saved[j, 2], saved[j, 3], saved[j, 4] = (
-            p01,
-            p02,
-            shrink,
-            gain,
-            surprise,
-        )
+        saved[j, 0], saved[j, 1] = p01, p02
+        saved[j, 2], saved[j, 3], saved[j, 4] = shrink, gain, surprise
         if order == 1:
             p00 += noise[j]
         elif order == 2:
@@ -143,6 +171,7 @@ def _solve(
         p00, p01, p02 = t0 + h * t1 + b * t2, t1 + c * t2, t2
         p11, p12 = p11 + c * (2 * p12 + c * p22), p12 + c * p22
 
+    # Backwards: what the later bins say of the state, as a gradient r with the variance n.
     r0 = r1 = r2 = n00 = n01 = n02 = n11 = n12 = n22 = 0.0
     for j in range(log.size - 1, -1, -1):
         h = gaps[j]
@@ -169,32 +198,28 @@ def _solve(
         n00 = gain + shrink * t0 - k1 * n01 - k2 * n02
 
 
-@compiled
-def _adapt(
-    noise: FloatArray,
-    used: FloatArray,
-    expected: FloatArray,
-    width: float,
-    prior: float,
-    power: float,
-    work: FloatArray,
-) -> None:
-    keep, ahead_used, ahead_expected, size = work[0], work[1], work[2], noise.size
+@helper
+def _adapt(noise: FloatArray, used: FloatArray, expected: FloatArray, work: FloatArray) -> None:
+    """Fellner and Schall's update, in windows that each hold a few degrees of freedom.
+
+    A window is two passes of an exponential average, taken both ways along the bins.
+    """
+    size = noise.size
     for j in range(size):
-        keep[j] = 1 / (1 + (expected[j] + expected[max(j - 1, 0)] + 1 / size) / (2 * width))
-    for _ in range(2):
+        work[j, 0] = 1 / (1 + (expected[j] + expected[max(j - 1, 0)] + 1 / size) / 2)
+    for first in (True, False):
         a = b = 0.0
         for j in range(size):
-            ahead_used[j], ahead_expected[j] = a * keep[j], b * keep[j]
-            a, b = a * keep[j] + used[j], b * keep[j] + expected[j]
+            work[j, 1], work[j, 2] = a * work[j, 0], b * work[j, 0]
+            a, b = work[j, 1] + used[j], work[j, 2] + expected[j]
         a = b = 0.0
         for j in range(size - 1, -1, -1):
             a, b = a + used[j], b + expected[j]
-            share = (expected[j] + 0.5 / size) / (2 * width) if _ == 0 else 1.0
-            used[j], expected[j] = (a + ahead_used[j]) * share, (b + ahead_expected[j]) * share
-            a, b = a * keep[j], b * keep[j]
-    for j in range(size):
-        noise[j] *= min((used[j] + prior) / (expected[j] + prior), 30.0) ** power
+            share = (expected[j] + 0.5 / size) / 2 if first else 1.0
+            used[j], expected[j] = (a + work[j, 1]) * share, (b + work[j, 2]) * share
+            a, b = a * work[j, 0], b * work[j, 0]
+    for j in range(size):  # The square doubles the step, which is otherwise slow to converge.
+        noise[j] *= min((used[j] + 0.2) / (expected[j] + 0.2), 10.0) ** 2
 
 
 @compiled
@@ -223,6 +248,20 @@ def interpolate(edges: FloatArray, log: FloatArray, at: FloatArray) -> FloatArra
         h = middles[j + 1] - middles[j]
         t = (at[i] - middles[j]) / h
         s = min(max(t, 0.0), 1.0)
-        lean = (slopes[j] - rises[j]) * (1 - s) - (slopes[j + 1] - rises[j]) * s
+        left, right, most = slopes[j], slopes[j + 1], 3 * abs(rises[j])
+        if left * right >= 0:  # Steeper ends would make a false peak (Fritsch and Carlson 1980).
+            left, right = min(max(left, -most), most), min(max(right, -most), most)
+        lean = (left - rises[j]) * (1 - s) - (right - rises[j]) * s
         result[i] = min(log[j] + h * t * (rises[j] + (1 - t) * lean), max(log[j], log[j + 1]) + 1.5)
     return result
+
+
+@compiled
+def has_two_peaks(logs: FloatArray) -> bool:
+    """Whether the values ever rise again after a fall."""
+    fallen = False
+    for j in range(1, logs.size):
+        if fallen and logs[j] > logs[j - 1] + 1e-9:
+            return True
+        fallen |= logs[j] < logs[j - 1] - 1e-9
+    return False
