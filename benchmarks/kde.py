@@ -1,13 +1,15 @@
-"""Sample → 512 points, default bandwidth included, beside every peer, with each one's error.
+"""Sample → 512 points, rule-of-thumb bandwidth included, beside every peer, with each one's error.
 
 The error is the largest at a tool's own points, against the defining sum at the tool's own
 bandwidth, as a share of the true peak. Usage: python benchmarks/kde.py [SIZE ...]
 """
 
 import sys
+import time
 import warnings
 
 import numpy as np
+import pandas as pd
 from timing import RSCRIPT, best_time, ms, print_table, r_time
 
 import parzen as pz
@@ -15,9 +17,13 @@ from parzen.kde.kernels import kernel_named
 
 with warnings.catch_warnings(action="ignore"):
     import arviz
+    import jax
+    import KDExpress
     from KDEpy import FFTKDE
     from scipy.stats import gaussian_kde
     from statsmodels.nonparametric.kde import KDEUnivariate
+
+jax.config.update("jax_enable_x64", True)
 
 RETURNS = np.array(pz.log_returns(pz.datasets.sp500()))
 SIZES = [50, RETURNS.size, 20_000, 100_000, 1_000_000, 10_000_000]
@@ -32,8 +38,22 @@ SHAPES = {
 
 # Each tool gives (bandwidth, points, values).
 def with_parzen(x, kernel="gaussian"):
-    kde = pz.density(x, kernel=kernel)
+    kde = pz.density(x, "nrd0", kernel=kernel)
     return kde.bw, *kde.grid()
+
+
+def express(x):
+    """Its default rule needs no quartiles, and its grid spans the data."""
+    points = jax.numpy.linspace(x.min(), x.max(), 512)
+    return points, KDExpress.fft_kde1d(points, x)
+
+
+EXPRESS, EXPRESS_EACH = jax.jit(express), jax.jit(jax.vmap(express))
+
+
+def with_kdexpress(x):
+    """With None for the bandwidth, which it does not return."""
+    return None, *jax.block_until_ready(EXPRESS(x))
 
 
 def with_kdepy(x, kernel="gaussian", size=512):
@@ -60,6 +80,7 @@ def with_scipy(x):
 
 
 PYTHON_PEERS = {
+    "KDExpress": with_kdexpress,
     "KDEpy": with_kdepy,
     "statsmodels": with_statsmodels,
     "ArviZ": with_arviz,
@@ -73,7 +94,8 @@ R_PEERS = {
 
 
 def error(ordered, bw, points, values, kernel="gaussian"):
-    form = kernel_named(kernel)
+    form, points, values = kernel_named(kernel), np.asarray(points), np.asarray(values)
+    bw = bw or ordered.std() * ordered.size**-0.2
     h = bw / form.variance**0.5
     middle = ordered[ordered.size // 2]
     chosen = np.union1d(
@@ -99,6 +121,60 @@ def measure_r(call, x, ordered):
 
 def cell(result):
     return "not run" if result is None else f"{ms(result[0])} ({result[1]:.0e})"
+
+
+def first_call(call):
+    start = time.perf_counter()
+    call()
+    return ms(time.perf_counter() - start)
+
+
+def express_rows(sizes):
+    """KDExpress compiles for each new shape, in each process."""
+    with_parzen(RETURNS), with_kdexpress(RETURNS[:9])
+    for n in sizes:
+        x = SHAPES["normal"](np.random.default_rng(n), n)
+        firsts = [first_call(lambda x=x, f=f: f(x)) for f in (with_parzen, with_kdexpress)]
+        ours, theirs = (measure(tool, x, np.sort(x)) for tool in (with_parzen, with_kdexpress))
+        yield f"{n:,}", cell(ours), cell(theirs), f"{theirs[0] / ours[0]:.1f}×", *firsts
+
+
+def many_rows():
+    """The errors are the first sample's."""
+    rng = np.random.default_rng(0)
+    table = rng.normal(size=(1000, 200))
+    rows = np.ascontiguousarray(table.T)
+    frame = pd.DataFrame({"label": rng.permutation(10**6) % 5000, "x": rng.normal(size=10**6)})
+
+    def with_groups(*data, **options):
+        groups = pz.densities(*data, bw="nrd0", **options)
+        return groups[0].bw, *(each[0] for each in groups.grid())
+
+    def under_vmap():
+        return None, *(np.asarray(each)[0] for each in EXPRESS_EACH(rows))
+
+    def in_a_loop():
+        first, *_ = (with_arviz(x.to_numpy()) for _, x in frame.groupby("label").x)
+        return first
+
+    for job, peer, first, *calls in [
+        (
+            "200 columns of 1,000",
+            "KDExpress under vmap",
+            rows[0],
+            lambda: with_groups(table),
+            under_vmap,
+        ),
+        (
+            "5,000 groups of 200",
+            "ArviZ in a loop",
+            frame.x[frame.label == 0],
+            lambda: with_groups(frame, by="label"),
+            in_a_loop,
+        ),
+    ]:
+        ours, theirs = ((best_time(call), error(np.sort(first), *call())) for call in calls)
+        yield job, cell(ours), peer, cell(theirs), f"{theirs[0] / ours[0]:.1f}×"
 
 
 def gaussian_rows(sizes):
@@ -134,6 +210,9 @@ def compact_rows(sizes):
 if __name__ == "__main__":
     sizes = [int(float(size)) for size in sys.argv[1:]] or SIZES
     print("Milliseconds (error).")
+    header = ["n", "parzen", "KDExpress", "Ratio", "First call: parzen", "KDExpress"]
+    print_table(header, express_rows(sizes))
+    print_table(["Job", "parzen", "Peer", "Its time", "Ratio"], many_rows())
     header = ["n", "Data", "parzen", *PYTHON_PEERS, *R_PEERS, "Against Python", "Against R"]
     print_table(header, gaussian_rows(sizes))
     print_table(["n", "Kernel", "parzen", "KDEpy", "Ratio"], compact_rows(sizes))

@@ -36,7 +36,7 @@ def sketch_row(folder, shape, n, resolution):
     x, sketch = SHAPES[shape](np.random.default_rng(1), 10**7), pz.Sketch.load(path)
     each = (
         float(Path(f"{path}.time").read_text()) / n,
-        best_time(lambda: pz.density(x).grid()) / 1e7,
+        best_time(lambda: pz.density(x, "nrd0").grid()) / 1e7,
     )
     return (
         f"{n:.0e} {shape}".replace("e+0", "e"),

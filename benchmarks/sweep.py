@@ -59,7 +59,9 @@ def peers(x, bw="silverman", kernel="gaussian", weights=None, counts=None, nan_p
 
 def input_rows(n):
     for name, x, options in inputs(np.random.default_rng(n + 1), n):
-        ours = best_time(lambda x=x, options=options: pz.density(x, **options).grid())
+        ours = best_time(
+            lambda x=x, options=options: pz.density(x, **{"bw": "nrd0"} | options).grid()
+        )
         with warnings.catch_warnings(action="ignore"):
             seconds, peer = min((best_time(call), peer) for peer, call in peers(x, **options))
         yield f"{n:,}", name, ms(ours), f"{peer} {ms(seconds)}", f"{seconds / ours:.1f}×"
@@ -71,6 +73,7 @@ def jobs(x):
     prices = pd.Series(np.exp(1e-4 * x.cumsum()), pd.date_range("2000", periods=n, freq="min"))
     frame = pd.DataFrame({"x": x, "label": np.arange(n) % 10})
     t = pz.StudentT(4.5)
+    yield "default grid", lambda: pz.density(x).grid(), lambda: arviz.kde(x)
     yield "curve", lambda: pz.density(x).curve(), None
     yield "modes", lambda: pz.density(x).modes(), None
     yield "hdr", lambda: pz.density(x).hdr(0.9), None
@@ -87,9 +90,11 @@ def jobs(x):
     yield "StudentT.sample", lambda: t.sample(n), lambda: stats.t.rvs(4.5, size=n)
     yield "Normal.cdf", lambda: pz.Normal().cdf(x), lambda: stats.norm.cdf(x)
     yield "log_returns", lambda: pz.log_returns(prices), lambda: np.log(prices).diff().dropna()
+    yield "differences", lambda: pz.densities(frame, "x", by="label").differences(), None
+    yield "to_frame", lambda: pz.densities(frame, "x", by="label").to_frame(), None
     yield (
         "densities, 10 groups",
-        lambda: [kde.grid() for kde in pz.densities(frame, "x", by="label").values()],
+        lambda: pz.densities(frame, "x", by="label", bw="nrd0").grid(),
         lambda: [
             arviz.kde(part.to_numpy(), bw="silverman") for _, part in frame.groupby("label").x
         ],
