@@ -10,7 +10,7 @@ import parzen as pz
 from parzen._engine import cells, quantiles
 from parzen._engine.jit import frozen
 from parzen._engine.sorting import by_code, sort
-from parzen._utils.threads import limited
+from parzen._utils.threads import BLOCK, limited
 from parzen.sample import as_sample
 
 PROBABILITIES = [0, 0.01, 0.25, 0.5, 0.75, 1]
@@ -116,6 +116,13 @@ def test_a_far_first_value_costs_the_moments_no_precision(unit):
     x, weights = np.r_[1e15, 1, 2, 3], np.r_[1e-45, 1, 1, 1]
     summary = as_sample(x * unit, weights).summary
     assert (summary.mean / unit, summary.spread / unit) == pytest.approx((2, (2 / 3) ** 0.5), 1e-13)
+
+
+def test_one_step_down_between_two_blocks_is_not_order():
+    x = np.arange(2.0 * BLOCK)
+    x[[BLOCK - 1, BLOCK]] = x[[BLOCK, BLOCK - 1]]
+    p = (BLOCK - 1) / (x.size - 1)
+    assert as_sample(x).quantiles(p) == [pytest.approx(BLOCK - 1, abs=1e-6)]
 
 
 def test_a_value_beyond_the_lattice_has_a_cell_of_its_own():

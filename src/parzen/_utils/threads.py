@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 # One megabyte of float64: a second loop over a block finds it in the processor's cache.
 BLOCK = 1 << 17
 THREADED = 4 * BLOCK  # From this many values on, a pass is worth starting threads for.
-_SMALL_BLOCK = 1 << 15  # For NumPy's expressions, which hold several arrays at once.
+SMALL_BLOCK = 1 << 15  # For work that holds several arrays at once.
 
 
 _LIMIT: ContextVar[int | None] = ContextVar("workers", default=None)
@@ -102,7 +102,7 @@ def map_threads(task: Callable[[Item], Result], items: Sequence[Item]) -> list[R
 
 
 def in_blocks(
-    function: Callable[[FloatArray], FloatArray], x: FloatArray, length: int = _SMALL_BLOCK
+    function: Callable[[FloatArray], FloatArray], x: FloatArray, length: int = SMALL_BLOCK
 ) -> FloatArray:
     """Apply an elementwise function on threads, and in the processor's cache."""
     if x.size <= length:

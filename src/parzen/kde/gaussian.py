@@ -8,7 +8,7 @@ from parzen._engine import gauss
 from parzen._engine.cells import Cells, width_at_most
 from parzen._engine.jit import frozen
 from parzen._utils.lazy import cached_property
-from parzen._utils.threads import BLOCK, current_limit, in_blocks, limited
+from parzen._utils.threads import SMALL_BLOCK, current_limit, in_blocks, limited
 from parzen._utils.typedefs import FloatArray
 from parzen.distribution.smoother import clip_to_unit, shares_below_and_above
 from parzen.kde.kernels import GAUSSIAN
@@ -26,7 +26,7 @@ class GaussianSum(KernelSum):
         self.workers = current_limit()
 
     def pdf(self, y: FloatArray, log: bool = False) -> FloatArray:
-        if y.size > BLOCK:
+        if y.size > SMALL_BLOCK:
             return self._in_blocks(lambda block: self.pdf(block, log), y)
         y, weight = frozen(y), self.summary.weight
         (width, lefts, moments), (firsts, starts, masses) = self.cells, self.nodes
@@ -58,11 +58,11 @@ class GaussianSum(KernelSum):
         return shares_below_and_above(self.nodes[2])
 
     def _sum(self, y: FloatArray, sign: int, passed: FloatArray) -> FloatArray:
-        if y.size > BLOCK:
+        if y.size > SMALL_BLOCK:
             return self._in_blocks(lambda block: self._sum(block, sign, passed), y)
         width, scale = self.cells.width, sign / self.summary.weight
         return gauss.evaluate(frozen(y), width, *self.nodes, self.h, scale, passed)
 
     def _in_blocks(self, function: Callable[[FloatArray], FloatArray], y: FloatArray) -> FloatArray:
         with limited(self.workers):
-            return in_blocks(function, y, BLOCK)
+            return in_blocks(function, y)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -55,8 +56,8 @@ class Rows(Sample):
     def sorted(self) -> "Rows":
         """A copy of the rows in order, whose quantiles cost nothing."""
         self.check()  # While an error can still name a position in the caller's array.
-        rows = self._passed_on(_SortedRows(*self.ordered))
-        rows.summary = self.summary
+        rows = self._passed_on(Rows(*self.ordered))
+        rows.summary, rows.ordered, rows._rising = self.summary, self.ordered, True
         return rows
 
     def within(self, low: float, high: float) -> "Rows | None":
@@ -133,16 +134,32 @@ class Rows(Sample):
             raise _unusable(self._whole[0])
         return tally
 
+    @cached_property
+    def _rising(self) -> bool:
+        """Whether the values are in order, where that is worth finding out."""
+
+        def rise(where: slice) -> bool:
+            values = self.read(where)[0]
+            return not np.count_nonzero(values[1:] < values[:-1])
+
+        def all_rise(span: slice) -> bool:
+            return all(rise(slice(block.start, block.stop + 1)) for block in blocks(span))
+
+        likely = self.size > 4 * _FEW and rise(slice(None, None, self.size // 16))
+        return likely and all(map_spans(all_rise, self.size))
+
     def quantiles(self, *probabilities: float) -> list[float]:
+        if self.size > _FEW and self.weights is None and self._rising:
+            places = [self._window(p)[0] for p in probabilities]
+            pairs = [(self.read(slice(int(at), int(at) + 2))[0], at % 1) for at in places]
+            return [quantiles.mean_between(pair, None, at, at + 1) for pair, at in pairs]
         if self.weights is None and self.size < THREADED:
             values, last = self._whole[0], self.summary.rows - 1.0  # The summary checks them.
             return [quantiles.select(values, last * p) for p in probabilities]
-        return (self.size > _FEW and self._bracketed(probabilities)) or [
-            self._sorted_quantile(p) for p in probabilities
+        found = self.size > _FEW and self._bracketed(probabilities)
+        return found or [
+            quantiles.mean_between(*self.ordered, *self._window(p)) for p in probabilities
         ]
-
-    def _sorted_quantile(self, p: float) -> float:
-        return quantiles.mean_between(*self.ordered, *self._window(p))
 
     def _window(self, p: float) -> tuple[float, float]:
         n = self.size if self.weights is None else self.effective_n
@@ -174,6 +191,8 @@ class Rows(Sample):
 
     def _bin(self, width: float) -> Cells:
         low, high = self.summary.low, self.summary.high
+        if self.size > _FEW and self._rising:
+            return cells.merge(self.map_blocks(partial(cells.from_sorted, width=width)), width)
         if self.size < THREADED:
             lefts, moments = cells.bin_compact(*self._whole, width, low, high)
             if lefts.size:
@@ -192,18 +211,6 @@ class Rows(Sample):
         first = float(math.floor(min(max(low / width, -(2.0**52)), 2.0**52 - size)))
         tables = self.map_spans(lambda span: cells.fill_table(span, width, first, size, weighted))
         return cells.from_tables(tables, width, first, size)
-
-
-class _SortedRows(Rows):
-    @cached_property
-    def ordered(self) -> Block:
-        return self._whole
-
-    def quantiles(self, *probabilities: float) -> list[float]:
-        return [self._sorted_quantile(p) for p in probabilities]
-
-    def _bin(self, width: float) -> Cells:
-        return cells.from_sorted(*self._whole, width)
 
 
 def _unusable(values: FloatArray) -> InputError:
