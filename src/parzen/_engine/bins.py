@@ -75,7 +75,7 @@ def count_rows(
         return slots
 
     # Each span has slots of its own, which must stay small beside its values.
-    total, *others = map_spans(count, size, max(BLOCK if second else 2 * BLOCK, 4 * length))
+    total, *others = map_spans(count, size, max(BLOCK if second else 2 * BLOCK, 6 * length))
     for slots in others:
         total = None if total is None or slots is None else np.add(total, slots, out=total)
     return None if total is None else Tally(total, size)
