@@ -39,33 +39,34 @@ class Frame:
     ----------
     library : "pandas", "polars", "pyarrow" or None
         Whose frame or series this is.
-    block : the pandas frame or 2-D array, if it is one, whose columns can be copied at once.
+    block : data frame, ndarray or None
+        The data, if it is of a kind whose columns can be copied at once.
     """
 
     def __init__(self, data: Any) -> None:
-        self.data, self.block = data, None
-        self._columns: Any
-        if isinstance(data, Mapping):
-            self._columns = data
-        elif hasattr(data, "iloc") and data.ndim == 2 and not hasattr(data, "dask"):
-            self._columns = self.block = data
-            if not data.columns.is_unique:
-                raise ValueError("Two columns have the same name. Rename one.")
-        elif hasattr(data, "collect_schema") or hasattr(data, "columns"):
+        is_frame = hasattr(type(data), "collect_schema") or hasattr(type(data), "columns")
+        if is_frame and not (hasattr(data, "iloc") and hasattr(data, "to_numpy")):
             import narwhals as nw
 
             frame = nw.from_native(data)
-            frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
-            self.data = frame.to_native()
-            self._columns = {name: self.data[name] for name in frame.columns}
+            data = (frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_native()
+        package = type(data).__module__.partition(".")[0]
+        self.library = package if package in ("pandas", "polars", "pyarrow") else None
+        self.data, self.block = data, None
+        self._columns: Any = data
+        if hasattr(data, "column_names"):
+            self._columns = dict(zip(data.column_names, data.columns, strict=True))
+        elif is_frame:
+            self.block, self.library = data, "pandas" if hasattr(data, "iloc") else self.library
         elif isinstance(data, np.ndarray) and data.ndim == 2:
             self.block = checks.real_array(data)
             self._columns = dict(enumerate(self.block.T))
-        else:
+        elif not isinstance(data, Mapping):
             self._columns = {getattr(data, "name", None) or None: data}
-        self.names: list[Hashable] = list(self._columns.keys())
-        package = type(self.data).__module__.partition(".")[0]
-        self.library = package if package in ("pandas", "polars", "pyarrow") else None
+        names = data.columns if self._columns is self.block else self._columns
+        self.names: list[Hashable] = names.tolist() if hasattr(names, "tolist") else list(names)
+        if len(set(self.names)) < len(self.names):
+            raise ValueError("Two columns have the same name. Rename one.")
 
     def __getitem__(self, name: Hashable) -> Any:
         if name in self._columns:
@@ -84,9 +85,10 @@ class Frame:
         """Whether each column holds a "number", "date", "duration", "flag" or "text"."""
         if self.block is None:
             return {name: _kind(self[name]) for name in self.names}
-        if self.library is None:
+        types = list(self.block.dtypes) if self.library else []
+        if all(_kind_of_type(each) == "number" for each in set(types)):
             return dict.fromkeys(self.names, "number")
-        kinds = zip(self.names, map(_kind_of_type, self.block.dtypes.tolist()), strict=True)
+        kinds = zip(self.names, map(_kind_of_type, types), strict=True)
         return {name: _kind(self[name]) if kind == "object" else kind for name, kind in kinds}
 
     def numeric(self, besides: Collection[Hashable]) -> list[Hashable]:
@@ -165,9 +167,12 @@ class Frame:
 
     def _values(self, names: Sequence[Hashable]) -> Any:
         """The columns as float64; for many, as the rows of one array."""
-        if self.block is not None and names[1:] and names == self.numeric(()) == self.names:
-            block = self.block if self.library is None else self.block.to_numpy()
-            if block.dtype.kind in "fiu":
+        if self.block is not None and names[1:] and {*map(self.kinds.get, names)} == {"number"}:
+            block = self.block
+            if names != self.names:
+                block = block[:, names] if self.library is None else block[list(names)]
+            block = block if self.library is None else block.to_numpy()
+            if block.dtype.kind in "fiub":
                 return np.ascontiguousarray(block.T, np.float64)
         return tuple(_column(self[name], name) for name in names)
 

@@ -57,10 +57,10 @@ def arrange(table: Table, steps: Steps, joint: bool = False) -> Arranged:
 
 
 def _together(table: Table, groups: Labels) -> tuple[Table, IntArray]:
-    codes = groups.codes.astype(np.int16)  # Which NumPy sorts by radix, in linear time.
-    offsets = np.append(0, np.bincount(groups.codes, minlength=len(groups.levels)).cumsum())
-    in_order = (codes[1:] >= codes[:-1]).all()
-    return table if in_order else table[np.argsort(codes, kind="stable")], offsets
+    codes = groups.codes
+    offsets = np.append(0, np.bincount(codes, minlength=len(groups.levels)).cumsum())
+    in_order = all((some[1:] >= some[:-1]).all() for some in (codes[:1000], codes))
+    return table if in_order else table.by_code(codes, offsets), offsets
 
 
 def _sides(table: Table, split: DateLike) -> Labels:
@@ -185,6 +185,8 @@ def grouped(
     if joint:
         labels = list(parts[0].labels)
         titles: list[Any] = [parts[0].table.names] * len(labels)
+    elif not keys and split is None:
+        labels, titles = list(names), [name for part in parts for name in part.table.names]
     else:
         each = [(name, part.labels) for part in parts for name in part.table.names]
         titles = [name for name, groups in each for _ in groups]
@@ -192,7 +194,7 @@ def grouped(
         labels = [label_of(name, group, several) for name, (_, groups) in pairs for group in groups]
     values, offsets, mass = _stacked(parts, joint)
     result = Grouped(
-        names[:1] if labels == [None] else labels,
+        names[:1] if joint and labels == [None] else labels,
         titles,
         values,
         offsets,

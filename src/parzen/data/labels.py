@@ -81,6 +81,8 @@ class Labels:
         """
         used = np.flatnonzero(np.bincount(self.codes)).tolist()
         _check_count(len(used) - 1)
+        if isinstance(self.levels, range) and len(used) == len(self.levels):
+            return replace(self, levels=list(self.levels))
         names = [_plain(self.levels[code]) for code in used]
         levels = [name for name in dict.fromkeys(names) if name is not None]
         if not self.ordered:

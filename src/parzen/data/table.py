@@ -63,6 +63,13 @@ class Table:
         """Select rows by a slice, a mask or their positions."""
         return self._holding([None if array is None else array[rows] for array in self._arrays()])
 
+    def by_code(self, codes: NDArray[np.integer], offsets: NDArray[np.int64]) -> Table:
+        """Put the rows whose entry in `codes` is k, in their order, from `offsets[k]` on."""
+        from parzen._engine.sorting import by_code  # Which loads Numba, as reading must not.
+
+        arrays = self._arrays()
+        return self._holding([None if a is None else by_code(a, codes, offsets) for a in arrays])
+
     def _arrays(self) -> list[NDArray[Any] | None]:
         utc = None if self.instants is self.dates else self.instants
         return [self.dates, utc, self.weights, *(key.codes for key in self.keys), *self.columns]
