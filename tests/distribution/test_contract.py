@@ -43,6 +43,8 @@ DISTRIBUTIONS = {
     "forecast in money": lambda: pz.forecast(
         pz.log_returns(pz.datasets.sp500()), horizon=10, value=1e6
     ),
+    "automatic fit": lambda: pz.fit(draws("gamma", 9, size=500) - 9),
+    "bounded automatic fit": lambda: pz.fit(draws("beta", 1, 2, size=500)),
     "KDE of returns": lambda: pz.density(pz.log_returns(pz.datasets.sp500())),
     **{
         f"{kernel} KDE": functools.partial(pz.density, pz.datasets.skewed_t(), kernel=kernel)
@@ -79,6 +81,8 @@ ESTIMATORS = {
     "bounded compact KDE": lambda x, w: pz.density(x, weights=w, bounds=(0, 1), kernel="biweight"),
     "log KDE": lambda x, w: pz.density(x, weights=w, transform="log"),
     "log adaptive KDE": lambda x, w: pz.density(x, weights=w, transform="log", adaptive=True),
+    "fit": lambda x, w: pz.fit(x, weights=w),
+    "bounded fit": lambda x, w: pz.fit(x, weights=w, bounds=(0, 1)),
     "logit KDE": lambda x, w: pz.density(x, weights=w, transform="logit"),
 }
 

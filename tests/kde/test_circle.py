@@ -80,3 +80,10 @@ def test_figures_that_need_a_line_refuse():
     ):
         with pytest.raises(ValueError, match="no sense on a circle"):
             call()
+
+
+@pytest.mark.parametrize("bw", [None, 200])
+def test_one_faint_wave_is_one_peak(bw):
+    kde = pz.density(np.degrees(np.random.default_rng(3).vonmises(2, 0.25, 1000)), bw, period=360)
+    assert_allclose(kde.modes(prominence=0 if bw else 0.03), [np.degrees(2)], atol=30)
+    assert bw or np.ptp(kde.grid()[1]) * 360 > 0.25

@@ -166,3 +166,9 @@ def test_it_answers_wherever_nrd0_does(seed):
         kde = pz.density(source, **given)
         assert np.isfinite(kde.pdf(x[:50])).all()
         assert kde.cdf(2 * abs(x).max() + 50 * kde.bw) == pytest.approx(1)
+
+
+def test_a_gentle_slope_between_two_bounds_is_not_flattened():
+    p = (np.arange(1000) + 0.5) / 1000
+    x = (np.sqrt(0.49 + 1.2 * p) - 0.7) / 0.6  # Quantiles of the density 0.7 + 0.6 x.
+    assert_allclose(pz.density(x)([0, 0.5, 1]), [0.7, 1, 1.3], atol=0.07)

@@ -39,9 +39,9 @@ class OnCircle(Estimate):
         x, y = self.curve()
         knots, lowest = self._resolved_knots, x[y.argmin()]
         turn = np.union1d(np.where(knots < lowest, knots + self.period, knots), lowest)
-        return self._wrapped(
-            shape.modes(self._pdf, np.append(turn, lowest + self.period), prominence)
-        )
+        peaks = shape.modes(self._pdf, np.append(turn, lowest + self.period), prominence)
+        real = self._pdf(peaks) > y.min() * (1 + 1e-9)  # And not just an end of the turn.
+        return self._wrapped(peaks[real] if real.any() else peaks[:1])
 
     def _wrapped(self, x: FloatArray) -> FloatArray:
         with np.errstate(invalid="ignore"):

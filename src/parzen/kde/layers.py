@@ -85,7 +85,7 @@ def _chosen(sample: Sample, domain: Domain, recipe: Recipe) -> tuple[float, str 
         return apply_rule(rule, line) * adjust, rule, domain
     check_spread(line)
     if bw or recipe.domain or recipe.transform:
-        return auto(line, ends) * adjust, rule, domain
+        return auto(line, ends, isinstance(domain, Circle)) * adjust, rule, domain
     size, natural = auto_with_natural_bounds(line, adjust)
     return size * adjust, rule, domain if natural == ends else Interval(*natural)
 

@@ -19,10 +19,13 @@ _LINE = -math.inf, math.inf
 _LEAST_STEPS = 0.75  # A Gaussian this wide leaves a ripple of 3e-5 from one step to the next.
 
 
-def auto(sample: Sample, bounds: Ends = _LINE) -> float:
-    """The bandwidth for an estimate within `bounds`."""
+def auto(sample: Sample, bounds: Ends = _LINE, joined: bool = False) -> float:
+    """The bandwidth for an estimate within `bounds`, which are `joined` on a circle."""
     pairs, ties = _survey(sample)
-    return _choose(pairs, ties, _edges(pairs, bounds, bounds, 1.0)) * pairs.unit
+    h = _choose(pairs, ties, _edges(pairs, bounds, bounds, 1.0)) * pairs.unit
+    if joined:  # One wave round a circle is too like a slope at each end to show as curvature.
+        return min(h, max((bounds[1] - bounds[0]) / 8, _LEAST_STEPS * ties.step))
+    return h
 
 
 def auto_with_natural_bounds(sample: Sample, adjust: float) -> tuple[float, Ends]:

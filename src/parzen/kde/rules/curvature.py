@@ -21,7 +21,7 @@ _WIDEST_AT_AN_EDGE = 1.2
 _WIDEST_AMONG_TIES = 0.8
 _FINEST_FOR_A_POLE = 0.5
 
-_WIDEST_BETWEEN = 0.55  # As a share of the distance between two edges.
+_WIDEST_IF_FLAT, _WIDEST_IF_SLOPING = 0.55, 0.3  # As shares of the distance between two edges.
 _KINK_LEFT = 0.3  # The share of a kink's detail that counts, as only a gentle slope is followed.
 
 
@@ -78,8 +78,12 @@ def _widest(pairs: Pairs, ties: Ties, edges: list[float]) -> float:
     """The bandwidth for a sample that shows no curvature."""
     if ties.piles:  # However smooth the rest is, a pile's mass must stay near the pile.
         return _WIDEST_AMONG_TIES
-    if len(edges) == 2:  # Nearly flat, if there are enough values to have shown otherwise.
-        return min(_WIDEST_BETWEEN * (edges[1] - edges[0]) / pairs.unit, math.sqrt(pairs.n) / 3, 16)
+    if len(edges) == 2:
+        (low, high), total = edges, pairs.sample.summary
+        # A slope has no curvature, but it moves the mean: by this many standard errors.
+        z = abs(total.mean - (low / 2 + high / 2)) / (high - low) * math.sqrt(12 * pairs.n)
+        share = _WIDEST_IF_SLOPING + (_WIDEST_IF_FLAT - _WIDEST_IF_SLOPING) / (1 + (z / 2.6) ** 8)
+        return min(share * (high - low) / pairs.unit, math.sqrt(pairs.n) / 3, 16)
     return _WIDEST_AT_AN_EDGE if edges else 1.0
 
 
