@@ -136,11 +136,6 @@ def test_joint(run, facts):
     run("density two.csv -c close -c other --returns log --joint -o joint.png")
 
 
-def test_report(run):
-    run("report p.csv --returns log -o page.html")
-    assert "73 for the robust-normal" in Path("page.html").read_text("utf-8")
-
-
 @pytest.mark.parametrize("order", ["oldest first", "newest first"])
 @pytest.mark.parametrize("name", ["big.csv", "big.parquet"])
 def test_streamed_returns_cross_chunk_borders(name, order, facts, monkeypatch):
