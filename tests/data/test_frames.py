@@ -252,3 +252,8 @@ def test_returns_within_groups_agree_with_pandas():
 def test_a_year_and_a_month_order_the_rows_even_when_they_label_them():
     frame = {"year": [2021, 2021, 2020, 2020], "month": [2, 1, 12, 11], "x": [8.0, 4, 2, 1]}
     assert each(grouped(frame, by="year", returns="simple")) == {2020: [1], 2021: [1, 1]}
+
+
+def test_a_dask_frame_is_loaded():
+    dd = pytest.importorskip("dask.dataframe")
+    assert each(grouped(dd.from_pandas(PRICES, 2))) == PRICES.to_dict("list")

@@ -44,8 +44,9 @@ class Frame:
     """
 
     def __init__(self, data: Any) -> None:
+        data = data.compute() if hasattr(type(data), "__dask_graph__") else data
         is_frame = hasattr(type(data), "collect_schema") or hasattr(type(data), "columns")
-        if is_frame and not (hasattr(data, "iloc") and hasattr(data, "to_numpy")):
+        if is_frame and not hasattr(data, "iloc"):
             import narwhals as nw
 
             frame = nw.from_native(data)
