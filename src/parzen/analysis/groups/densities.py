@@ -229,6 +229,8 @@ def _fits(groups: Grouped, options: dict[str, Any]) -> Made:
 
 
 def _histograms(groups: Grouped, options: dict[str, Any]) -> Made:
+    for name in options.keys() - _Bins.__annotations__.keys():
+        raise TypeError(f"A histogram has no option {name!r}. See help(pz.histogram).")
     samples: Any = groups.samples()
     kept, skipped = estimate_each(samples, samples.__getitem__)
     return dict(zip(kept, shared_histograms(list(kept.values()), **options), strict=True)), skipped

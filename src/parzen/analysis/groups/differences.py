@@ -74,15 +74,19 @@ class Differences(Mapping[Hashable, Difference]):
         spreads = [row.sd for row in self.values() if isinstance(row.sd, float) and row.sd > 0]
         one_scale = spreads and max(spreads) < 100 * min(spreads)
 
+        sds = [row.sd for row in self.values() if isinstance(row.sd, np.timedelta64)]
+        tick = "s" if sds and max(sds) > np.timedelta64(100, "s") else "us"
+
         def amount(value: Any) -> str:
             if isinstance(value, float):
                 return aligned(value, 10 * min(spreads)) if one_scale else figure(value)
-            return str(value.astype(f"{value.dtype.kind}8[ms]").item()).removesuffix("000")
+            return str(value.astype(f"{value.dtype.kind}8[{tick}]").item())
 
         def line(label: Hashable, row: Difference) -> list[str]:
             overlap = "" if row.overlap is None else f"{100 * row.overlap:.0f} %"
             p = "< 1e-12" if row.p_value is not None and row.p_value < 1e-12 else row.p_value
-            return [title(label), figure(row.n), *map(amount, row[1:6]), overlap, figure(p, 2)]
+            name = "" if label is None else title(label)
+            return [name, figure(row.n), *map(amount, row[1:6]), overlap, figure(p, 2)]
 
         return TextTable(self._name or "Groups", header, [line(*item) for item in self.items()])
 

@@ -135,7 +135,7 @@ class Groups(GroupPictures, Mapping[Hashable, Member]):
         Parameters
         ----------
         n : int, optional
-            The points for each group. The default is 512, or fewer to stay under 5,000 rows in all.
+            The points for each group. The default is 512, or as few as 32 to stay under 5,000 rows.
         range : (float, float), optional
             The ends of an even grid. By default the grid covers every group, and where even points
             would step over a peak, it has more of them there.
@@ -158,7 +158,7 @@ class Groups(GroupPictures, Mapping[Hashable, Member]):
         elif isinstance(self._first, Histogram) and n is None and range is None:
             columns = self._bins()
         else:
-            columns = self._curves(min(max(room, 64), 512) if n is None else n, self._span(range))
+            columns = self._curves(min(max(room, 32), 512) if n is None else n, self._span(range))
         rows = columns[0][1].size // len(self)
         labels = [(name, column.repeat(rows)) for name, column in self._label_columns()]
         return as_frame(labels + columns, self._library)
