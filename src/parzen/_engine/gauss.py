@@ -190,7 +190,7 @@ def finish(
                 term = log_scale + _log_cell(moments, cell, u, ratio)
                 if term > best:
                     best, total = term, total * math.exp(best - term) + 1 if total else 1.0
-                elif total:
+                elif total and term > best - 40:
                     total += math.exp(term - best)
                 cell += 2 * side - 1
         if log:
@@ -202,17 +202,18 @@ def finish(
 @helper
 def _log_cell(moments: FloatArray, cell: int, u: float, ratio: float) -> float:
     """The larger of two low estimates: the Hermite series, and Jensen's bound, which takes over
-    where the series fails and is exact for a single value."""
+    where the series fails and is exact for a single value, as most cells in a tail hold."""
     mass = moments[cell, 0]
-    gain: float = ratio * (u * moments[cell, 1] - 0.5 * ratio * moments[cell, 2]) / mass
-    if abs(u) * ratio < 16:
+    mean, square = moments[cell, 1] / mass, moments[cell, 2] / mass
+    gain: float = ratio * (u * mean - 0.5 * ratio * square)
+    if square - mean * mean > 1e-12 and abs(u) * ratio < 16:
         series, previous, current, power = 0.0, 0.0, 1.0, 1.0
         for k in range(MOMENTS):
             series += moments[cell, k] * power * INVERSE_FACTORIALS[k] * current
             previous, current, power = current, u * current - k * previous, power * ratio
         if abs(u) * ratio < 4 or series > mass * math.exp(gain):
             return math.log(series) - 0.5 * u * u
-    return math.log(mass) + gain - 0.5 * u * u
+    return (0.0 if mass == 1 else math.log(mass)) + gain - 0.5 * u * u
 
 
 @helper
