@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parzen._utils.threads import limited, map_threads
 from parzen._utils.typedefs import FloatArray, IntArray
 from parzen.spline.groups import Group
 from parzen.spline.pieces import areas
@@ -22,6 +23,7 @@ _PRICE_OF_PEAKS = 3.0  # For having more than one.
 _PRICE_OF_HISTOGRAM = 20.0
 _TEMPERATURE = 1.6  # A share falls by a factor of e for this much score.
 _LEAST_SHARE = 0.1  # Of the best spline's.
+_BINS_FOR_THREADS = 250
 _ROUGH_UP_TO = 500  # More values than this show their narrow peaks to any spline.
 
 
@@ -83,12 +85,15 @@ class Spline(NamedTuple):
             if np.abs(held - self.means).sum() < 0.004 * self.means.sum() + 0.3:
                 break
             middles = middles + np.log((self.means + 0.01) / (held + 0.01)).clip(-2, 2)
-        return logs
+        return np.asarray(logs + np.log(self.means.sum() / held.sum()))
 
 
 def best_splines(group: Group) -> list[tuple[float, Spline]]:
     """The splines that fit the group well, each with its share."""
-    found = [spline for setting in _settings(group) for spline in _fitted(group, setting)]
+    settings = list(_settings(group))
+    with limited(None if group.counts.size > _BINS_FOR_THREADS else 1):
+        fits = map_threads(lambda setting: list(_fitted(group, setting)), settings[::-1])
+    found = [spline for splines in fits for spline in splines]
     best = max((spline.score for spline in found), default=0.0)
     weights = [math.exp((spline.score - best) / _TEMPERATURE) for spline in found]
     kept = [pair for pair in zip(weights, found, strict=True) if pair[0] > _LEAST_SHARE]
@@ -130,7 +135,10 @@ def _settings(group: Group) -> Iterator[Setting]:
     if group.turns > 1:
         yield Setting(Plain(median), 0, size, [_FLAT, _STRAIGHT, _PARABOLA], 0.0)
         return
-    yield Setting(Asinh(median, 1.8 * group.spread), 0, size, [_FAMILY, _PARABOLA], _PRICE_OF_ASINH)
+    if edges[group.last] - edges[group.first] > 4 * group.spread:
+        yield Setting(
+            Asinh(median, 1.8 * group.spread), 0, size, [_FAMILY, _PARABOLA], _PRICE_OF_ASINH
+        )
     for low, high in sorted({(False, False), (_is_sharp(group, 0), _is_sharp(group, -1))}):
         left, right = group.first if low else 0, group.last if high else size
         shut, price = (low or group.walls[0], high or group.walls[1]), _PRICE_OF_EDGE * (low + high)

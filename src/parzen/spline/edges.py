@@ -99,7 +99,7 @@ def _stretches(values: FloatArray, rows: FloatArray, scale: float) -> FloatArray
             # One wide gap must not hide a tight cluster beside it.
             length = values[i] - values[start] - 0.9 * widest * (i > start + 3)
             result[size, 0], result[size, 1], result[size, 3] = values[start], values[i], _GROWTH
-            result[size, 2] = length / min((held * scale) ** 0.22, 12.0)
+            result[size, 2] = length / min((held * scale) ** 0.22, 2 * (held * scale) ** 0.13, 14.0)
             size, start, before, held, widest = size + 1, i, before + held, 0.0, 0.0
     return result[:size]
 

@@ -9,11 +9,12 @@ import numpy as np
 from parzen._utils.errors import DATA, InputError
 from parzen.sample import Sample
 from parzen.sample.domain import LEAK, Circle, Domain, Interval, candidate_bounds
-from parzen.sample.rounding import Rounding, piles, rounding
+from parzen.sample.rounding import Rounding
 from parzen.spline.groups import Binned, Group, binned, pilot_of
 from parzen.spline.mixture import Mixture, log_sum
 from parzen.spline.pieces import Pieces, View
 from parzen.spline.result import CircularSplineDensity, SplineDensity
+from parzen.spline.ties import ties_of
 
 _LINE = -math.inf, math.inf
 _PAST_A_PILE = 30  # The drop in the log density, which must stay finite.
@@ -27,11 +28,10 @@ def fit_spline(sample: Sample, domain: Domain | None = None) -> SplineDensity:
         domain.check(sample)
     if not high - low >= 1e-300:
         raise _no_spread(sample)
-    rounded = rounding(sample)
-    atoms = _atoms(sample, rounded, () if isinstance(domain, Circle) else (low, high))
+    step, rounded, atoms = ties_of(sample, () if isinstance(domain, Circle) else (low, high))
     facts: dict[str, object] = {
         "n": sample.n,
-        "step": rounded and rounded.step,
+        "step": step,
         "dropped": sample.dropped,
         "name": sample.name,
         "_library": sample.library,
@@ -52,17 +52,6 @@ def _no_spread(sample: Sample) -> InputError:
         return InputError("The values differ by less than 1e-300. Rescale ", DATA, ".")
     what = (DATA, " has a single value") if sample.n == 1 else ("The values are all equal",)
     return InputError(*what, ", so there is no spread to estimate a density from.")
-
-
-def _atoms(sample: Sample, rounded: Rounding | None, ends: tuple[float, ...]) -> dict[float, float]:
-    """The piles, less what rounding puts on those that are not at the `ends`."""
-    atoms = piles(sample)
-    if rounded and (inner := set(atoms) - set(ends)):
-        values, rows = pilot_of(sample, {})
-        for value in inner:
-            steps = np.rint(np.abs(values - value) / rounded.step)
-            atoms[value] *= 1 - min(float(rows[steps == 1].sum() / rows[steps == 0].sum()), 1) / 2
-    return atoms
 
 
 def _on_line(

@@ -62,7 +62,8 @@ class Mixture:
                 if spline:
                     middles = spline.edges[:-1] + np.diff(spline.edges) / 2
                     # The size of the sample is known, though a Poisson count's is not.
-                    within = (np.interp(self.nodes, middles, spline.variances) - 1 / n).clip(0)
+                    own = np.log(spline.variances.clip(1 / n))
+                    within = (np.exp(np.interp(self.nodes, middles, own)) - 1 / n).clip(0)
                 total += share * np.exp(part - self.logs) * (ratio * within + (ratio - 1) ** 2)
         # Far from all values, the empty stretch itself limits the density.
         held = [
@@ -73,6 +74,7 @@ class Mixture:
         ends = np.sort(np.concatenate([[-math.inf, math.inf], *held]))
         j = ends.searchsorted(self.nodes, "right")
         distances = np.minimum(ends[j] - self.nodes, self.nodes - ends[j - 1]) * (j % 2)
+        distances = np.maximum(distances, 4 * np.gradient(self.nodes))
         return np.asarray(np.fmin(total, np.exp(np.minimum(-self.logs - np.log(distances), 600))))
 
 
@@ -86,7 +88,9 @@ def log_sum(logs: FloatArray) -> FloatArray:
 
 def _nodes(data: Binned, support: tuple[float, float], more: Iterable[float]) -> FloatArray:
     edges, span = data.edges, data.edges.item(-1) - data.edges.item(0)
-    within = edges[:-1, None] + (edges[1:] - edges[:-1])[:, None] * _WITHIN
+    within = (
+        edges[:-1, None] + (edges[1:] - edges[:-1])[:, None] * _WITHIN[:: 1 + (edges.size > 250)]
+    )
     nodes = [within.ravel(), edges[-1:], np.array([*more])]
     for end, inward in (0, 1), (-1, -2):  # Until every tail has underflowed.
         width = edges.item(end) - edges.item(inward)
