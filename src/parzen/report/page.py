@@ -1,25 +1,30 @@
-"""One self-contained HTML page about a sample: its shape, the models that fit it, its risk."""
+"""Fill in the page's template with a comparison's sentences, tables and charts."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import jinja2
 import numpy as np
 
 from parzen import __version__
-from parzen._utils.text import percent
-from parzen.analysis.compare.pictures import ComparisonPictures as Charts
-from parzen.data.series import _spell
+from parzen._utils.text import TextTable, figure
 from parzen.plot.timeline import over_time
+from parzen.plot.views import padded
 from parzen.report import figures
+from parzen.report.numerals import typeset
+from parzen.report.outlook import look_ahead
 from parzen.report.svg import SIZE, Drawing
 
 if TYPE_CHECKING:
     from parzen.analysis.compare.result import Comparison
     from parzen.data.series import Series
     from parzen.sample import Sample
+
+_PHONE_WIDTH = 43  # In characters of a table.
 
 
 def render(
@@ -37,7 +42,7 @@ def render(
     Parameters
     ----------
     series, sample, comparison
-        The same values: in time order, checked with their weights, and compared.
+        The same values: in time order with none missing, checked with their weights, and compared.
     source : str
         Where they came from, such as a file's name.
     notes : iterable of str
@@ -47,14 +52,40 @@ def render(
     progress : callable
         Gets the share of the work that is done.
     """
-    import jinja2
+    # The rows of a table of counts are no history, whatever their dates.
+    if series.dates is None or sample.weighting == "counts" or series.dates[0] == series.dates[-1]:
+        series = series._with(dates=None)
+    outlook, models = look_ahead(series, comparison), comparison._chart(xlim=xlim)
+    axis, tail = models.x._replace(fixed=False), comparison._tail_chart()
+    bars = figures.bars_along(axis, sample)
+    log_x = tail.x.log and sample.extremes[0] > 0
+    charts = {
+        "estimate": figures.estimate(comparison, axis, bars),
+        "models": models,
+        "log_models": comparison._chart(xlim=padded(sample.extremes, log_x), log=True, log_x=log_x),
+        "tail": tail,
+    }
+    if series.dates is not None:
+        charts["series"] = over_time(series.dates, series.values, series.name, label="")
+    if comparison.models:
+        charts["qq"] = comparison._qq_chart()
+    if outlook.backtest:
+        charts["backtest"] = outlook.backtest._chart()
+    slider, curves = figures.slider(sample, comparison.kde, axis, bars, progress)
+    page = _template().render(
+        title=series.name or "Values",
+        source=source,
+        reading_notes=list(notes),
+        comparison=comparison,
+        outlook=outlook,
+        charts={name: Drawing(chart) for name, chart in charts.items()} | {"slider": slider},
+        curves=curves,
+        step=figures.ADJUSTMENTS.index(1),
+    )
+    return page.encode(errors="replace")
 
-    if (missing := np.isnan(series.values)).any():
-        series = series[~missing]
-    kde = comparison.kde
-    models = Charts._chart(comparison, xlim=xlim)
-    smoothing, curves = figures.smoothing(sample, kde, models.x, progress)
-    fit, *risk = comparison.tables()
+
+def _template() -> jinja2.Template:
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -62,59 +93,23 @@ def render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    page = pages.get_template("page.html").render(
-        title=series.name or "Values",
-        source=source,
-        period=None if series.dates is None else [_spell(series.dates[i]) for i in (0, -1)],
-        facts=_facts(sample, comparison),
-        verdict=_verdict(comparison),
-        reading_notes=list(notes),
-        over_time=Drawing(over_time(series.dates, series.values, series.name, label="")),
-        smoothing=smoothing,
-        curves=curves,
-        kernel=kde.kernel,
-        step=figures.ADJUSTMENTS.index(1),
-        models=Drawing(models),
-        log_models=Drawing(Charts._chart(comparison, log=True)),
-        lower_tail=Drawing(Charts._tail_chart(comparison)),
-        quantiles=comparison.models and Drawing(Charts._qq_chart(comparison)),
-        fit=fit,
-        risk=risk,
-        notes=comparison.notes(),
-        size=SIZE,
-        version=__version__,
-    )
-    return page.encode(errors="replace")
+    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    pages.filters |= {"figure": figure, "for_phones": _for_phones, "typeset": typeset}
+    pages.globals |= {"size": SIZE, "version": __version__}
+    return pages.get_template("page.html")
 
 
-def _facts(sample: Sample, comparison: Comparison) -> dict[str, str]:
-    summary = sample.summary
-    figures = {
-        "Mean": summary.mean,
-        "Standard deviation": sample.sd,
-        "Lowest": summary.low,
-        "Median": sample.quantiles(0.5)[0],
-        "Highest": summary.high,
-    }
-    # Enough digits to tell the figures apart, when they lie far from zero.
-    digits = 4 + int(np.log10(max(abs(summary.mean) / (sample.sd or np.inf), 1)))
-    return {
-        "Observations": f"{sample.n:,}",
-        "Missing, left out": f"{sample.dropped:,}",
-        **{name: f"{value:.{digits}g}".replace("-", "−") for name, value in figures.items()},
-        "Best model by AIC": comparison.best or "none",
-    }
-
-
-def _verdict(comparison: Comparison) -> str | None:
-    """How often the losses went beyond each model's highest VaR."""
-    level = max(risk.level for risk in comparison.historical)
-    fitted = [(e.title, r) for e in comparison.entries[1:] for r in e.risk if r.level == level]
-    if not fitted:
-        return None
-    counts = ", ".join(f"{risk.beyond:,.0f} for the {name}" for name, risk in fitted)
-    return (
-        f"About {fitted[0][1].expected_beyond:,.1f} observations should lose more than a "
-        f"{percent(level)} value at risk. The actual number is {counts}."
-    )
+def _for_phones(table: TextTable) -> list[TextTable]:
+    """Split a table into equal parts of up to three columns of figures, which a phone can show."""
+    columns = np.arange(1, len(table.header))
+    widths = np.array([[len(typeset(cell)) + 1 for cell in row] for row in table.rows]).max(axis=0)
+    for count in range(math.ceil(columns.size / 3), columns.size + 1):
+        # The larger parts go last, where the columns come in threes.
+        parts = [part[::-1] for part in np.array_split(columns[::-1], count)][::-1]
+        if all(widths[0] + widths[part].clip(7).sum() <= _PHONE_WIDTH for part in parts):
+            break
+    tables = []
+    for part in parts:
+        header, *rows = ([row[i] for i in (0, *part)] for row in [table.header, *table.rows])
+        tables.append(TextTable(table.title, header, [row for row in rows if any(row[1:])]))
+    return [table for table in tables if table.rows]

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from parzen.data.dates import spell_date
 from parzen.plot.chart import LOG_DEPTH, Axis
+from parzen.report.numerals import number, short, with_signs
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -51,6 +54,13 @@ class Scale:
         """Each tick's position in percent, and its text."""
         return [(round(100 * float(self.share(at)), 2), text) for at, text in self.labels.items()]
 
+    def spell(self, values: NDArray[Any]) -> list[str]:
+        """Each value as text. Far from zero, it takes more digits to tell them apart."""
+        if values.dtype.kind == "M":
+            return [spell_date(date) for date in values]
+        digits = 4 + int(math.log10(max(abs(self.low) / (self.high - self.low), 1)))
+        return with_signs(" ".join(number(value, digits) for value in values.tolist())).split()
+
 
 def scale_of(axis: Axis, drawn: list[NDArray[Any]]) -> Scale:
     """The scale for `axis`, along which the marks have these values."""
@@ -72,14 +82,15 @@ def linear(title: str, low: float, high: float, margin: float = 0) -> Scale:
     low, high = low - room, high + room
     power = 10.0 ** math.floor(math.log10((high - low) / 6))
     step = next(k * power for k in (1, 2, 5, 10, 20) if (high - low) / (k * power) < 7)
-    ticks = (k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1))
-    return Scale(title, low, high, {at: _text(at) for at in ticks})
+    ticks = [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return Scale(title, low, high, _labels(ticks))
 
 
 def logarithmic(title: str, low: float, high: float) -> Scale:
-    powers = range(math.floor(math.log10(high)), math.ceil(math.log10(low)) - 1, -1)
-    ticks = (10.0**power for power in powers[:: 1 + len(powers) // 8])
-    return Scale(title, low, high, {at: _text(at) for at in ticks}, log=True)
+    powers = range(math.floor(math.log10(high)), math.floor(math.log10(low)) - 1, -1)
+    steps = (1, 2, 5) if high / 200 < low else (1,)
+    ticks = sorted(k * 10.0**power for power in powers[:: 1 + len(powers) // 9] for k in steps)
+    return Scale(title, low, high, _labels([at for at in ticks if low <= at <= high]), log=True)
 
 
 def calendar(dates: DateArray) -> Scale:
@@ -105,5 +116,8 @@ def seconds(dates: DateArray) -> FloatArray:
     return np.asarray((exact - np.datetime64("1970-01-01")) / np.timedelta64(1, "s"))
 
 
-def _text(value: float) -> str:
-    return f"{value:.13g}".replace("e+", "e").replace("e-0", "e-").replace("-", "−")
+def _labels(ticks: list[float]) -> dict[float, str]:
+    """Either all the labels of an axis are written out, or none is."""
+    if all(map(short, ticks)):
+        return {at: number(at, 14) for at in ticks}
+    return {at: re.sub(r"\.?0*e", "e", f"{at:.13e}") if at else "0" for at in ticks}
