@@ -94,7 +94,7 @@ def curve(page):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_no_labels_overlap_and_nothing_scrolls_sideways(show, name):
     page = show(report(SAMPLES[name]))
-    for width in 320, 390, 550, 740, 1280:
+    for width in 320, 390, 550, 860, 1280:
         page.set_viewport_size({"width": width, "height": 700})
         assert page.evaluate(LAYOUT_FAULTS) == [], width
 

@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from parzen.data.series import Series
     from parzen.sample import Sample
 
-_PHONE_WIDTH = 43  # In characters of a table.
-
 
 def render(
     series: Series,
@@ -94,22 +92,27 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    pages.filters |= {"figure": figure, "for_phones": _for_phones, "typeset": typeset}
+    pages.filters |= {"figure": figure, "split": _split, "typeset": typeset}
     pages.globals |= {"size": SIZE, "version": __version__}
     return pages.get_template("page.html")
 
 
-def _for_phones(table: TextTable) -> list[TextTable]:
-    """Split a table into equal parts of up to three columns of figures, which a phone can show."""
+def _split(table: TextTable, room: int, gap: int, most: int) -> list[TextTable]:
+    """Cut a table into equal parts, `room` digits wide, of at `most` so many columns of figures."""
     columns = np.arange(1, len(table.header))
-    widths = np.array([[len(typeset(cell)) + 1 for cell in row] for row in table.rows]).max(axis=0)
-    for count in range(math.ceil(columns.size / 3), columns.size + 1):
+    widths = np.max([[*map(_width, row)] for row in table.rows], axis=0).clip(6) + gap
+    for count in range(math.ceil(columns.size / most), columns.size + 1):
         # The larger parts go last, where the columns come in threes.
         parts = [part[::-1] for part in np.array_split(columns[::-1], count)][::-1]
-        if all(widths[0] + widths[part].clip(7).sum() <= _PHONE_WIDTH for part in parts):
+        if all(widths[0] + widths[part].sum() <= room for part in parts):
             break
     tables = []
     for part in parts:
         header, *rows = ([row[i] for i in (0, *part)] for row in [table.header, *table.rows])
         tables.append(TextTable(table.title, header, [row for row in rows if any(row[1:])]))
     return [table for table in tables if table.rows]
+
+
+def _width(cell: str) -> float:
+    """In digits, of which a narrow sign takes a half."""
+    return sum(0.5 if sign in " ,.-filt" else 1 for sign in typeset(cell))
