@@ -43,16 +43,22 @@ def images(
                 place += -shift * taper if side else shift * taper
                 slope += excess * v**4 * taper - shift * 6 * t * (1 - t) / margin
         places[i], owners[i], factors[i] = place, i, slope
-        for side in range(2 if slope else 0):
-            near, far = (high - place, place - low) if side else (place - low, high - place)
-            if not mirrored:
-                near = far
-            offset, factor = 0.0, slope
-            while offset + near < reach:
-                factor = -factor if mirrored else factor
-                places[count] = high + (offset + near) if side else low - (offset + near)
-                owners[count], factors[count] = i, factor
-                count, offset, near, far = count + 1, offset + (high - low), far, near
+    # One image of all the points at a time keeps neighbours together, which a sum is quickest on.
+    for side in range(2):
+        end, outward = (high, 1.0) if side else (low, -1.0)
+        # An image lies as far beyond `offset` as its point does from the end `start`.
+        start, other = (high, low) if side == mirrored else (low, high)
+        offset, sign = 0.0, 1.0
+        while offset < reach:
+            sign = -sign if mirrored else sign
+            for i in range(y.size):
+                distance = offset + abs(places[i] - start)
+                if distance < reach and factors[i]:
+                    at, count = np.uint64(count), count + 1
+                    places[at], owners[at] = end + outward * distance, i
+                    factors[at] = sign * factors[i]
+            offset += high - low
+            start, other = (other, start) if mirrored else (start, other)
     return places[:count], owners[:count], factors[:count]
 
 

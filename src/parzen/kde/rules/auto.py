@@ -33,10 +33,12 @@ def auto_with_natural_bounds(sample: Sample, adjust: float) -> tuple[float, Ends
     pairs, ties = _survey(sample)
     if (limits := candidate_bounds(sample)) == _LINE:
         return _choose(pairs, ties, []) * pairs.unit, _LINE
-    bounds = candidate_bounds(sample, ties.rounded)
+    bounds = candidate_bounds(sample, ties.rounded) if ties.rounded else limits
     edges = _edges(pairs, limits, bounds, 1.0)
     h = _choose(pairs, ties, edges)
-    kept = _edges(pairs, limits, bounds, h * adjust)
+    # A wider estimate passes every limit that the first did.
+    passed = h * adjust >= 1 and len(edges) == sum(map(math.isfinite, limits))
+    kept = edges if passed else _edges(pairs, limits, bounds, h * adjust)
     if edges and not kept:
         h = _choose(pairs, ties, [])
         kept = _edges(pairs, limits, bounds, h * adjust)
