@@ -22,6 +22,10 @@ BLOCK = 1 << 17
 THREADED = 4 * BLOCK  # From this many values on, a pass is worth starting threads for.
 SMALL_BLOCK = 1 << 15  # For work that holds several arrays at once.
 
+# glibc gives freed memory back to the system beyond twice the largest array freed so far. Until
+# one of this size has been, each pass would fault its blocks in afresh, and take twice as long.
+np.empty(8 * BLOCK)
+
 
 _LIMIT: ContextVar[int | None] = ContextVar("workers", default=None)
 current_limit = _LIMIT.get  # An estimate keeps this, so that its later queries obey it too.
