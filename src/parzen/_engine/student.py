@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from parzen._utils.threads import blocks
 from parzen._utils.typedefs import FloatArray
 
 # Beyond this the tail is a power law to the last bit, and squaring would soon overflow.
@@ -89,19 +88,4 @@ def lower_quantile(p: FloatArray, df: float) -> FloatArray:
             distance = np.exp((_log_tail_constant(df) - np.log(p)) / df)
         # The power law is off by a share of about df / distance².
         result = np.where(distance > 1e9, -distance, result)
-    return result
-
-
-def draws(count: int, df: float, rng: np.random.Generator) -> FloatArray:
-    """Random values, by Bailey's (1994) polar method, whose every step NumPy vectorises."""
-    if df == math.inf:
-        return rng.standard_normal(count)
-    result = np.empty(count)
-    for block in blocks(slice(0, count), 1 << 13):
-        radial, turn = rng.random((2, block.stop - block.start))
-        # The sine of an angle, from the tangent of its half, which is the quicker function.
-        half = np.tan((turn - 0.5) * (math.pi / 2))
-        with np.errstate(over="ignore"):
-            squares = np.expm1(np.log(1 - radial) * (-2 / df))
-            result[block] = np.sqrt(squares * (4 * df)) * half / (1 + half * half)
     return result

@@ -1,17 +1,12 @@
 """A distribution moved along the line and stretched."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from parzen._utils.typedefs import FloatArray
 from parzen.distribution.contract import Distribution
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray
 
 
 class Shifted(Distribution):

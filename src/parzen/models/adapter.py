@@ -1,18 +1,15 @@
 """Any continuous distribution of `scipy.stats`, as a `Model`."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from parzen._utils.threads import in_blocks
-from parzen.models.model import Model
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray
+from parzen._utils.typedefs import FloatArray
+from parzen.models.model import Formula, Located
 
 # The double exponential rule of Takahasi and Mori (1974), for integrals from 0 to infinity.
 _STEPS = np.arange(-3.5, 5.95, 1 / 32)
@@ -20,77 +17,40 @@ _DISTANCES = np.exp(math.pi / 2 * np.sinh(_STEPS))
 _WIDTHS = _DISTANCES * math.pi / 2 * np.cosh(_STEPS) / 32
 
 
-class ScipyModel(Model):
-    """A fitted distribution of `scipy.stats`. `params` has SciPy's names for its parameters.
-
-    Attributes
-    ----------
-    family : scipy.stats.rv_continuous
-        SciPy's distribution, so that ``family(**params)`` is SciPy's own form of this one.
-    loc, scale : float
-        The shift and the unit. A family that starts at 0 has `loc` 0, and not among its `params`.
-    """
+@dataclass(frozen=True)
+class _Standard(Formula):
+    """One of SciPy's distributions, with `loc` 0 and `scale` 1."""
 
     family: Any
-    _title: str
-    _params: dict[str, float]
+    shapes: dict[str, float]
 
-    def __init__(
-        self, family: Any, title: str, shapes: Sequence[float], loc: float | None, scale: float
-    ) -> None:
-        names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
-        named = zip(names, [*shapes, loc, scale], strict=True)
-        params = {name: float(value) for name, value in named if value is not None}
-        vars(self).update(family=family, _title=title, _params=params)
-        vars(self).update(loc=params.get("loc", 0.0), scale=params["scale"])
-
-    @property
-    def params(self) -> dict[str, float]:
-        """The parameters, by SciPy's names."""
-        return dict(self._params)
-
-    @property
-    def label(self) -> str:
-        """A short description, as legends show it."""
-        shown = self._shapes or self._params
-        return f"{self._title} ({', '.join(f'{key} {value:.3g}' for key, value in shown.items())})"
-
-    def __repr__(self) -> str:
-        return f"{self._title}({', '.join(f'{k}={v:.6g}' for k, v in self._params.items())})"
-
-    def _standard_form(self, **shapes: float) -> ScipyModel:
-        return ScipyModel(self.family, self._title, list(shapes.values()), 0, 1)
-
-    def _ask(self, method: str, x: FloatArray) -> FloatArray:
+    def ask(self, method: str, x: FloatArray) -> FloatArray:
         with np.errstate(all="ignore"):
-            return in_blocks(lambda x: getattr(self.family, method)(x, **self._params), x)
+            return in_blocks(lambda x: getattr(self.family, method)(x, **self.shapes), x)
 
     def _logpdf(self, x: FloatArray) -> FloatArray:
         # Some of SciPy's formulas give ∞ − ∞ far out, where the density is 0.
-        logs = self._ask("logpdf", x)
+        logs = self.ask("logpdf", x)
         logs[np.isnan(logs) & ~np.isnan(x)] = -math.inf
         return logs
 
-    def _pdf(self, x: FloatArray) -> FloatArray:
-        return np.exp(self._logpdf(x))
-
     def _cdf(self, x: FloatArray) -> FloatArray:
-        return self._ask("cdf", x)
+        return self.ask("cdf", x)
 
     def _sf(self, x: FloatArray) -> FloatArray:
-        return self._ask("sf", x)
+        return self.ask("sf", x)
 
     def _ppf(self, p: FloatArray) -> FloatArray:
-        return self._ask("ppf", p)
+        return self.ask("ppf", p)
 
     def _draw(self, count: int, rng: np.random.Generator) -> FloatArray:
-        return np.asarray(self.family.rvs(**self._params, size=count, random_state=rng), float)
+        return np.asarray(self.family.rvs(**self.shapes, size=count, random_state=rng), float)
 
     def _tail_mean(self, p: float) -> float:
-        return self.loc + self.scale * self._standard_form(**self._shapes)._mean_beyond(p, -1)
+        return self._mean_beyond(p, -1)
 
     def _upper_tail_mean(self, p: float) -> float:
-        return self.loc + self.scale * self._standard_form(**self._shapes)._mean_beyond(p, 1)
+        return self._mean_beyond(p, 1)
 
     @np.errstate(over="ignore")
     def _mean_beyond(self, p: float, side: int) -> float:
@@ -102,9 +62,9 @@ class ScipyModel(Model):
             # The density may be infinite at an edge, but the quantiles are bounded.
             inner = np.flatnonzero(_DISTANCES < 30)[::4]
             shares = np.exp(-_DISTANCES[inner])
-            values = self._ask(quantile, p * shares)
+            values = self.ask(quantile, p * shares)
             return float(np.average(values, weights=shares * _WIDTHS[inner]))
-        start, further = self._ask(quantile, np.array([p, p / 2]))
+        start, further = self.ask(quantile, np.array([p, p / 2]))
         step = further - start
         logs = self._logpdf(start + step * _DISTANCES) + np.log(_DISTANCES * _WIDTHS)
         terms = np.exp(logs[np.isfinite(logs)])
@@ -115,15 +75,54 @@ class ScipyModel(Model):
 
     @np.errstate(over="ignore")
     def mean(self) -> float:
-        """The expected value. Where there is none, it is infinite or NaN."""
-        return float(self.family.mean(**self._params))
+        return float(self.family.mean(**self.shapes))
 
     @np.errstate(over="ignore")
     def var(self) -> float:
-        """The variance. Where there is none, it is infinite or NaN."""
-        return float(self.family.var(**self._shapes)) * self.scale * self.scale
+        return float(self.family.var(**self.shapes))
 
     def support(self) -> tuple[float, float]:
-        """The smallest interval outside which the density is zero."""
-        low, high = self.family.support(**self._params)
+        low, high = self.family.support(**self.shapes)
         return float(low), float(high)
+
+
+class ScipyModel(Located):
+    """A fitted distribution of `scipy.stats`. `params` has SciPy's names for its parameters.
+
+    Attributes
+    ----------
+    family : scipy.stats.rv_continuous
+        SciPy's distribution, so that ``family(**params)`` is SciPy's own form of this one.
+    loc, scale : float
+        The shift and the unit. A family that starts at 0 has `loc` 0, and not among its `params`.
+    """
+
+    standard: _Standard
+    family: Any
+    _title: str
+    _place: dict[str, float]
+
+    def __init__(
+        self, family: Any, title: str, shapes: Iterable[float], loc: float | None, scale: float
+    ) -> None:
+        names = (family.shapes or "").replace(",", " ").split()
+        standard = _Standard(family, dict(zip(names, map(float, shapes), strict=True)))
+        place = ({} if loc is None else {"loc": float(loc)}) | {"scale": float(scale)}
+        more = {"family": family, "_title": title, "_place": place}
+        super().__init__(standard, place.get("loc", 0.0), place["scale"], **more)
+
+    @property
+    def params(self) -> dict[str, float]:
+        """The parameters, by SciPy's names."""
+        return self.standard.shapes | self._place
+
+    @property
+    def label(self) -> str:
+        shown = self._shapes or self._place
+        return f"{self._title} ({', '.join(f'{key} {value:.3g}' for key, value in shown.items())})"
+
+    def __repr__(self) -> str:
+        return f"{self._title}({', '.join(f'{k}={v:.6g}' for k, v in self.params.items())})"
+
+    def _standard_form(self, **shapes: float) -> _Standard:
+        return _Standard(self.family, shapes)

@@ -5,19 +5,16 @@ from __future__ import annotations
 import math
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from parzen._engine.likelihood import Point, Surface, condense, surface
 from parzen._engine.student import log_peak
+from parzen._utils.typedefs import FloatArray
 from parzen.models.bells import MOST_GAMMA, Normal, SkewT, StudentT
+from parzen.models.families import Family
+from parzen.sample import Sample
 from parzen.sample.base import NOISE
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray
-    from parzen.models.families import Family
-    from parzen.sample import Sample
 
 _MAD_TO_SD = 1.4826  # R's rounded constant.
 _LEAST_ETA = 1e-6  # A fit that ends at a million degrees of freedom has normal tails.
@@ -39,10 +36,7 @@ def robust_normal(sample: Sample, _: Family) -> Normal:
                 f"Half or more of the values tie at {median:g}, so the MAD is 0 and the robust "
                 'normal has no spread. Leave those values out, or fit "normal".'
             )
-    model = Normal(median, _MAD_TO_SD * mad)
-    # Of normal data, the median and the MAD use these shares of the information.
-    vars(model).update(_efficiencies=(2 / math.pi, 0.3675))
-    return model
+    return Normal(median, _MAD_TO_SD * mad)
 
 
 def student_t(sample: Sample, _: Family) -> StudentT:

@@ -1,22 +1,18 @@
 """The normal, Student's t and the skewed t: one family, each nested in the next."""
 
-from __future__ import annotations
-
 import math
 import sys
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from parzen._engine import student
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
+from parzen._utils.lazy import cached_property
 from parzen._utils.threads import in_blocks
-from parzen.models.model import Model
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray
+from parzen._utils.typedefs import FloatArray
+from parzen.models.model import Formula, Located
 
 MOST_GAMMA = 100  # Where a fit stops: on one-sided data the likelihood rises with gamma for ever.
 # The values that each parameter may take, both ends included.
@@ -28,7 +24,91 @@ _RANGES = {
 }
 
 
-class Bell(Model):
+@dataclass(frozen=True)
+class _Standard(Formula):
+    """The skewed t with `loc` 0 and `scale` 1. A t's value u is stretched by gamma on each side."""
+
+    df: float = math.inf
+    gamma: float = 1.0
+
+    @property
+    def _sides(self) -> tuple[float, float]:
+        """The probabilities below and above the mode."""
+        return 1 / (1 + self.gamma**2), 1 / (1 + self.gamma**-2)
+
+    @property
+    def _mirrored(self) -> "_Standard":
+        return _Standard(self.df, 1 / self.gamma)
+
+    @property
+    def log_peak(self) -> float:
+        return student.log_peak(self.df) - math.log((self.gamma + 1 / self.gamma) / 2)
+
+    def _logpdf(self, x: FloatArray) -> FloatArray:
+        logs = student.log_shape(_stretched(x, 1 / self.gamma), self.df)
+        logs += self.log_peak
+        return logs
+
+    def _cdf(self, x: FloatArray) -> FloatArray:
+        if self.gamma == 1:
+            return in_blocks(lambda x: student.cdf(x, self.df), x)
+        tail = 2 * _Standard(self.df)._cdf(-abs(_stretched(x, 1 / self.gamma)))
+        left, right = self._sides
+        return np.where(x < 0, left * tail, 1 - right * tail)
+
+    def _sf(self, x: FloatArray) -> FloatArray:
+        return self._mirrored._cdf(-x)
+
+    def _ppf(self, p: FloatArray) -> FloatArray:
+        return in_blocks(lambda p: _stretched(self._t_quantile(p), self.gamma), p)
+
+    def _t_quantile(self, p: FloatArray) -> FloatArray:
+        left, right = self._sides
+        lower = p < left
+        u = student.lower_quantile(np.where(lower, p / left, (1 - p) / right) / 2, self.df)
+        return np.where(lower, u, -u)
+
+    def _draw(self, count: int, rng: np.random.Generator) -> FloatArray:
+        u = rng.standard_normal(count) if self.df == math.inf else rng.standard_t(self.df, count)
+        if self.gamma != 1:
+            u = np.copysign(u, rng.random(count) - self._sides[0])
+        return _stretched(u, self.gamma)
+
+    def _tail_mean(self, p: float) -> float:
+        if self.df <= 1:
+            return -math.inf
+        left, right = self._sides
+        u = self._t_quantile(np.array([p])).item()
+        half, beyond = student.tail_moment(0, self.df), student.tail_moment(u, self.df)
+        if u < 0:
+            return -2 * left / self.gamma * beyond / p
+        return 2 * (right * self.gamma * (half - beyond) - left / self.gamma * half) / p
+
+    def _upper_tail_mean(self, p: float) -> float:
+        return -self._mirrored._tail_mean(p)
+
+    def mean(self) -> float:
+        if self.df <= 1:
+            return math.nan
+        return 2 * student.tail_moment(0, self.df) * (self.gamma - 1 / self.gamma)
+
+    def var(self) -> float:
+        df, gamma = self.df, self.gamma
+        square = (gamma**2 - 1 + gamma**-2) / (1 - 2 / df) if df > 2 else math.inf
+        return square - self.mean() ** 2
+
+    def support(self) -> tuple[float, float]:
+        return -math.inf, math.inf
+
+
+def _stretched(u: FloatArray, gamma: float) -> FloatArray:
+    if gamma == 1:
+        return u
+    with np.errstate(over="ignore"):
+        return u * np.where(u < 0, 1 / gamma, gamma)
+
+
+class Bell(Located):
     """A skewed t, or one of the special cases that leave out `gamma` or `df` too."""
 
     def __post_init__(self) -> None:
@@ -44,119 +124,26 @@ class Bell(Model):
         """The constructor's arguments, by name."""
         return {name: value for name, value in vars(self).items() if name in _RANGES}
 
-    @property
-    def _shape(self) -> tuple[float, float]:
-        """The df and gamma of this model as a skewed t."""
-        return vars(self).get("df", math.inf), vars(self).get("gamma", 1.0)
+    @cached_property
+    def standard(self) -> _Standard:
+        return _Standard(**self._shapes)
 
-    def _standard_form(self, **shapes: float) -> Bell:
-        return type(self)(**shapes)
+    def _standard_form(self, **shapes: float) -> _Standard:
+        return _Standard(**shapes)
 
     def _caution(self) -> str | None:
-        if abs(math.log(self._shape[1])) > 0.999 * math.log(MOST_GAMMA):
+        if abs(math.log(self.standard.gamma)) > 0.999 * math.log(MOST_GAMMA):
             return "its skew is stuck at the limit"
         return super()._caution()
 
-    def _standard(self, x: FloatArray) -> FloatArray:
-        """Map `x` to the standard t's scale, undoing the stretch of each side."""
-        gamma = self._shape[1]
-        with np.errstate(over="ignore"):
-            u = (x - self.loc) / self.scale
-            return u if gamma == 1 else u * np.where(u < 0, gamma, 1 / gamma)
-
-    def _unstandard(self, u: FloatArray) -> FloatArray:
-        gamma = self._shape[1]
-        with np.errstate(over="ignore"):
-            z = u if gamma == 1 else u * np.where(u < 0, 1 / gamma, gamma)
-            return self.loc + self.scale * z
-
     def _logpdf(self, x: FloatArray) -> FloatArray:
-        df, gamma = self._shape
-        u = self._standard(x)
-        result = student.log_shape(u, df)
-        if df < math.inf and (far := np.isinf(u)).any():
-            # In tiny units even `u` can overflow, while its logarithm is modest.
-            side = np.sign(u[far])
-            log_u = np.log(abs(x[far] - self.loc)) - math.log(self.scale) - side * math.log(gamma)
-            result[far] = (df + 1) * (math.log(df) / 2 - log_u)
-        result += student.log_peak(df) - math.log(self.scale) - math.log((gamma + 1 / gamma) / 2)
-        return result
-
-    def _pdf(self, x: FloatArray) -> FloatArray:
-        logs = self._logpdf(x)
-        return np.exp(logs, out=logs)
-
-    def _cdf(self, x: FloatArray) -> FloatArray:
-        df, gamma = self._shape
-        return in_blocks(lambda x: _below(self._standard(x), df, gamma), x)
-
-    def _sf(self, x: FloatArray) -> FloatArray:
-        df, gamma = self._shape
-        return in_blocks(lambda x: _below(-self._standard(x), df, 1 / gamma), x)
-
-    def _ppf(self, p: FloatArray) -> FloatArray:
-        return in_blocks(lambda p: self._unstandard(self._standard_ppf(p)), p)
-
-    def _standard_ppf(self, p: FloatArray) -> FloatArray:
-        df, gamma = self._shape
-        left, right = _side_masses(gamma)
-        lower = p < left
-        u = student.lower_quantile(np.where(lower, p / left, (1 - p) / right) / 2, df)
-        return np.where(lower, u, -u)
-
-    def _draw(self, count: int, rng: np.random.Generator) -> FloatArray:
-        df, gamma = self._shape
-        u = student.draws(count, df, rng)
-        if gamma != 1:
-            u = np.copysign(u, rng.random(count) - _side_masses(gamma)[0])
-        return self._unstandard(u)
-
-    def _tail_mean(self, p: float) -> float:
-        df, gamma = self._shape
-        if df <= 1:
-            return -math.inf
-        left, right = _side_masses(gamma)
-        u = float(self._standard_ppf(np.array([p]))[0])
-        half, beyond = student.tail_moment(0, df), student.tail_moment(u, df)
-        moment = -left / gamma * (beyond if u < 0 else half)
-        if u >= 0:
-            moment += right * gamma * (half - beyond)
-        return self.loc + self.scale * (2 * moment / p)
-
-    def _upper_tail_mean(self, p: float) -> float:
-        df, gamma = self._shape
-        return -SkewT(df, 1 / gamma, -self.loc, self.scale)._tail_mean(p)
-
-    def _standard_mean(self) -> float:
-        df, gamma = self._shape
-        return 2 * student.tail_moment(0, df) * (gamma - 1 / gamma) if df > 1 else math.nan
-
-    def mean(self) -> float:
-        """The expected value, or NaN when df ≤ 1 and there is none."""
-        return self.loc + self.scale * self._standard_mean()
-
-    def var(self) -> float:
-        """The variance, which is infinite when df ≤ 2, and NaN when there is no mean."""
-        df, gamma = self._shape
-        square = (gamma**2 - 1 + gamma**-2) / (1 - 2 / df) if df > 2 else math.inf
-        return self.scale * (self.scale * (square - self._standard_mean() ** 2))
-
-    def support(self) -> tuple[float, float]:
-        """The whole real line."""
-        return -math.inf, math.inf
-
-
-def _side_masses(gamma: float) -> tuple[float, float]:
-    """The probabilities below and above the mode."""
-    return 1 / (1 + gamma**2), 1 / (1 + gamma**-2)
-
-
-def _below(u: FloatArray, df: float, gamma: float) -> FloatArray:
-    if gamma == 1:
-        return student.cdf(u, df)
-    left, right = _side_masses(gamma)
-    tail = 2 * student.cdf(-abs(u), df)
-    return np.where(u < 0, left * tail, 1 - right * tail)
+        logs, df, log_scale = super()._logpdf(x), self.standard.df, math.log(self.scale)
+        if df < math.inf and (far := np.isinf(logs)).any():
+            # In tiny units the standardised value can overflow, while its logarithm is modest.
+            gaps = x[far] - self.loc
+            log_u = np.log(abs(gaps)) - log_scale - np.sign(gaps) * math.log(self.standard.gamma)
+            logs[far] = self.standard.log_peak - log_scale + (df + 1) * (math.log(df) / 2 - log_u)
+        return logs
 
 
 @dataclass(frozen=True)
@@ -176,7 +163,6 @@ class Normal(Bell):
 
     @property
     def label(self) -> str:
-        """A short description, as legends show it."""
         return f"Normal (mean {self.loc:.3g}, sd {self.scale:.3g})"
 
 
@@ -191,7 +177,8 @@ class StudentT(Bell):
     loc : float
         The centre.
     scale : float
-        The unit. The standard deviation is larger, by the factor √(df / (df − 2)).
+        The unit. The standard deviation is larger, by the factor √(df / (df − 2)). With `df` of 2
+        or less the variance is infinite, and with 1 or less the mean and the variance are NaN.
     """
 
     df: float
@@ -200,7 +187,6 @@ class StudentT(Bell):
 
     @property
     def label(self) -> str:
-        """A short description, as legends show it."""
         return f"t (df {self.df:.3g})"
 
 
@@ -234,5 +220,4 @@ class SkewT(Bell):
 
     @property
     def label(self) -> str:
-        """A short description, as legends show it."""
         return f"Skewed t (df {self.df:.3g}, γ {self.gamma:.3g})"

@@ -28,12 +28,15 @@ class Family:
     fitter : str
         The function of (sample, family) that gives the `Model`, as "module:function" in this
         package. The default searches for the highest likelihood of `scipy`.
+    efficiencies : float or tuple of float
+        The share of the Fisher information that the fitter's estimate of each parameter uses.
     """
 
     name: str
     scipy: str | rv_continuous | None = None
     covers: Literal["any", "positive", "non-negative", "tail"] = "any"
     fitter: str = "scipy_fits:maximum_likelihood"
+    efficiencies: tuple[float, ...] | float = 1.0
 
     def admits(self, lowest: float) -> bool:
         """Whether a sample with this smallest value lies in the family's support."""
@@ -44,7 +47,7 @@ FAMILIES = {
     family.name: family
     for family in (
         Family("normal", fitter="bell_fits:normal"),
-        Family("robust-normal", fitter="bell_fits:robust_normal"),
+        Family("robust-normal", fitter="bell_fits:robust_normal", efficiencies=(0.6366, 0.3675)),
         Family("t", fitter="bell_fits:student_t"),
         Family("skew-t", fitter="bell_fits:skewed_t"),
         Family("lognormal", "lognorm", "positive", "scipy_fits:lognormal"),

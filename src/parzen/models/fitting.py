@@ -1,18 +1,13 @@
 """From what a caller names as a family to its fitted `Model`."""
 
-from __future__ import annotations
-
 import pkgutil
 from functools import cache
-from typing import TYPE_CHECKING
 
 from parzen._utils import checks
-from parzen._utils.errors import DATA, InputError
+from parzen._utils.errors import DATA, InputError, Option
 from parzen.models.families import FAMILIES, Family
-
-if TYPE_CHECKING:
-    from parzen.models.model import Model
-    from parzen.sample import Sample
+from parzen.models.model import Model
+from parzen.sample import Sample
 
 _load = cache(pkgutil.resolve_name)
 
@@ -21,12 +16,19 @@ def family_of(given: object) -> Family:
     """The record for a family's name, or for a continuous distribution of `scipy.stats`."""
     if isinstance(given, str):
         return FAMILIES[checks.choice(given, "model", FAMILIES)]
-    from scipy.stats import rv_continuous
+    from scipy.stats import rv_continuous, vonmises
 
     if not isinstance(given, rv_continuous):
         raise TypeError(
             f"A family is one of {', '.join(FAMILIES)}, or a continuous distribution of "
             f"scipy.stats without its parameters, such as stats.logistic; not {given!r:.60}."
+        )
+    if given is vonmises:
+        raise InputError(
+            "stats.vonmises repeats along the line, so its likelihood has no maximum. Fit "
+            "stats.vonmises_line; or, for angles, give no family and ",
+            Option("period"),
+            ".",
         )
     return Family(given.name, given)
 
@@ -46,5 +48,4 @@ def fit_family(sample: Sample, family: Family, **options: object) -> Model:
             f" is {low:g}. Leave such values out, or choose another family.",
         )
     model: Model = _load(f"parzen.models.{family.fitter}")(sample, family, **options)
-    vars(model).update(name=sample.name, _observations=sample.effective_n)
-    return model
+    return model._fitted(sample.name, sample.effective_n, family.efficiencies)

@@ -1,23 +1,18 @@
 """A generalised Pareto tail beyond a threshold, joined to the sample's own body."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from parzen._utils import checks
 from parzen._utils.errors import DATA, InputError, Option
 from parzen._utils.text import figure
+from parzen._utils.typedefs import FloatArray, Tail
+from parzen.models.adapter import ScipyModel
+from parzen.models.families import Family
 from parzen.models.model import Model
-from parzen.sample import Rows
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray, Tail
-    from parzen.models.adapter import ScipyModel
-    from parzen.models.families import Family
-    from parzen.sample import Sample
+from parzen.models.scipy_fits import maximum_likelihood
+from parzen.sample import Rows, Sample
 
 _FEWEST = 10
 
@@ -71,7 +66,6 @@ class ParetoTail(Model):
 
     @property
     def label(self) -> str:
-        """A short description, as legends show it."""
         side = "above" if self._sign > 0 else "below"
         return f"Pareto tail {side} {figure(self.threshold, 3)} (shape {self.shape:.3g})"
 
@@ -87,8 +81,8 @@ class ParetoTail(Model):
         tied = np.unique(self._knots[1:][np.diff(self._knots) == 0])
         return {v: float(np.ptp(self._below[self._knots == v])) for v in tied.tolist()}
 
-    def _standard_form(self, **shapes: float) -> Model:
-        return self._excess._standard_form(**shapes)
+    def _caution(self) -> str | None:
+        return self._excess._caution()
 
     def _past(self, x: FloatArray) -> FloatArray:
         return self._sign * (x - self.threshold)
@@ -99,9 +93,6 @@ class ParetoTail(Model):
         inside = body[self._knots.searchsorted(x, "right")]
         past = self._past(x)
         return np.where(past <= 0, inside, math.log(self.share) + self._excess._logpdf(past))
-
-    def _pdf(self, x: FloatArray) -> FloatArray:
-        return np.exp(self._logpdf(x))
 
     def _cdf(self, x: FloatArray) -> FloatArray:
         beyond = self.share * self._excess._sf(past := self._past(x))
@@ -116,9 +107,8 @@ class ParetoTail(Model):
 
     def _ppf(self, p: FloatArray) -> FloatArray:
         beyond = ((1 - p if self._sign > 0 else p) / self.share).clip(max=1)
-        return np.interp(p, self._below, self._knots) + self._sign * self._excess._ask(
-            "isf", beyond
-        )
+        excess = self.scale * self._excess.standard.ask("isf", beyond)
+        return np.interp(p, self._below, self._knots) + self._sign * excess
 
     def _tail_mean(self, p: float) -> float:
         return self._mean_between(0, p, -1)
@@ -161,9 +151,6 @@ class ParetoTail(Model):
 def pareto_tail(
     sample: Sample, family: Family, threshold: float | None = None, tail: Tail | None = None
 ) -> ParetoTail:
-    from parzen.models.adapter import ScipyModel
-    from parzen.models.scipy_fits import maximum_likelihood
-
     values, weights = sample.rows('Fitting "gpd"').ordered
     threshold = None if threshold is None else checks.number(threshold, "threshold")
     if tail is None:
@@ -202,7 +189,7 @@ def pareto_tail(
     excess = maximum_likelihood(excesses, family)
     if excess.params["c"] < -1:  # The likelihood has no maximum there, and −1 is the uniform.
         excess = ScipyModel(excess.family, family.name, [-1], None, values[-1] - start)
-    vars(excess).update(_observations=excesses.effective_n)
+    excess = excess._fitted(sample.name, excesses.effective_n)
 
     # The knots crowd towards both ends, where a quantile moves fastest.
     turns = np.linspace(0, math.acos(1 - 2 * body), int(min(3 * n ** (1 / 3), 1000)))

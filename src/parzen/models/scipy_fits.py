@@ -1,23 +1,19 @@
 """Maximum likelihood for the distributions of `scipy.stats`, in any units."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import special, stats
 
 from parzen._engine.likelihood import condense
+from parzen._utils.typedefs import Block, FloatArray
 from parzen.models.adapter import ScipyModel
+from parzen.models.families import Family
 from parzen.models.search import climb
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import Block, FloatArray
-    from parzen.models.families import Family
-    from parzen.sample import Rows, Sample
+from parzen.sample import Rows, Sample
 
 _CLOSED_FORMS = stats.norm, stats.expon, stats.laplace, stats.uniform
 # Shapes to start from. A family with more shapes than one tries the first few for each.
@@ -78,7 +74,7 @@ def maximum_likelihood(sample: Sample, family: Family) -> ScipyModel:
         while points[0].size < rows.size:
             likelihood.use(points := condense(*rows.ordered, 2 * points[0].size))
             peak = climb(likelihood, peak.at, peak.basis)
-            if peak.gain * sample.effective_n < (1e-3 if rows.size < 10_000 else 1e-5):
+            if peak.gain * sample.effective_n < 1e-5:
                 break
         if not math.isfinite(peak.height):
             raise likelihood.failure()

@@ -1,20 +1,16 @@
 """Find the top of a function that is cheapest to evaluate at many points at once."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import optimize
 
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray
+from parzen._utils.typedefs import FloatArray
 
-    Heights = Callable[[FloatArray], FloatArray]
+Heights = Callable[[FloatArray], FloatArray]
 
 _STEP = 3e-4  # Of the finite differences, in units over which the function falls by about 1/2.
 _LENGTHS = np.array([8, 3, 1.6, 1, 0.5, 0.2, 0.05, 0.01, 1e-3])[:, None]
