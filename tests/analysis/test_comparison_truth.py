@@ -115,11 +115,14 @@ def test_the_verdict_says_where_a_close_model_fails():
 
 
 def test_the_statistic_is_anderson_and_darlings():
-    x = np.sort(pz.StudentT(12).sample(3000, 1))
-    result = pz.compare(x, "normal")
-    model, odd = result.models["normal"], np.arange(1, 2 * x.size, 2)
-    exact = -x.size - np.mean(odd * (np.log(model.cdf(x)) + np.log(model.sf(x[::-1]))))
-    assert result.adequacy.statistic == pytest.approx(exact, rel=0.12)
+    """Cells blur the outermost values, so a single sample's can be a fifth lower."""
+    ratios, odd = [], np.arange(1, 6000, 2)
+    for x in np.sort(pz.StudentT(12).sample((12, 3000), 1)):
+        result = pz.compare(x, "normal")
+        model = result.models["normal"]
+        exact = -x.size - np.mean(odd * (np.log(model.cdf(x)) + np.log(model.sf(x[::-1]))))
+        ratios.append(result.adequacy.statistic / exact)
+    assert np.mean(ratios) == pytest.approx(1, rel=0.12)
 
 
 @pytest.mark.parametrize(("family", "step"), [("gamma", 1e-12), ("normal", 1)])
@@ -145,6 +148,8 @@ def test_the_study_tells_the_right_story(study):
     shape, verdict, extremes = study.headlines()
     assert "heavier tails" in shape
     assert verdict.startswith("The t is the best")
+    assert verdict.endswith("though it hardly expects the lowest value.")
+    assert f"\n\n{verdict[:40]}" in str(study)
     assert "lowest log return is -0.229 on 1987-10-19 (a loss of 20.5 %)" in extremes
     assert "the normal puts that average at 0.0288 (36 % too low)" in study.risk_headline
     assert "pool the whole history (1981-01-05 to 1991-04-30), and are in-sample" in said(study)
@@ -154,6 +159,16 @@ def test_the_study_tells_the_right_story(study):
 def test_a_pandas_index_dates_the_extremes(returns):
     summary = pz.compare(returns.to_pandas()[::-1], []).summary
     assert (summary.first_date, summary.lowest_date) == ("1981-01-05", "1987-10-19")
+
+
+def test_an_extreme_that_many_days_share_has_no_date(returns):
+    summary = pz.compare(returns.to_pandas().clip(lower=0), []).summary
+    assert (summary.lowest_date, summary.highest_date) == (None, "1987-10-21")
+
+
+def test_a_gap_around_a_pile_makes_no_second_peak():
+    summary = pz.compare(column("evir", "bmw", "dat"), []).summary
+    assert ([*summary.piles], len(summary.peaks)) == ([0], 1)
 
 
 def test_the_yardstick_is_the_automatic_estimate():

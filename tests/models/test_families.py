@@ -11,8 +11,8 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import parzen as pz
+from parzen._engine.condense import condense
 from parzen._engine.jit import frozen
-from parzen._engine.likelihood import condense
 from parzen.models.families import FAMILIES, Family
 
 POSITIVE = {
@@ -120,6 +120,12 @@ def test_tail_means_match_closed_forms(danish):
     assert cauchy.expected_shortfall(0.99) == cauchy.expected_shortfall(0.99, "upper") == math.inf
 
 
+def test_a_density_that_is_noise_far_out_has_the_tail_mean_of_its_quantiles():
+    model = pz.fit(stats.tukeylambda(-0.1).rvs(300, random_state=0), stats.tukeylambda)
+    quantiles = model.ppf((np.arange(100_000) + 0.5) / 1e7)
+    assert model.expected_shortfall(0.99) == pytest.approx(-quantiles.mean(), rel=1e-4)
+
+
 def test_the_danish_fire_losses_have_mcneils_tail(danish):
     tail = pz.fit(danish, "gpd", threshold=10)
     assert tail.params == pytest.approx({"shape": 0.497, "scale": 6.98}, rel=1e-3)
@@ -188,6 +194,7 @@ def test_standard_errors_of_the_normal_and_of_models_with_none():
         (1e9 + np.arange(9), "gamma", {}, ValueError, "cannot be told from the normal"),
         ([1, 2, 3], stats.poisson, {}, TypeError, "continuous distribution"),
         ([1, 2, 3], stats.gamma(2), {}, TypeError, "without its parameters"),
+        ([1, 2, 3], stats.vonmises, {}, ValueError, "repeats along the line"),
         ([1, 2, 3], "t", {"threshold": 2}, ValueError, 'applies only to family="gpd"'),
         ([1, 2, 3], None, {"tail": "upper"}, ValueError, "applies only to"),
         ([1, 2, 3], "gamma", {"bounds": (0, 9)}, ValueError, "applies only with no family"),

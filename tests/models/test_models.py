@@ -109,6 +109,11 @@ def test_derivatives_of_the_normalising_constant(df):
     assert_allclose(student.log_peak_slopes(df), np.array(truth, float), rtol=1e-8, atol=1e-9)
 
 
+def test_seeded_draws_are_numpys():
+    expected = 1 + 2 * np.random.default_rng(3).standard_t(5, 20)
+    assert_allclose(pz.StudentT(5, 1, 2).sample(20, rng=3), expected, rtol=1e-15)
+
+
 def test_models_are_values():
     assert repr(pz.StudentT(np.int64(4), scale=2)) == "StudentT(df=4.0, loc=0.0, scale=2.0)"
     assert {pz.Normal(), pz.Normal(0, 1)} == {pz.Normal(loc=0.0)}

@@ -68,8 +68,9 @@ class _Standard(Formula):
         step = further - start
         logs = self._logpdf(start + step * _DISTANCES) + np.log(_DISTANCES * _WIDTHS)
         terms = np.exp(logs[np.isfinite(logs)])
-        # The last terms have died away unless the tail is too heavy to have a mean.
-        if terms[-1] > 1e-4 * terms.sum() and not math.isfinite(self.mean()):
+        if (died := np.flatnonzero(terms < 1e-8 * terms.cumsum())).size:
+            terms = terms[: died[0]]  # Further out, some of SciPy's densities are only noise.
+        elif terms[-1] > 1e-4 * terms.sum() and not math.isfinite(self.mean()):
             return side * math.inf
         return float(start + step * (abs(step) * terms.sum() / p))
 

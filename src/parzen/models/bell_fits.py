@@ -1,25 +1,21 @@
 """Fit the normal, the robust normal, the t and the skewed t to a sample."""
 
-from __future__ import annotations
-
 import math
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 
-from parzen._engine.likelihood import Point, Surface, condense, surface
+from parzen._engine.condense import condense
+from parzen._engine.likelihood import Point
 from parzen._engine.student import log_peak
 from parzen._utils.typedefs import FloatArray
+from parzen.models.bell_likelihood import LEAST_ETA, MOST_SKEW, Likelihood
 from parzen.models.bells import MOST_GAMMA, Normal, SkewT, StudentT
 from parzen.models.families import Family
 from parzen.sample import Sample
 from parzen.sample.base import NOISE
 
 _MAD_TO_SD = 1.4826  # R's rounded constant.
-_LEAST_ETA = 1e-6  # A fit that ends at a million degrees of freedom has normal tails.
-_MOST_SKEW = math.log(MOST_GAMMA)
-_COLLAPSE = 1e-10  # A scale this far below the data's spread is on its way to zero.
 _SCANNED_ETAS = np.array([1e-6, 0.15, 0.45, 1.1])[:, None, None]
 
 
@@ -63,19 +59,19 @@ def skewed_t(sample: Sample, _: Family) -> SkewT:
 
 
 def _df(at: Point) -> float:
-    return math.inf if at.eta == _LEAST_ETA else 1 / at.eta
+    return math.inf if at.eta == LEAST_ETA else 1 / at.eta
 
 
-def _likelihoods(sample: Sample) -> tuple[_Likelihood, _Likelihood]:
+def _likelihoods(sample: Sample) -> tuple[Likelihood, Likelihood]:
     """The likelihood of some points that stand for a large sample, and that of all its rows."""
     rows = sample.rows("Fitting a t distribution")
     few = condense(*rows.ordered, 1000)
     place = _centre_and_spread(*few)
-    whole = _Likelihood(*rows.ordered, *place)
-    return whole if few[0].size == rows.size else _Likelihood(*few, *place), whole
+    whole = Likelihood(*rows.ordered, *place)
+    return whole if few[0].size == rows.size else Likelihood(*few, *place), whole
 
 
-def _even_top(sample: Sample, rough: _Likelihood, whole: _Likelihood) -> tuple[Point, float]:
+def _even_top(sample: Sample, rough: Likelihood, whole: Likelihood) -> tuple[Point, float]:
     """The best t and its height. It is the normal, unless heavier tails do better."""
     start = Point(0.0, math.log(1.3 * whole.spread), 0.2, 0.0)
     if rough is not whole:
@@ -84,12 +80,12 @@ def _even_top(sample: Sample, rough: _Likelihood, whole: _Likelihood) -> tuple[P
     top, height = whole.maximise(start, skewed=False)
     mean, log_sd = sample.summary.mean, math.log(sample.summary.spread)
     normal_height = -log_sd - math.log(2 * math.pi * math.e) / 2
-    if top.eta == _LEAST_ETA or normal_height >= height:
-        return Point(mean - whole.origin, log_sd, _LEAST_ETA, 0.0), normal_height
+    if top.eta == LEAST_ETA or normal_height >= height:
+        return Point(mean - whole.origin, log_sd, LEAST_ETA, 0.0), normal_height
     return top, height
 
 
-def _scan(rough: _Likelihood) -> list[Point]:
+def _scan(rough: Likelihood) -> list[Point]:
     """The highest peaks of the likelihood along the mode, found roughly for a few values of df.
 
     The arrays' axes are η, the mode and the value.
@@ -114,7 +110,7 @@ def _scan(rough: _Likelihood) -> list[Point]:
     def start(mode: int) -> Point:
         eta = heights[:, mode].argmax()
         low, high = math.log(left[eta, mode, 0]), math.log(right[eta, mode, 0])
-        skew = min(max((high - low) / 2, -_MOST_SKEW), _MOST_SKEW)
+        skew = min(max((high - low) / 2, -MOST_SKEW), MOST_SKEW)
         return Point(
             modes.item(mode) * unit, math.log(unit) + (low + high) / 2, etas.item(eta), skew
         )
@@ -138,90 +134,3 @@ def _centre_and_spread(values: FloatArray, weights: FloatArray | None) -> tuple[
     apart = distances > NOISE * min(centre - low, high - centre)
     (spread,) = quantiles(distances[apart], None if weights is None else weights[apart], 0.5)
     return float(centre), float(spread)
-
-
-@dataclass(frozen=True)
-class _Likelihood:
-    """The skewed t's likelihood on some rows, whose rough centre and spread are known."""
-
-    values: FloatArray
-    weights: FloatArray | None
-    origin: float
-    spread: float
-
-    def maximise(self, at: Point, skewed: bool) -> tuple[Point, float]:
-        """Climb by damped Newton steps; return the top and its mean log-likelihood."""
-        here = surface(self.values, self.weights, self.origin, at)
-        for _ in range(1000):
-            step = _newton_step(here, at, skewed)
-            gain = float(here.gradient @ step)
-            length = _longest_length(step, at)
-            if gain < 1e-10:  # The step squares the error, so its end needs no checking.
-                return _moved(at, step * length), here.value + gain * length / 2
-            while True:
-                trial = _moved(at, step * length)
-                there = surface(self.values, self.weights, self.origin, trial)
-                if there.value >= here.value + 0.01 * gain * length - 1e-13:
-                    break
-                if (length := length / 3) < 1e-12:
-                    return at, here.value
-            at, here = trial, there
-            if at.log_scale < math.log(self.spread) + math.log(_COLLAPSE):
-                raise ValueError(self._collapse(at))
-        raise ValueError(
-            "The t likelihood did not settle on a maximum. If the values span many orders of "
-            "magnitude, fit their logarithms."
-        )
-
-    def _collapse(self, at: Point) -> str:
-        distances = abs(self.values - self.origin - at.shift)
-        nearest = distances.argmin()
-        tied = distances <= distances[nearest] + _COLLAPSE * self.spread
-        share = np.average(tied, weights=self.weights)
-        cause = "tie at" if tied.sum() > 1 or self.weights is not None else "is the one value"
-        return (
-            f"The t likelihood has no maximum: its scale collapses, as {100 * share:.3g} % of the "
-            f"sample {cause} {self.values[nearest]:g}. Leave out tied values (such as zero "
-            'returns on days without trading), use more data, or fit "normal".'
-        )
-
-
-def _newton_step(here: Surface, at: Point, skewed: bool) -> FloatArray:
-    """Newton's step, turned uphill where the surface is not concave, and kept off the bounds."""
-    free = np.array([1.0, 1.0, 1.0, skewed])
-    while True:
-        # A parameter is held by giving it a unit of zero.
-        units = free / np.sqrt(abs(here.hessian.diagonal()) + 1e-12)
-        curvatures, directions = np.linalg.eigh(here.hessian * units * units[:, None])
-        slopes = (here.gradient * units) @ directions
-        step: FloatArray = directions @ (slopes / np.maximum(abs(curvatures), 1e-9)) * units
-        if at.eta == _LEAST_ETA and step[2] < 0:
-            free[2] = 0
-        elif abs(at.log_gamma) == _MOST_SKEW and step[3] * at.log_gamma > 0:
-            free[3] = 0
-        else:
-            return step
-
-
-def _longest_length(step: FloatArray, at: Point) -> float:
-    """The share of `step` that stays within the bounds, and where its quadratic can be trusted."""
-    rooms = (
-        2 * math.cosh(at.log_gamma),
-        2.0,
-        0.3 + at.eta if step[2] > 0 else at.eta - _LEAST_ETA,
-        min(1.0, _MOST_SKEW - math.copysign(1, step[3]) * at.log_gamma),
-    )
-    moves = abs(step).tolist()
-    return min((r / move for r, move in zip(rooms, moves, strict=True) if move > r), default=1.0)
-
-
-def _moved(at: Point, step: FloatArray) -> Point:
-    """The end of a step, placed exactly on a bound that it reaches up to rounding."""
-    shift, log_scale, eta, log_gamma = step.tolist()
-    eta, log_gamma = at.eta + eta, at.log_gamma + log_gamma
-    return Point(
-        at.shift + shift * math.exp(at.log_scale),
-        at.log_scale + log_scale,
-        eta if eta > _LEAST_ETA + 1e-9 else _LEAST_ETA,
-        log_gamma if abs(log_gamma) < _MOST_SKEW - 1e-9 else math.copysign(_MOST_SKEW, log_gamma),
-    )

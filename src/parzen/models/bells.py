@@ -9,7 +9,6 @@ import numpy as np
 from parzen._engine import student
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
-from parzen._utils.lazy import cached_property
 from parzen._utils.threads import in_blocks
 from parzen._utils.typedefs import FloatArray
 from parzen.models.model import Formula, Located
@@ -111,6 +110,8 @@ def _stretched(u: FloatArray, gamma: float) -> FloatArray:
 class Bell(Located):
     """A skewed t, or one of the special cases that leave out `gamma` or `df` too."""
 
+    standard: _Standard
+
     def __post_init__(self) -> None:
         known = vars(self)
         for name, given in known.items():
@@ -118,15 +119,12 @@ class Bell(Located):
             known[name] = checks.number(given, name)
             if not least <= known[name] <= most:
                 raise InputError(Option(name, bare=True), f" must {rule}, not {given:g}.")
+        known["standard"] = _Standard(known.get("df", math.inf), known.get("gamma", 1.0))
 
     @property
     def params(self) -> dict[str, float]:
         """The constructor's arguments, by name."""
         return {name: value for name, value in vars(self).items() if name in _RANGES}
-
-    @cached_property
-    def standard(self) -> _Standard:
-        return _Standard(**self._shapes)
 
     def _standard_form(self, **shapes: float) -> _Standard:
         return _Standard(**shapes)

@@ -26,6 +26,7 @@ class Formula(Distribution):
 class Model(Formula):
     """A distribution given by a formula and a few parameters."""
 
+    loc: float
     scale: float
     _observations: float | None = None  # The effective size of the sample that it was fitted to.
     _efficiencies: tuple[float, ...] | float = 1.0  # Of each estimate, beside maximum likelihood.

@@ -39,20 +39,20 @@ class ParetoTail(Model):
     theory. ASTIN Bulletin 27(1), 117-137.
     """
 
-    shape: float
-    threshold: float
     tail: Tail
-    share: float
     _excess: ScipyModel
-    _sign: int  # Of a step further into the tail.
     _knots: FloatArray  # The body's quantiles, ascending,
     _below: FloatArray  # and their probabilities.
+    shape: float
+    threshold: float
+    share: float
+    _sign: int  # Of a step further into the tail.
 
     def __init__(self, excess: ScipyModel, tail: Tail, knots: FloatArray, below: FloatArray):
-        upper = tail == "upper"
-        vars(self).update(_excess=excess, _sign=1 if upper else -1, _knots=knots, _below=below)
-        vars(self).update(shape=excess.params["c"], scale=excess.scale, tail=tail)
-        vars(self).update(threshold=knots.item(-upper), share=float(1 - np.ptp(below)))
+        sign, threshold = (1, knots.item(-1)) if tail == "upper" else (-1, knots.item(0))
+        vars(self).update(tail=tail, _excess=excess, _knots=knots, _below=below, _sign=sign)
+        vars(self).update(shape=excess.params["c"], loc=threshold, scale=excess.scale)
+        vars(self).update(threshold=threshold, share=float(1 - np.ptp(below)))
 
     @property
     def params(self) -> dict[str, float]:
@@ -162,12 +162,7 @@ def pareto_tail(
     values = sign * values[::sign]
     weights = np.ones(values.size) if weights is None else weights[::sign]
     below = weights.cumsum() / weights.sum()
-    if threshold is None:
-        wanted = max(min(n / 10, n ** (2 / 3)), _FEWEST)
-        first = values[min(below.searchsorted(1 - wanted / n + 1e-12), values.size - 1)]
-        start = float(values[max(values.searchsorted(first) - 1, 0)])
-    else:
-        start = sign * threshold
+    start = _default_threshold(values, below, n) if threshold is None else sign * threshold
     split = int(values.searchsorted(start, "right"))
     body = float(below[split - 1]) if split else 0.0
     if threshold and sign < 0 and start < 0 < values[-1] and body < 0.5:
@@ -197,3 +192,10 @@ def pareto_tail(
     knots = np.interp(shares, below - weights / weights.sum() / 2, values).clip(max=start)
     knots[-1] = start
     return ParetoTail(excess, tail, sign * knots[::sign], shares if sign > 0 else 1 - shares[::-1])
+
+
+def _default_threshold(values: FloatArray, below: FloatArray, n: float) -> float:
+    """The highest value that leaves enough above it, however many of them tie."""
+    wanted = max(min(n / 10, n ** (2 / 3)), _FEWEST)
+    first = values[min(below.searchsorted(1 - wanted / n + 1e-12), values.size - 1)]
+    return float(values[max(values.searchsorted(first) - 1, 0)])

@@ -160,11 +160,11 @@ def test_the_true_risk_has_the_lowest_fz0_loss():
 @pytest.mark.parametrize(
     ("beyond", "words"),
     [
-        (np.arange(1000) % 100 == 0, "passes: its 99 % VaR was exceeded on 10 of 1,000 days"),
-        (np.arange(1000) % 40 == 0, "fails, with too many exceedances:"),
-        (np.arange(1000) == 0, "fails, with too few exceedances:"),
-        (np.arange(1000) % 200 < 2, "fails, with exceedances that come in runs:"),
-        (np.arange(1000) < 30, "fails, with too many exceedances that come in runs:"),
+        (np.arange(1000) % 100 == 0, "passes at 99 %: its VaR was exceeded on 10 of 1,000 days"),
+        (np.arange(1000) % 40 == 0, "fails at 99 %, with too many exceedances:"),
+        (np.arange(1000) == 0, "fails at 99 %, with too few exceedances:"),
+        (np.arange(1000) % 200 < 2, "fails at 99 %, with exceedances that come in runs:"),
+        (np.arange(1000) < 30, "fails at 99 %, with too many exceedances that come in runs:"),
         (np.arange(100) == 50, "too soon to judge .* needs 250 days"),
     ],
 )

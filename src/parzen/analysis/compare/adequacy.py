@@ -6,21 +6,15 @@ large-sample form: a resample's counts are normal, and refitting removes from th
 lies along the model's scores (Durbin 1973).
 """
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from parzen.analysis.compare.records import Adequacy, Place
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray
-    from parzen.analysis.compare.history import History
-    from parzen.analysis.compare.records import Description
-    from parzen.models.model import Model
-    from parzen.sample.rounding import Rounding
+from parzen._utils.typedefs import FloatArray
+from parzen.analysis.compare.history import History
+from parzen.analysis.compare.records import Adequacy, Description, Place
+from parzen.models.model import Located
+from parzen.sample.rounding import Rounding
 
 LEVEL = 0.05
 RESAMPLES = 4000
@@ -33,7 +27,7 @@ _TOO_EXTREME = 0.001  # The chance, at most, that the model gives so extreme a l
 
 def judge(
     name: str,
-    model: Model,
+    model: Located,
     history: History,
     sample: Description,
     rounding: Rounding | None,
@@ -44,23 +38,19 @@ def judge(
     if n < FEWEST:
         return Adequacy(name, "untested")
     cuts = _cuts(model, None if sample.piles else rounding)
-    masses, scores = model._cell_scores((cuts - model.loc) / model.scale)
+    masses, scores = model._cell_scores(model._standardised(cuts))
     expected = masses.cumsum()[:-1].clip(1e-12, 1 - 1e-12)
     seen = history.below[history.values.searchsorted(cuts, "right")] / history.below[-1]
 
     # From cells' standardised counts, to √n times the gaps between the cdfs after a refit.
     roots = np.sqrt(masses.clip(1e-12))
-    directions = np.column_stack([roots, scores[:, scores.any(axis=0)]])
-    axes = np.linalg.qr(directions).Q
+    axes = np.linalg.qr(np.column_stack([roots, scores[:, scores.any(axis=0)]])).Q
     to_gaps = (roots[:, None] * (np.eye(roots.size) - axes @ axes.T)).cumsum(axis=0)[:-1]
     gaps = to_gaps @ (np.diff(seen - expected, prepend=0, append=0) * math.sqrt(n) / roots)
 
     weights = (masses[:-1] + masses[1:]) / 2 / (expected * (1 - expected))
     statistic = float(weights @ gaps**2)
-    # A resample's statistic is a sum of squared normals, of which all but a few are small.
-    sizes = np.linalg.eigvalsh((to_gaps.T * weights) @ to_gaps)
-    resampled = rng.standard_normal((RESAMPLES, sizes[-10:].size)) ** 2 @ sizes[-10:]
-    p_value = (1 + int((resampled + sizes[:-10].sum() >= statistic).sum())) / (1 + RESAMPLES)
+    p_value = _p_value(statistic, np.linalg.eigvalsh((to_gaps.T * weights) @ to_gaps), rng)
 
     # A² gives one wild value little weight, so the extremes have a test of their own.
     slack = rounding.step / 2 if rounding else 0
@@ -74,7 +64,8 @@ def judge(
     elif failing:
         p_value = min(p_value, 2 * min(chances.values()))
     else:
-        return Adequacy(name, "adequate", statistic, p_value)
+        outliers = tuple(place for place, chance in chances.items() if chance < LEVEL / 2)
+        return Adequacy(name, "adequate", statistic, p_value, outliers=outliers)
     far = p_value < 0.01 and abs(gaps).max() > _FAR_OFF * math.sqrt(n)
     hopeless = far or len(sample.peaks) > 1 or sample.piles
     places: tuple[Place, ...] = "lower tail", "centre", "upper tail"
@@ -82,7 +73,14 @@ def judge(
     return Adequacy(name, "none" if hopeless else "flawed", statistic, p_value, where)
 
 
-def _cuts(model: Model, rounding: Rounding | None) -> FloatArray:
+def _p_value(statistic: float, sizes: FloatArray, rng: np.random.Generator) -> float:
+    """A resample's statistic is a sum of squared normals times `sizes`, of which few are large."""
+    small, large = sizes[:-10], sizes[-10:]
+    resampled = rng.standard_normal((RESAMPLES, large.size)) ** 2 @ large + small.sum()
+    return (1 + int((resampled >= statistic).sum())) / (1 + RESAMPLES)
+
+
+def _cuts(model: Located, rounding: Rounding | None) -> FloatArray:
     """The model's quantiles, moved halfway between rounded values if that leaves enough cells."""
     cuts = np.unique(model._ppf(_SHARES))
     if rounding:

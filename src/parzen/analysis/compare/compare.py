@@ -17,11 +17,12 @@ from parzen.analysis.compare.history import History
 from parzen.analysis.compare.records import Adequacy, Entry
 from parzen.analysis.compare.result import Comparison
 from parzen.analysis.compare.risk import Exposure
+from parzen.analysis.levels import as_levels
 from parzen.data.series import Series, return_kind
 from parzen.estimate.density import density
 from parzen.models.families import FAMILIES, Family
 from parzen.models.fitting import family_of, fit_family
-from parzen.models.model import Model
+from parzen.models.model import Located, Model
 from parzen.sample import Sample, as_sample
 from parzen.sample.domain import given_domain
 from parzen.sample.rounding import has_ties, rounding
@@ -104,60 +105,44 @@ def compare(
         raise InputError(
             "Values on a circle have no tails to compare. Leave out ", Option("period"), "."
         )
-    shares = tuple(dict.fromkeys(map(checks.level, _several(levels))))
-    if not shares:
-        raise InputError(Option("levels", bare=True), " is empty. Give one, such as 0.99.")
-    chosen = None if models is None else [*map(family_of, _several(models))]
-    generator = np.random.default_rng(rng)
+    levels = as_levels(levels)
     sample = as_sample(x, weights, counts, nan_policy)
+    families = _families(models, sample.extremes[0])
     known = x.kind if isinstance(x, Series) else None
     exposure = _exposure(sample, tail, returns or known, value)
-    history, lowest = exposure.history, sample.extremes[0]
+    history = exposure.history
+
     kde = density(sample, bw, **density_options)
-
-    def entry(name: str, slot: int | None, dist: Distribution, params: dict[str, float]) -> Entry:
-        risk = tuple(exposure.modelled(dist, level) for level in shares)
-        likelihood = aic = caution = None
-        # An estimate's likelihood on its own data says more of its freedom than of its fit.
-        if isinstance(dist, Model):
-            caution = dist._caution() or exposure.overreach(risk)
-            if name != "gpd":
-                likelihood = history.total * history.mean_of(dist.logpdf)
-                aic = 2 * len(params) - 2 * likelihood
-        figures = likelihood, aic, history.distance(dist), risk
-        return Entry(name, slot, dist, tuple(params.items()), *figures, caution=caution)
-
-    entries = [entry("kde", None, kde, {"bw": kde.bw})]
-    if chosen is None:
-        chosen = [f for f in FAMILIES.values() if f.covers != "tail" and f.admits(lowest)]
-    for name, (slot, family) in _slots(chosen).items():
+    entries = [_entry("kde", None, kde, {"bw": kde.bw}, exposure, levels)]
+    for name, (slot, family) in families.items():
         options = {"tail": exposure.tail} if family.covers == "tail" else {}
         try:
             model = fit_family(history.sample, family, **options)
         except ValueError as error:
             entries.append(Entry(name, slot, error=str(error)))
         else:
-            entries.append(entry(name, slot, model, model.params))
-
+            entries.append(_entry(name, slot, model, model.params, exposure, levels))
     try:
         estimate = fit_spline(sample, given_domain(density_options.get("bounds"), None))
     except ValueError as error:
         yardstick = Entry("fit", error=str(error))
     else:
-        yardstick = entry("fit", None, estimate, {})
+        yardstick = _entry("fit", None, estimate, {}, exposure, levels)
+
     steps = rounding(sample) if has_ties(sample) else None
     summary = describe(x, history, yardstick.distribution or kde, steps.step if steps else None)
     best = min((e for e in entries if e.aic is not None), key=lambda e: e.aic or 0, default=None)
     adequacy = Adequacy(None, "untested")
-    if best and isinstance(best.distribution, Model):
+    if best and isinstance(best.distribution, Located):
+        generator = np.random.default_rng(rng)
         adequacy = judge(best.name, best.distribution, history, summary, steps, generator)
     drift = limits.drift(history)
-    named_returns = lowest < 0 and "return" in (sample.name or "").lower()
+    named_returns = summary.lowest < 0 and "return" in (sample.name or "").lower()
     return Comparison(
         kde=kde,
         yardstick=yardstick,
         entries=tuple(entries),
-        historical=tuple(exposure.historical(level, drift) for level in shares),
+        historical=tuple(exposure.historical(level, drift) for level in levels),
         summary=summary,
         adequacy=adequacy,
         tail=exposure.tail,
@@ -173,8 +158,25 @@ def compare(
     )
 
 
-def _several(value: object) -> Iterable[object]:
-    return value if np.iterable(value) and not isinstance(value, str) else [value]
+def _entry(
+    name: str,
+    slot: int | None,
+    dist: Distribution,
+    params: dict[str, float],
+    exposure: Exposure,
+    levels: Iterable[float],
+) -> Entry:
+    history = exposure.history
+    risk = tuple(exposure.modelled(dist, level) for level in levels)
+    likelihood = aic = caution = None
+    # The likelihood of an estimate, or of a Pareto tail's body, shows only how free it is.
+    if isinstance(dist, Located):
+        likelihood = history.total * history.mean_of(dist.logpdf)
+        aic = 2 * len(params) - 2 * likelihood
+    if isinstance(dist, Model):
+        caution = dist._caution() or exposure.overreach(risk)
+    figures = likelihood, aic, history.distance(dist), risk
+    return Entry(name, slot, dist, tuple(params.items()), *figures, caution=caution)
 
 
 def _exposure(sample: Sample, tail: object, returns: object, value: object) -> Exposure:
@@ -190,9 +192,13 @@ def _exposure(sample: Sample, tail: object, returns: object, value: object) -> E
     return Exposure(History(sample), default if tail is None else checks.tail(tail), kind, worth)
 
 
-def _slots(families: Iterable[Family]) -> dict[str, tuple[int, Family]]:
+def _families(models: object, lowest: float) -> dict[str, tuple[int, Family]]:
     """Each family once, by a name of its own, with its place among the colours."""
-    unique = [*dict.fromkeys(families)]
+    if models is None:
+        unique = [f for f in FAMILIES.values() if f.covers != "tail" and f.admits(lowest)]
+    else:
+        given = models if np.iterable(models) and not isinstance(models, str) else [models]
+        unique = [*dict.fromkeys(map(family_of, given))]
     order = [*dict.fromkeys([*FAMILIES.values(), *unique])]
     taken, slots = {"kde", "fit"} | {f.name for f in unique if f in FAMILIES.values()}, {}
     for family in unique:

@@ -1,20 +1,15 @@
 """The sample in a few figures: its moments, its peaks and piles, and its extremes with dates."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from parzen._utils.typedefs import FloatArray
+from parzen.analysis.compare.history import History
 from parzen.analysis.compare.records import Description
 from parzen.data.dates import spell_date
 from parzen.data.frames import own_dates
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray
-    from parzen.analysis.compare.history import History
-    from parzen.distribution.contract import Distribution
+from parzen.distribution.contract import Distribution
 
 _LEAST_PILE = 0.05
 _CELLS = 100
@@ -52,13 +47,17 @@ def describe(
 def _peaks(estimate: Distribution, n: float) -> tuple[float, ...]:
     """Broad peaks with a dip between them, or small ones with a wide gap between them.
 
-    Neither counts the spikes at round numbers. A peak must also stand on five values.
+    Neither counts the spikes at round numbers. A peak must also stand on five values. Two that
+    hug a pile are one peak with its top missing, as when small price moves round to zero.
     """
     quantiles = np.setdiff1d(estimate.ppf(np.linspace(0.005, 0.995, _CELLS)), [*estimate.atoms])
     least = _CELLS * max(0.02, 5 / n)
     spread = float(np.ptp(estimate.ppf([0.25, 0.75])))
     broad, small = _tops(quantiles, 5, 0.75, 0, least), _tops(quantiles, 1, 0.4, spread, least)
-    return max(broad, small, key=len)
+    peaks = max(broad, small, key=len)
+    if len(peaks) == 2 and peaks[1] - peaks[0] < spread:
+        return next(((at,) for at in estimate.atoms if peaks[0] < at < peaks[1]), peaks)
+    return peaks
 
 
 def _tops(
@@ -91,7 +90,8 @@ def _dates(x: object, lowest: float, highest: float) -> dict[str, str]:
         dates = None
     if dates is None:
         return {}
-    values = np.asarray(x)
-    found = dates.min(), dates.max(), *(dates[(values == v).argmax()] for v in (lowest, highest))
-    names = "first_date", "last_date", "lowest_date", "highest_date"
-    return dict(zip(names, map(spell_date, found), strict=True))
+    found, values = {"first_date": dates.min(), "last_date": dates.max()}, np.asarray(x)
+    for name, extreme in ("lowest_date", lowest), ("highest_date", highest):
+        if (days := dates[values == extreme]).size == 1:
+            found[name] = days[0]
+    return {name: spell_date(date) for name, date in found.items()}

@@ -1,23 +1,17 @@
 """The sample as a distribution of its own: historical risk, and how far a model lies from it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from parzen._engine import budget
 from parzen._engine.cells import two_points
+from parzen._engine.condense import condense
 from parzen._engine.jit import frozen
-from parzen._engine.likelihood import condense
-from parzen.sample import Rows
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray, Tail
-    from parzen.distribution.contract import Distribution
-    from parzen.sample import Sample
+from parzen._utils.typedefs import FloatArray, Tail
+from parzen.distribution.contract import Distribution
+from parzen.sample import Rows, Sample
 
 # 1 − 0.95 is a shade over 0.05 in float64, which must not draw one more value into the tail.
 _ROUNDING = 1 - 1e-11

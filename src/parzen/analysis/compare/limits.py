@@ -5,19 +5,15 @@ drifts between ten stretches of its rows. A bootstrap cannot do this: a calm sam
 spell to resample. The multiples of the drift were set by simulation (benchmarks/calibration.py).
 """
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from parzen._utils.typedefs import FloatArray, Tail
+from parzen.analysis.compare.history import History
+from parzen.analysis.compare.records import Interval
 from parzen.sample import Rows
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import Tail
-    from parzen.analysis.compare.history import History
-    from parzen.analysis.compare.records import Interval
 
 CONFIDENCE = 0.95
 FEWEST_IN_TAIL = 5
@@ -40,15 +36,7 @@ def drift(history: History) -> Drift | None:
         return None
     values, (median,) = rows.values, history.sample.quantiles(0.5)
     # A frequency table, or a sorted column, says nothing about time.
-    ends = values[0], values[-1]
-    if (
-        rows.counted
-        or rows.size < _STRETCHES
-        or (
-            sorted(ends) == list(rows.extremes)
-            and any(np.array_equal(values[::step], history.values) for step in (1, -1))
-        )
-    ):
+    if rows.counted or rows.size < _STRETCHES or _is_sorted(values):
         return Drift(0.0, 1)
     unit = rows.summary.spread
     scales = np.array([abs(part - median).mean() for part in np.array_split(values, _STRETCHES)])
@@ -58,6 +46,10 @@ def drift(history: History) -> Drift | None:
     chance = math.sqrt(max(squares / scales.mean() ** 2 - 1, 0.01) / rows.size)
     # Drift beyond chance shows that spells last, and then ten stretches understate it.
     return Drift(found * min(max(found / chance, 1), 2), round(rows.size / _STRETCHES))
+
+
+def _is_sorted(values: FloatArray) -> bool:
+    return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())
 
 
 def intervals(
@@ -72,7 +64,7 @@ def intervals(
     median = history.sample.quantiles(0.5)[0] * (1 if tail == "upper" else -1)
 
     # Wild spells weigh more, the deeper the tail and the shorter the history.
-    sway = drift.size * (math.log(share) / math.log(0.01) + 150 / n)
+    sway = drift.size * (math.log(share) / math.log(0.01) + 350 / n)
 
     # The number of values beyond the true VaR is binomial, so two order statistics enclose it.
     slack = _Z * math.sqrt(count * level)

@@ -66,11 +66,12 @@ class Adequacy:
     statistic: float | None = None  # Anderson and Darling's A².
     p_value: float | None = None
     where: tuple[Place, ...] = ()
+    outliers: tuple[Place, ...] = ()  # Where an adequate model hardly expects the extreme value.
 
 
 @dataclass(frozen=True)
 class Description:
-    """The sample in a few figures. Dates are ISO text, and None if the sample has none."""
+    """The sample in a few figures. A date is ISO text, or None if there is no single one."""
 
     mean: float
     sd: float

@@ -1,22 +1,18 @@
 """What `compare` returns."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from parzen._utils.text import TextTable, as_text, for_json
+from parzen._utils.typedefs import FloatArray, Tail
 from parzen.analysis.compare import tables, words
 from parzen.analysis.compare.pictures import ComparisonPictures
+from parzen.analysis.compare.records import Adequacy, Description, Entry, Risk
+from parzen.data.series import ReturnKind
+from parzen.kde.density import Density
 from parzen.models.model import Model
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray, Tail
-    from parzen.analysis.compare.records import Adequacy, Description, Entry, Risk
-    from parzen.data.series import ReturnKind
-    from parzen.kde.density import Density
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -81,8 +77,11 @@ class Comparison(ComparisonPictures):
     @property
     def curves(self) -> tuple[Entry, ...]:
         """Every entry that has a distribution: the KDE, ``fit(x)``, and the fitted models."""
-        kde, *models = self.entries
-        return tuple(entry for entry in (kde, self.yardstick, *models) if entry.distribution)
+        return tuple(entry for entry in self._every_entry if entry.distribution)
+
+    @property
+    def _every_entry(self) -> tuple[Entry, ...]:
+        return self.entries[0], self.yardstick, *self.entries[1:]
 
     @property
     def best(self) -> str | None:
@@ -112,8 +111,8 @@ class Comparison(ComparisonPictures):
         return tables.tables(self)
 
     def notes(self) -> list[str]:
-        """The sentences that go under the tables, after the `headlines`."""
-        return [*self.headlines(), *words.notes(self)]
+        """The sentences that go under the tables: the `headlines` first, and small print last."""
+        return [*self.headlines(), *words.findings(self), *words.small_print(self)]
 
     def marks(self) -> list[tuple[str, float]]:
         """The sample's quantile and tail mean at the highest level, each with its label."""
@@ -166,7 +165,9 @@ class Comparison(ComparisonPictures):
         return tables.rows(self)
 
     def __repr__(self) -> str:
-        return as_text(self.tables(), self.notes())
+        shape, verdict, extremes = self.headlines()
+        findings, small_print = words.findings(self), " ".join(words.small_print(self))
+        return as_text(self.tables(), [verdict, "", shape, extremes, *findings, "", small_print])
 
 
 def _as_dict(entry: Entry) -> dict[str, object]:

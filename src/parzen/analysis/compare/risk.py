@@ -1,21 +1,16 @@
 """The figures of one tail, for the sample and for a distribution."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from parzen._utils.typedefs import FloatArray, Tail
 from parzen.analysis.compare import limits
+from parzen.analysis.compare.history import History
 from parzen.analysis.compare.records import Interval, Risk
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray, Tail
-    from parzen.analysis.compare.history import History
-    from parzen.data.series import ReturnKind
-    from parzen.distribution.contract import Distribution
+from parzen.data.series import ReturnKind
+from parzen.distribution.contract import Distribution
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from parzen._utils.text import TextTable, aligned, figure, percent
 from parzen.analysis.compare import words
+from parzen.analysis.compare.records import Entry, Risk
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from parzen.analysis.compare.records import Entry, Risk
     from parzen.analysis.compare.result import Comparison
 
 _PLACE = "loc", "scale"
@@ -32,10 +31,13 @@ def _count(value: float) -> str:
     return f"{value:,.1f}".removesuffix(".0")
 
 
-def _total(value: float | None) -> str:
-    if value is None or not abs(value) < 1e5:
-        return figure(value)
-    return f"{value:.1f}" if abs(value) < 1e4 else f"{value:,.1f}"
+def _totals(values: Sequence[float | None]) -> list[str]:
+    """A column of log-likelihoods or AICs, with commas if any has five digits."""
+    comma = "," * any(abs(value or 0) >= 1e4 for value in values)
+    return [
+        figure(value) if value is None or not abs(value) < 1e5 else f"{value:{comma}.1f}"
+        for value in values
+    ]
 
 
 def _title(entry: Entry) -> str:
@@ -52,17 +54,18 @@ def _fit_table(result: Comparison, unit: float) -> TextTable:
             if entry.slot is not None
         }
 
-    kde, *models = result.entries
-    names = dict.fromkeys(name for entry in models for name in by_column(entry))
+    entries = result._every_entry
+    names = dict.fromkeys(name for entry in entries for name in by_column(entry))
     shapes = [name for name in names if name not in _PLACE]
+    likelihoods = _totals([entry.log_likelihood for entry in entries])
+    aics = _totals([entry.aic for entry in entries])
     rows = []
-    for entry in (kde, result.yardstick, *models):
+    for entry, likelihood, aic in zip(entries, likelihoods, aics, strict=True):
         known = by_column(entry)
         cells = [figure(known.get(name), 3) for name in shapes]
         cells += [aligned(known.get(name), unit) for name in _PLACE]
-        likelihood = "not fitted" if entry.error else _total(entry.log_likelihood)
-        scores = likelihood, _total(entry.aic), aligned(entry.ks_distance, 0.1)
-        rows.append([_title(entry), *cells, *scores])
+        cells += ["not fitted" if entry.error else likelihood, aic]
+        rows.append([_title(entry), *cells, aligned(entry.ks_distance, 0.1)])
     subject = f" to {result.name}" if result.name else ""
     header = ["Model", *shapes, *_PLACE, "Log-lik.", "AIC", "KS"]
     return TextTable(f"Fit{subject} (n = {result.n:,})", header, rows)
@@ -128,7 +131,7 @@ def rows(result: Comparison) -> list[dict[str, object]]:
         return dict(zip(_LIMITS, (end for pair in ends for end in pair), strict=True)) | known
 
     found = [{"model": "historical"} | flat(risk) for risk in result.historical]
-    for entry in (result.entries[0], result.yardstick, *result.entries[1:]):
+    for entry in result._every_entry:
         known = {key: getattr(entry, key) for key in (*_SCORES, "error", "caution")}
         known |= {"model": entry.name, **dict(entry.parameters)}
         found += [known | figures for figures in [*map(flat, entry.risk)] or [{}]]

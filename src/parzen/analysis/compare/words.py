@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from parzen._utils.text import figure, percent
-from parzen.analysis.compare import adequacy, limits
+from parzen.analysis.compare import limits
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
     from parzen.analysis.compare.result import Comparison
 
 _FEW = 30  # Below this many values, a test has little power and a shape is mostly noise.
 
 
-def _listed(items: Iterable[str]) -> str:
+def listed(items: Iterable[str]) -> str:
     *most, last = items
     return f"{', '.join(most)} and {last}" if most else last
 
@@ -26,19 +25,17 @@ def _listed(items: Iterable[str]) -> str:
 def _value(result: Comparison, value: float, digits: int = 4) -> str:
     """With more digits when the values lie far from zero, so that they can be told apart."""
     summary = result.summary
-    return figure(
-        value, digits + int(math.log10(max(abs(summary.median) / (3 * summary.sd or math.inf), 1)))
-    )
+    distance = abs(summary.median) / (3 * summary.sd or math.inf)
+    return figure(value, digits + int(math.log10(max(distance, 1))))
 
 
 def figure_names(result: Comparison, level: float) -> tuple[str, str]:
     """What the quantile at a level, and the mean beyond it, are called."""
     if result.losses:
         return f"VaR {percent(level)}", f"ES {percent(level)}"
-    upper = result.tail == "upper"
-    return f"Quantile {percent(level if upper else 1 - level)}", "Mean " + (
-        "above" if upper else "below"
-    )
+    if result.tail == "upper":
+        return f"Quantile {percent(level)}", "Mean above"
+    return f"Quantile {percent(1 - level)}", "Mean below"
 
 
 def facts(result: Comparison) -> dict[str, str]:
@@ -71,13 +68,15 @@ def shape(result: Comparison) -> str:
     steps = (summary.highest - summary.lowest) / summary.step if summary.step else math.inf
     if steps < 2.5:
         traits.append(f"only {round(steps) + 1} levels")
+    elif len(summary.peaks) > 4:
+        traits.append("many peaks")
     elif len(summary.peaks) > 1:
-        places = _listed(_value(result, peak, 3) for peak in summary.peaks)
+        places = listed(_value(result, peak, 3) for peak in summary.peaks)
         traits.append(f"{len(summary.peaks)} peaks, near {places}")
     elif result._effective_n >= _FEW:
         traits.append(_tails(result))
     noun = f"{result.returns} returns" if result.returns else "values"
-    said = f"have {_listed(traits)}" if traits else "are too few to show a shape"
+    said = f"have {listed(traits)}" if traits else "are too few to show a shape"
     moments = f"skewness {summary.skewness:z,.2f}, excess kurtosis {summary.kurtosis:z,.2f}"
     low, high = (_value(result, q, 3) for q in (summary.lower_quartile, summary.upper_quartile))
     middle = f", and the middle half lies from {low} to {high}" * (low != high)
@@ -110,17 +109,19 @@ def verdict(result: Comparison) -> str:
     if test.outcome == "adequate":
         if result._effective_n < _FEW:
             doubt = f", though so few values can rule out little{doubt}"
+        elif test.outliers:
+            ends = listed("lowest" if end == "lower tail" else "highest" for end in test.outliers)
+            doubt = f", though it hardly expects the {ends} value{doubt}"
         return f"The {test.model} is the best of these models, and is adequate ({chance}){doubt}."
-    fails = f"fails in {_listed(f'the {place}' for place in test.where)} ({chance})"
+    fails = f"fails in {listed(f'the {place}' for place in test.where)} ({chance})"
     if test.outcome == "flawed":
         return f"The {test.model} is the best of these models, but {fails}{doubt}."
     if result.summary.piles:
-        fails = (
-            f"cannot hold the pile at {_listed(_value(result, v) for v in result.summary.piles)}"
-        )
+        piles = listed(_value(result, value) for value in result.summary.piles)
+        fails = f"cannot hold the pile at {piles}"
     elif len(result.summary.peaks) > 1:
-        fails = f"cannot follow {len(result.summary.peaks)} peaks"
-    return f"None of these models fits: even the closest, the {test.model}, {fails}; use fit(x)."
+        fails = "cannot follow more than one peak"
+    return f"None of these models fits: even the closest, the {test.model}, {fails}."
 
 
 def extremes(result: Comparison) -> str:
@@ -156,8 +157,8 @@ def risk_headline(result: Comparison) -> str:
         text = f"The {end} {share} of the values are {quantile} or {side}, and average {mean}"
 
     def told(name: str) -> str:
-        said = f"the {name} puts that average at {_value(result, sign * means[name], 3)}"
-        said = said.removesuffix("inf") + "infinity" * said.endswith("inf")
+        mean = _value(result, sign * means[name], 3).replace("inf", "infinity")
+        said = f"the {name} puts that average at {mean}"
         if not (sign * past.tail_mean > 0 and math.isfinite(means[name])):
             return said
         error = means[name] / past.tail_mean - 1
@@ -168,27 +169,30 @@ def risk_headline(result: Comparison) -> str:
     return "; ".join([text, *map(told, filter(None, shown))]) + "."
 
 
-def notes(result: Comparison) -> list[str]:
+def findings(result: Comparison) -> list[str]:
+    """The tail, the models that are doubtful or not fitted, and what was left out."""
     lines = [result.risk_headline]
-    entries = *result.entries, result.yardstick
+    if result.adequacy.outcome == "none" and result.yardstick.distribution:
+        lines.append("Use the figures of fit(x), which assumes no family.")
+    entries = result._every_entry
     for caution in dict.fromkeys(entry.caution for entry in entries if entry.caution):
-        names = _listed(entry.title for entry in entries if entry.caution == caution)
+        names = listed(entry.title for entry in entries if entry.caution == caution)
         lines.append(f"* {names}: a tail that the data does not support, as {caution}.")
     for error in dict.fromkeys(entry.error for entry in entries if entry.error):
         failed = [entry.title for entry in entries if entry.error == error]
-        lines.append(f"{_listed(failed)} {'were' if failed[1:] else 'was'} not fitted. {error}")
+        lines.append(f"{listed(failed)} {'were' if failed[1:] else 'was'} not fitted. {error}")
     if result.dropped:
         lines.append(f"Missing values left out: {result.dropped:,}.")
-    lines.append(_scope(result))
-    lines.append(f"Estimate: {result.kde.label}. fit(x) assumes no family, and is the yardstick.")
+    return lines
+
+
+def small_print(result: Comparison) -> list[str]:
+    """What the figures cover, and what the tables' words mean."""
+    past = "the VaR" if result.losses else "the quantile"
+    terms = f"KS is the largest gap between two cdfs. Beyond counts the values past {past}."
     if result.adequacy.p_value is not None:
-        lines.append(
-            f"Test: Anderson–Darling at {percent(adequacy.LEVEL)}, allowing for the fitted "
-            "parameters, with the values taken as independent."
-        )
-    lines.append("KS: the largest gap between the model's cdf and the sample's.")
-    past = "that lost more than the VaR" if result.losses else "past the quantile"
-    return [*lines, f"Beyond: the number of observations {past}.", *_limits(result)]
+        terms += " p is from an Anderson–Darling test, for independent values."
+    return [_scope(result), f"Estimate: {result.kde.label}.", terms, *_limits(result)]
 
 
 def _scope(result: Comparison) -> str:
@@ -210,7 +214,7 @@ def _limits(result: Comparison) -> list[str]:
     if thin := [percent(r.level) for r in result.historical if not r.value_at_risk_interval]:
         needed = f"{limits.FEWEST_IN_ORDER} values, with " * ordered
         lines.append(
-            f"No limits at {_listed(thin)}: they need {needed}{limits.FEWEST_IN_TAIL} "
+            f"No limits at {listed(thin)}: they need {needed}{limits.FEWEST_IN_TAIL} "
             "observations in the tail."
         )
     return lines

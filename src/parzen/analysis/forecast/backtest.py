@@ -1,28 +1,24 @@
 """`backtest`: forecast each day from the days before it, and judge the result."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
-from parzen._utils.lazy import cached_property
 from parzen._utils.text import TextTable, as_html, as_text, for_json
-from parzen._utils.threads import current_limit, limited, takes_workers
+from parzen._utils.threads import limited, takes_workers
+from parzen._utils.typedefs import FloatArray, NanPolicy
 from parzen.analysis.forecast import inputs, rolling, wording
 from parzen.analysis.forecast.forecast import LEVELS
 from parzen.analysis.forecast.pictures import BacktestPictures
 from parzen.analysis.forecast.scores import Score, score
+from parzen.analysis.levels import as_levels
 from parzen.data.series import Series
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
-
-    from parzen._utils.typedefs import FloatArray, NanPolicy
 
 MAX_WORK = 2_000_000_000  # Days × window: a few minutes.
 
@@ -42,6 +38,8 @@ class Backtest(BacktestPictures):
         In rising order.
     value : float or None
         The size of the position, if losses are in money.
+    scores : tuple of Score
+        The tests and losses of each method, level by level, with the forecast's first.
     """
 
     returns: Series
@@ -49,9 +47,9 @@ class Backtest(BacktestPictures):
     window: int
     levels: tuple[float, ...]
     value: float | None
+    scores: tuple[Score, ...]
     _history: FloatArray
     _daily: rolling.Daily
-    _workers: int | None
 
     def value_at_risk(self, level: float) -> Series:
         """The forecast's value at risk for each of `returns`, from earlier returns only.
@@ -84,11 +82,6 @@ class Backtest(BacktestPictures):
         return self.returns[self.returns.values < -self._figures(level)[0]]
 
     @property
-    def scores(self) -> tuple[Score, ...]:
-        """The tests and losses of each method, level by level, with the forecast's first."""
-        return self._judged[0]
-
-    @property
     def passed(self) -> bool | None:
         """Whether the forecast passes both tests at the highest level; None if days are too few."""
         return wording.passed(self.scores)
@@ -105,7 +98,7 @@ class Backtest(BacktestPictures):
     def notes(self) -> list[str]:
         """The sentences that go under the tables. The last is the verdict."""
         span = wording.span(self.returns, self.window, self._period)
-        return [span, *wording.LEGEND, *self._judged[1], self.verdict]
+        return [span, *wording.LEGEND, *wording.left_out(self.scores), self.verdict]
 
     def to_dict(self, daily: bool = False) -> dict[str, Any]:
         """Every figure, ready for JSON.
@@ -156,31 +149,12 @@ class Backtest(BacktestPictures):
             return "day"
         return "day" if 0.8 < np.median(np.diff(dates) / np.timedelta64(1, "D")) < 4 else "period"
 
-    @cached_property
-    def _judged(self) -> tuple[tuple[Score, ...], list[str]]:
-        """The scores, and a note if the t is not among them. The other methods run only now."""
-        arguments, notes = (self._history, self.window, np.array(self.levels)), []
-        with limited(self._workers):
-            methods = {"forecast": self._daily} | rolling.unfiltered(*arguments)
-        try:
-            methods["t"] = rolling.student(*arguments)
-        except ValueError:
-            notes.append(
-                "The t is left out: in some window, so many returns tie that it has no fit."
-            )
-        scores = (
-            score(name, level, self.returns.values, var[row], es[row])
-            for row, level in enumerate(self.levels)
-            for name, (var, es) in methods.items()
-        )
-        return tuple(scores), notes
-
     def _figures(self, level: float) -> tuple[FloatArray, FloatArray]:
         """Each day's value at risk and expected shortfall, in the units of the returns."""
         if (level := checks.level(level)) in self.levels:
             daily, row = self._daily, self.levels.index(level)
         else:
-            with limited(self._workers):
+            with limited(1):  # The `workers` of the call have lapsed, and one is never too many.
                 daily, row = rolling.forecasts(self._history, self.window, np.array([level]))[0], 0
         return daily.value_at_risk[row], daily.expected_shortfall[row]
 
@@ -243,7 +217,7 @@ def backtest(
     (18, 1610, True)
     """
     window = checks.whole(window, "window", inputs.FEWEST_RETURNS)
-    levels = inputs.as_levels(levels)
+    levels = tuple(sorted(as_levels(levels)))
     value = None if value is None else checks.positive(value, "value")
     series = inputs.as_returns(returns, nan_policy)
     days = len(series) - window
@@ -262,9 +236,15 @@ def backtest(
             ".",
         )
     inputs.check_windows(series, window, days)
-    daily, cdf = rolling.forecasts(series.values, window, np.array(levels))
-    tested = series[window:]
-    cdf_values = Series(cdf, tested.dates, "Forecast cdf at the return")
-    return Backtest(
-        tested, cdf_values, window, levels, value, series.values, daily, current_limit()
+    arguments, tested = (series.values, window, np.array(levels)), series[window:]
+    daily, cdf = rolling.forecasts(*arguments)
+    methods = {"forecast": daily} | rolling.unfiltered(*arguments)
+    with suppress(ValueError):  # The notes say so.
+        methods["t"] = rolling.student(*arguments)
+    scores = tuple(
+        score(name, level, tested.values, var[row], es[row])
+        for row, level in enumerate(levels)
+        for name, (var, es) in methods.items()
     )
+    cdf_values = Series(cdf, tested.dates, "Forecast cdf at the return")
+    return Backtest(tested, cdf_values, window, levels, value, scores, series.values, daily)

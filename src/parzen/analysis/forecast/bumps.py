@@ -43,41 +43,28 @@ def bumps(values: FloatArray) -> tuple[FloatArray, float]:
 
 
 @compiled
-def cdf_at(centres: FloatArray, bw: float, at: float) -> float:
-    """The share of the bumps' mass below `at`."""
-    total = 0.0
+def cdf_and_pdf(centres: FloatArray, bw: float, at: float, reach: float) -> tuple[float, float]:
+    """Both at one point, from the bumps that lie under `reach` bandwidths above it."""
+    mass = height = 0.0
     for centre in centres:
-        total += _normal_cdf((at - centre) / bw)
-    return total / centres.size
+        if centre < at + reach * bw:
+            mass += _normal_cdf((at - centre) / bw)
+            height += _normal_pdf((at - centre) / bw)
+    return mass / centres.size, height / (bw * centres.size)
 
 
 @compiled
 def quantile(centres: FloatArray, bw: float, p: float, guess: float) -> float:
-    """Invert the cdf at p ≤ 0.5 by Halley's method, halving a bracket where that fails."""
-    low, high, at, reach = -math.inf, math.inf, guess, _reach(p)
-    stride = bw
+    """Invert the cdf at p ≤ 0.5 by Newton's method, halving a bracket where that fails."""
+    reach = _reach(p)
+    low, high, at = min(centres.min() - reach * bw, guess), max(centres.max(), guess), guess
     for _ in range(200):
-        excess, slope, bend = -p * centres.size, 0.0, 0.0
-        for centre in centres:
-            if centre < at + reach * bw:
-                u = (at - centre) / bw
-                height = _normal_pdf(u)
-                excess, slope, bend = excess + _normal_cdf(u), slope + height, bend - u * height
-        step = -excess / slope
-        if abs(step) < 0.5 and abs(step * bend) < slope:
-            step /= 1 + step * bend / (2 * slope)
-            if abs(step) < 0.005:  # The error that is left is about the cube of this.
-                return at + step * bw
-        low, high = (at, high) if excess < 0 else (low, at)
-        if abs(step * bw) < stride and low < at + step * bw < high:
-            at += step * bw
-        elif high - low < math.inf:
-            at = (low + high) / 2
-            if high - low < 1e-9 * bw:
-                break
-        else:
-            at -= math.copysign(stride, excess)
-            stride *= 2
+        mass, height = cdf_and_pdf(centres, bw, at, reach)
+        step = (p - mass) / height
+        if abs(step) < 2e-4 * bw:  # The error that is left is about the square of this.
+            return at + step
+        low, high = (at, high) if mass < p else (low, at)
+        at = at + step if low < at + step < high else (low + high) / 2
     return at
 
 

@@ -1,36 +1,39 @@
 """`forecast`: today's volatility, times the density of the standardised returns."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from parzen._engine.jit import frozen
 from parzen._utils import checks
 from parzen._utils.text import TextTable, as_text, figure, for_json, percent
+from parzen._utils.typedefs import FloatArray, NanPolicy
 from parzen.analysis.forecast import inputs
 from parzen.analysis.forecast.bumps import bumps
 from parzen.analysis.forecast.volatility import Filter, fit_filter, simulate, trading_days
+from parzen.analysis.levels import as_levels
 from parzen.data.series import Series
 from parzen.distribution.estimate import Estimate
+from parzen.distribution.shifted import Shifted
 from parzen.estimate.density import density
 from parzen.kde.transformed import Transform, Transformed
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
-
-    from parzen._utils.typedefs import FloatArray, NanPolicy
 
 LEVELS = (0.975, 0.99)
 MAX_HORIZON = 1000
 _PATHS = 1 << 16
+_ASINH = Transform("asinh", (-math.inf, math.inf), np.arcsinh, np.sinh, partial(np.hypot, 1.0))
 
 
-class Forecast(Estimate):
+class _Shape(Estimate):
+    label = "Standardised returns"
+
+
+class Forecast(Shifted):
     """The distribution of the next return, or of the sum of several. `parzen.forecast` makes one.
 
     Printing it shows its risk figures.
@@ -49,6 +52,7 @@ class Forecast(Estimate):
         The size of the position, if the distribution is that of its profit in money.
     """
 
+    standard: Estimate
     returns: Series
     volatility: Series
     next_volatility: float
@@ -58,7 +62,13 @@ class Forecast(Estimate):
     @property
     def label(self) -> str:
         ahead = "" if self.horizon == 1 else f" of {self.horizon:,} periods"
-        return f"Forecast{ahead}{self._after}"
+        after = "" if self.returns.dates is None else f" after {inputs.place(self.returns, -1)}"
+        return f"Forecast{ahead}{after}"
+
+    def curve(self) -> tuple[FloatArray, FloatArray]:
+        """`(points, values)` placed so that straight lines between them show the true shape."""
+        points, values = self.standard.curve()
+        return points * self.scale, values / self.scale
 
     def tables(self, levels: float | Iterable[float] = LEVELS) -> list[TextTable]:
         """The value at risk and the expected shortfall, as a table to print.
@@ -124,16 +134,12 @@ class Forecast(Estimate):
         (table,) = self.tables()
         return {f"{level} VaR; ES": f"{var}; {es}" for level, var, es in table.rows}
 
-    @property
-    def _after(self) -> str:
-        return "" if self.returns.dates is None else f" after {inputs.place(self.returns, -1)}"
-
     def _risk(self, levels: float | Iterable[float]) -> list[tuple[float, float, float]]:
-        levels = inputs.as_levels(levels)
+        levels = sorted(as_levels(levels))
         return [(at, self.value_at_risk(at), self.expected_shortfall(at)) for at in levels]
 
     def _shown(self, loss: float) -> str:
-        return f"{100 * loss:.2f} %" if self.returns.kind and self.value is None else figure(loss)
+        return percent(loss, 3) if self.returns.kind and self.value is None else figure(loss)
 
 
 def forecast(
@@ -196,10 +202,16 @@ def forecast(
         spread = float(np.abs(sums).mean())
         (centres, bw), scale = bumps(sums / spread), fitted.unit * spread
 
-    kde = density(centres, bw=bw)
+    if value and recent.kind == "log":
+        transform, scale = _ShareGained(scale).transform(), 1.0
+    else:
+        transform = _ASINH
+    shape = _Shape(Transformed(density(centres, bw=bw)._smoother, transform))
     trading, sds = trading_days(values), fitted.scales * (fitted.unit * fitted.residuals.std())
     return Forecast(
-        Transformed(kde._smoother, _transform(scale, value, recent.kind == "log")),
+        shape,
+        loc=0.0,
+        scale=scale * (value or 1),
         returns=recent,
         volatility=Series(sds[trading.cumsum() - trading], recent.dates, "Volatility"),
         next_volatility=float(sds[-1]),
@@ -219,42 +231,20 @@ def _simulated(fitted: Filter, centres: FloatArray, bw: float, horizon: int) -> 
 
 
 @dataclass(frozen=True)
-class _Asinh:
-    """The map from a return to the scale of the bumps."""
+class _ShareGained:
+    """The map to the bumps' scale from exp(r) − 1, the share that a log return r gains."""
 
     unit: float
 
-    def forward(self, y: FloatArray) -> FloatArray:
-        return np.arcsinh(y / self.unit)
+    def forward(self, share: FloatArray) -> FloatArray:
+        return np.arcsinh(np.log1p(share) / self.unit)
 
     def inverse(self, z: FloatArray) -> FloatArray:
-        return self.unit * np.sinh(z)
+        return np.expm1(self.unit * np.sinh(z))
 
-    def stretch(self, y: FloatArray) -> FloatArray:
-        return np.hypot(y, self.unit)
-
-
-@dataclass(frozen=True)
-class _Profit(_Asinh):
-    """The same from the profit, value × (exp(r) − 1), that a log return r makes."""
-
-    value: float
-
-    def forward(self, y: FloatArray) -> FloatArray:
-        return super().forward(np.log1p(y / self.value))
-
-    def inverse(self, z: FloatArray) -> FloatArray:
-        return self.value * np.expm1(super().inverse(z))
-
-    def stretch(self, y: FloatArray) -> FloatArray:
+    def stretch(self, share: FloatArray) -> FloatArray:
         with np.errstate(all="ignore"):
-            return super().stretch(np.log1p(y / self.value)) * (self.value + y)
+            return np.hypot(np.log1p(share), self.unit) * (1 + share)
 
-
-def _transform(unit: float, value: float | None, log: bool) -> Transform:
-    if value and log:
-        scale: _Asinh = _Profit(unit, value)
-        lowest = -value
-    else:
-        scale, lowest = _Asinh(unit * (value or 1)), -math.inf
-    return Transform("asinh", (lowest, math.inf), scale.forward, scale.inverse, scale.stretch)
+    def transform(self) -> Transform:
+        return Transform("asinh", (-1, math.inf), self.forward, self.inverse, self.stretch)

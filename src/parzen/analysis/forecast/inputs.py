@@ -1,22 +1,14 @@
 """Check that a caller's values are returns that can be forecast."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
+from parzen._utils.typedefs import FloatArray
 from parzen.data.dates import spell_date
 from parzen.data.frames import as_series
 from parzen.data.series import Series
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
-
-    from parzen._utils.typedefs import FloatArray
 
 FEWEST_RETURNS = 100
 FEWEST_MOVES = 20  # Returns in a window that are not zero.
@@ -78,14 +70,6 @@ def _refuse_prices(x: FloatArray) -> None:
     raise ValueError(
         f"These values look like prices, not returns: {sign}. Take their log returns first."
     )
-
-
-def as_levels(levels: float | Iterable[float]) -> tuple[float, ...]:
-    """Distinct levels of value at risk, in rising order."""
-    given = checks.real_array(list(levels) if isinstance(levels, Iterable) else levels, "levels")
-    if not given.size:
-        raise InputError(Option("levels", bare=True), " is empty. Give one, such as 0.99.")
-    return tuple(sorted({checks.level(level, "levels") for level in given.ravel().tolist()}))
 
 
 def place(series: Series, index: int) -> str:

@@ -10,10 +10,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from parzen._engine.jit import compiled, frozen
 from parzen._utils.threads import blocks, map_threads
 from parzen._utils.typedefs import FloatArray
-from parzen.analysis.forecast.bumps import bumps, cdf_at, quantile, sinh_tail_mean, tail_mean
+from parzen.analysis.compare.history import History
+from parzen.analysis.forecast.bumps import bumps, cdf_and_pdf, quantile, sinh_tail_mean, tail_mean
 from parzen.analysis.forecast.volatility import fit_filter
 from parzen.estimate.fit import fit
+from parzen.kde.rules.thumb import by_thumb
 from parzen.models.bells import Normal
+from parzen.sample import Rows
 
 T_REFIT = 20  # Days between two fits of the t, each of which costs as much as several forecasts.
 _BLOCK_VALUES = 1 << 17  # The windows of one block of days hold this many values in all.
@@ -43,11 +46,11 @@ def _forecasts(returns: FloatArray, window: int, shares: FloatArray) -> FloatArr
         centres, bw = bumps(fitted.residuals)
         for k in range(shares.size):
             edges[k] = quantile(centres, bw, shares[k], edges[k])
+            mean = sinh_tail_mean(centres, bw, shares[k], edges[k])
             figures[k, day] = -scale * math.sinh(edges[k])
-            figures[shares.size + k, day] = -scale * sinh_tail_mean(
-                centres, bw, shares[k], edges[k]
-            )
-        figures[-1, day] = cdf_at(centres, bw, math.asinh(returns[day + window] / scale))
+            figures[shares.size + k, day] = -scale * mean
+        seen = math.asinh(returns[day + window] / scale)
+        figures[-1, day] = cdf_and_pdf(centres, bw, seen, math.inf)[0]
     return figures
 
 
@@ -55,28 +58,28 @@ def unfiltered(returns: FloatArray, window: int, levels: FloatArray) -> dict[str
     """The figures of the plain KDE, the window's own values, and the normal."""
     normal = Normal()
     standard = np.concatenate([normal.value_at_risk(levels), normal.expected_shortfall(levels)])
+    # The share that each of the lowest values has in the historical ES is the same in any window.
+    ranks = History(Rows(np.arange(float(window))))
+    tails = [ranks.worst(1 - level, "lower")[1] for level in levels]
 
     def block(part: FloatArray) -> FloatArray:
         windows = np.sort(sliding_window_view(part[:-1], window))
         units = np.maximum(-windows[:, 0], windows[:, -1])  # So that no square overflows.
         windows /= units[:, None]
-        sds = windows.std(axis=1)
-        kde = _kde(windows, _nrd0(windows, sds), frozen(1 - levels))
-        bell = np.outer(standard, sds) - windows.mean(axis=1)
-        return np.asarray(np.concatenate([kde, _historical(windows, 1 - levels), bell]) * units)
+        sds, (lower, upper) = windows.std(axis=1), np.quantile(windows, [0.25, 0.75], axis=1)
+        sizes = np.full(sds.size, float(window))
+        bandwidths = by_thumb("nrd0", upper - lower, sds / np.sqrt(1 - 1 / sizes), sizes)
+        figures = (
+            _kde(windows, bandwidths, frozen(1 - levels)),
+            [-windows[:, shares.size - 1] for shares in tails],
+            [-windows[:, : shares.size] @ shares for shares in tails],
+            np.outer(standard, sds) - windows.mean(axis=1),
+        )
+        return np.asarray(np.vstack(figures) * units)
 
     figures = np.split(_by_block(block, returns, window), 3)
     names = "kde", "historical", "normal"
     return {name: Daily(*np.split(rows, 2)) for name, rows in zip(names, figures, strict=True)}
-
-
-def _nrd0(windows: FloatArray, sds: FloatArray) -> FloatArray:
-    """Silverman's rule for each sorted row."""
-    size = windows.shape[1]
-    before, along = np.divmod(np.array([1, 3]) * (size - 1), 4)
-    quartiles = windows[:, before] + along / 4 * (windows[:, before + 1] - windows[:, before])
-    sds, iqrs = sds * math.sqrt(size / (size - 1)), quartiles[:, 1] - quartiles[:, 0]
-    return np.asarray(0.9 * size**-0.2 * np.where(iqrs > 0, np.minimum(sds, iqrs / 1.34), sds))
 
 
 @compiled
@@ -89,15 +92,6 @@ def _kde(windows: FloatArray, bandwidths: FloatArray, shares: FloatArray) -> Flo
             figures[k, day] = -edge
             figures[shares.size + k, day] = -tail_mean(values, bw, shares[k], edge)
     return figures
-
-
-def _historical(windows: FloatArray, shares: FloatArray) -> FloatArray:
-    """The same figures as `compare` gives, for each sorted row."""
-    counts = shares * windows.shape[1]
-    lasts = np.ceil(counts * (1 - 1e-11)).astype(np.intp) - 1  # 1 − 0.99 is a shade over 0.01.
-    excess = [(windows[:, [last]] - windows[:, :last]).sum(axis=1) for last in lasts]
-    losses = -windows[:, lasts].T
-    return np.concatenate([losses, losses + np.array(excess) / counts[:, None]])
 
 
 def student(returns: FloatArray, window: int, levels: FloatArray) -> Daily:

@@ -1,17 +1,13 @@
 """A backtest's scores as tables and sentences."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from parzen._utils.text import TextTable, aligned, percent
+from parzen.analysis.compare.words import listed
 from parzen.analysis.forecast.inputs import place
 from parzen.analysis.forecast.scores import BASEL_DAYS, SIGNIFICANCE, Score
-
-if TYPE_CHECKING:
-    from parzen.data.series import Series
+from parzen.data.series import Series
 
 _FEWEST_EXPECTED = 2.5  # What the Basel rules expect: 1 % of 250 days.
 _NAMES = {
@@ -58,6 +54,12 @@ def span(returns: Series, window: int, period: str) -> str:
     return f"Each {period}'s {what}{dated} was forecast from the {window:,} before it."
 
 
+def left_out(scores: Sequence[Score]) -> list[str]:
+    if any(each.method == "t" for each in scores):
+        return []
+    return ["The t is left out: in some window, so many returns tie that it has no fit."]
+
+
 def passed(scores: Sequence[Score]) -> bool | None:
     """Whether the forecast passes at the highest level; None if too few days make a pass empty."""
     ours = _highest(scores)[0]
@@ -67,17 +69,19 @@ def passed(scores: Sequence[Score]) -> bool | None:
 def verdict(scores: Sequence[Score], days: int, period: str) -> str:
     """The forecast's result at the highest level, any failure at another, and its rivals'."""
     ours, *others = _highest(scores)
+    level = percent(ours.level)
     record = (
-        f"its {percent(ours.level)} VaR was exceeded on {ours.exceedances:,} of {days:,} "
+        f"its VaR was exceeded on {ours.exceedances:,} of {days:,} "
         f"{period}{'s' * (days != 1)}, against {ours.expected:,.1f} expected"
     )
     if passed(scores) is None:
         needed = math.ceil(round(_FEWEST_EXPECTED / (1 - ours.level), 6))
-        return f"It is too soon to judge the forecast: {record}. A test needs {needed:,} {period}s."
+        need = f"A test needs {needed:,} {period}s."
+        return f"It is too soon to judge the forecast at {level}: {record}. {need}"
     if ours.passed:
-        sentences = [f"The forecast passes: {record}, and not in runs."]
+        sentences = [f"The forecast passes at {level}: {record}, and not in runs."]
     else:
-        sentences = [f"The forecast fails, with {_fault(ours)}: {record}."]
+        sentences = [f"The forecast fails at {level}, with {_fault(ours)}: {record}."]
     sentences += [
         f"At {percent(each.level)} it fails, with {_fault(each)}."
         for each in scores
@@ -85,12 +89,11 @@ def verdict(scores: Sequence[Score], days: int, period: str) -> str:
     ]
     failed = [_NAMES[each.method] for each in others if not each.passed]
     if not failed:
-        sentences.append(f"The simpler methods all pass at {percent(ours.level)}.")
+        sentences.append(f"The simpler methods all pass at {level}.")
     elif len(failed) == len(others):
-        sentences.append(f"The simpler methods all fail at {percent(ours.level)}.")
+        sentences.append(f"The simpler methods all fail at {level}.")
     else:
-        names = " and ".join(filter(None, [", ".join(failed[:-1]), failed[-1]]))
-        sentences.append(f"At {percent(ours.level)}, {names} fail{'s' * (len(failed) == 1)}.")
+        sentences.append(f"At {level}, {listed(failed)} fail{'s' * (len(failed) == 1)}.")
     if scored := [each for each in (ours, *others) if not math.isnan(each.fz0)]:
         best = _NAMES[min(scored, key=lambda each: each.fz0).method]
         sentences.append(f"By the FZ0 loss, {best} did best.")

@@ -1,0 +1,137 @@
+"""The likelihood of any of SciPy's distributions, in coordinates that are free of units."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from parzen._utils.typedefs import Block, FloatArray
+from parzen.models.adapter import ScipyModel
+from parzen.models.families import Family
+
+# Shapes to start from. A family with more shapes than one tries the first few for each.
+_TRIALS = 1.5, 0.5, 5.0, -0.3, 20.0, -3.0, 0.15, 0.9, 2.7, -0.1, 0.03
+_GRID = np.linspace(-7, 7, 97)
+_QUARTILES = np.array([0.25, 0.5, 0.75])
+
+
+class Likelihood:
+    """A family's mean log-likelihood, at many rows of unbounded coordinates at once.
+
+    The coordinates are the shapes (or the logarithms of those that must be positive), and then
+    the place and the log scale. Where the support has an end, the log of the gap between it
+    and the outermost value takes the place of one of these, so no step can leave a value outside.
+
+    Attributes
+    ----------
+    located : bool
+        Whether `loc` is fitted. Otherwise it is 0, and the place is no coordinate.
+    trials : ndarray
+        Valid shapes to start from, a column for each try.
+    logged : ndarray of bool
+        The shapes that must be positive.
+    ends : list of bool
+        Whether the lower and the upper end of the support are placed by a gap.
+    values, shares : ndarray
+        The points, as multiples of `unit` from `origin`, and their shares of the weight.
+    """
+
+    def __init__(self, dist: Any, points: Block, family: Family) -> None:
+        self.dist, self.name, self.located = dist, family.name, family.covers == "any"
+        count = dist.numargs
+        tried = _TRIALS[: {1: 11, 2: 6, 3: 4}.get(count, 3)]
+        shapes = np.array([*itertools.product(tried, repeat=count)]).T
+        self.trials = shapes[:, np.full(shapes.shape[1], dist._argcheck(*shapes), bool)]
+        self.logged = np.array([values.min() > 0 for values in self.trials], bool)
+        ends = dist._get_support(*self.trials)
+        self.ends = [self.located and bool(np.isfinite(end).all()) for end in ends]
+        self.margins = [1 if end else 1 + 1e-10 for end in self.ends]
+
+        values, weights = points
+        below = np.arange(0.5, values.size) if weights is None else weights.cumsum() - weights / 2
+        quartiles = np.interp(_QUARTILES * (below[0] + below[-1]), below, values)
+        low, high = values[0], values[-1]
+        edge = low if self.ends[0] else high if self.ends[1] else quartiles[1]
+        self.origin = float(edge) if self.located else 0.0
+        self.unit = float(quartiles[2] - quartiles[0] or high - low)
+        self.quartiles = (quartiles - self.origin) / self.unit
+        # A smaller gap would vanish when the origin is added back.
+        self.least_gaps = np.spacing(np.maximum(np.abs([low, high]), 1e-16 * self.unit)) / self.unit
+        self.use(points)
+
+    def use(self, points: Block) -> None:
+        values, weights = points
+        self.values = (values - self.origin) / self.unit
+        weights = np.ones(values.size) if weights is None else weights
+        self.shares = weights / weights.sum()
+
+    def parameters(self, at: FloatArray) -> tuple[list[FloatArray], FloatArray, FloatArray]:
+        """The shapes, loc and scale, each as a column, in the units of `values`."""
+        columns = at.T[:, :, None]
+        shapes = [np.exp(columns[i]) if log else columns[i] for i, log in enumerate(self.logged)]
+        scale = np.exp(columns[-1])
+        if not any(self.ends):
+            return shapes, columns[-2] if self.located else 0 * scale, scale
+        side = 0 if self.ends[0] else 1
+        gap, ends = self.least_gaps[side] + np.exp(columns[-2]), self.dist._get_support(*shapes)
+        if all(self.ends):
+            span = self.values[-1] * (1 + 1e-15) + self.least_gaps[1]
+            scale = (gap + span + scale) / (ends[1] - ends[0])
+        gap = gap + 1e-15 * abs(ends[side]) * scale
+        return shapes, (gap if side else -gap) - ends[side] * scale, scale
+
+    def model(self, at: FloatArray) -> ScipyModel:
+        shapes, loc, scale = self.parameters(at[None])
+        place = self.origin + self.unit * loc.item() if self.located else None
+        return ScipyModel(self.dist, self.name, np.ravel(shapes), place, self.unit * scale.item())
+
+    def __call__(self, at: FloatArray) -> FloatArray:
+        shapes, loc, scale = self.parameters(at)
+        z = (self.values - loc) / scale
+        low, high = self.dist._get_support(*shapes)
+        # An end that is not a coordinate keeps a margin, for the rounding of the final model.
+        inside = (z[:, :1] * self.margins[0] >= low) & (z[:, -1:] * self.margins[1] <= high)
+        possible = np.logical_and(inside, self.dist._argcheck(*shapes))[:, 0]
+        heights = np.full(len(at), -math.inf)
+        if possible.any():
+            # The hook that every distribution defines. `logpdf` adds checks that cost far more.
+            logs = self.dist._logpdf(z[possible], *(shape[possible] for shape in shapes))
+            heights[possible] = logs @ self.shares - np.log(scale[possible, 0])
+        return np.where(heights < math.inf, heights, -math.inf)
+
+    def starts(self) -> FloatArray:
+        """The most promising of the trial shapes, each placed by the quartiles."""
+        lower, middle, upper = _rough_quartiles(self.dist, self.trials)
+        scale = 1 / (upper - lower)
+        if not self.located and self.quartiles[1]:
+            scale = self.quartiles[1] / middle
+        loc = self.quartiles[1] - middle * scale
+        rows = []
+        for stretch in (1, 3, 30):  # A narrow support may hold the values only when stretched.
+            wide = scale * stretch
+            place = [loc + middle * (scale - wide), np.log(wide)]
+            low, high = (place[0] + end * wide for end in self.dist._get_support(*self.trials))
+            gaps = np.log(np.maximum([self.values[0] - low, high - self.values[-1]], 0.03))
+            place[: sum(self.ends)] = gaps[self.ends]
+            shapes = np.where(self.logged[:, None], np.log(self.trials), self.trials)
+            rows.append(np.vstack([shapes, *place[not self.located :]]).T)
+            if np.isfinite(heights := self(rows[-1])).any():
+                return rows[-1][np.argsort(-heights)[: max(len(self.trials), 1)]]
+        raise self.failure()
+
+    def failure(self) -> ValueError:
+        return ValueError(f'No member of "{self.name}" was found that could give these values.')
+
+
+def _rough_quartiles(dist: Any, trials: FloatArray) -> FloatArray:
+    """The quartiles for each column of shapes, from the density: SciPy's own can take seconds."""
+    shapes = trials[:, :, None]
+    low, high = (np.broadcast_to(end, (trials.shape[1], 1)) for end in dist._get_support(*shapes))
+    growing = np.exp(_GRID)
+    z = np.where(np.isfinite(high), high - 1 / growing, np.sinh(_GRID))
+    z = np.where(np.isfinite(low), low + growing / (1 + growing / (high - low)), z)
+    masses = np.exp(dist._logpdf((z[:, 1:] + z[:, :-1]) / 2, *shapes)) * np.diff(z)
+    below = np.where(masses < math.inf, masses, 0).cumsum(axis=1)
+    pairs = zip(below, z[:, 1:], strict=True)
+    return np.array([np.interp(_QUARTILES * sums[-1], sums, ends) for sums, ends in pairs]).T
