@@ -148,7 +148,7 @@ def test_the_main_curve_is_the_automatic_estimate(page):
 def test_tail_charts_reach_the_worst_value_and_the_others_say_that_they_do_not():
     values = np.r_[RETURNS[:749], -0.5]
     parts = sections(report(dated(values, "simple")))
-    assert min(as_float(point[2]) for point in tips(parts["tails"], 0)["KDE"]) <= -0.5
+    assert min(as_float(point[2]) for point in tips(parts["tails"], 0)["fit(x)"]) <= -0.5
     assert tips(parts["tails"], 1)["sample"][0][2] == "−0.5"
     assert f"VaR 99 % at −{-np.sort(values)[7]:.4g}" in parts["tails"]
     assert "ES 99 % at −" in parts["tails"]

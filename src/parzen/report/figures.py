@@ -76,7 +76,7 @@ def slider(
     line = Line(x, curves[kde.kernel][ADJUSTMENTS.index(1)], label="KDE", style=style)
     top = max(bars.y.max(), *(rows.max() for rows in curves.values())) or 1
     heights = Axis("Density", (0, 1.05 * top))
-    if top > 8 * bars.y.max() > 0:  # A spike of tied values would flatten everything else.
+    if top > 4 * bars.y.max() > 0:  # A spike of tied values would flatten everything else.
         heights = Axis("Density, on a log scale", (bars.y[bars.y > 0].min() / 3, 2 * top), log=True)
     about = "The kernel density estimate, over the histogram"
     drawing = Drawing(Chart([line, bars, *left_out([kde], axis)], axis, heights, about))

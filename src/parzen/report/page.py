@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ from parzen.report.svg import SIZE, Drawing
 if TYPE_CHECKING:
     from parzen.analysis.compare.result import Comparison
     from parzen.data.series import Series
+    from parzen.plot.chart import Chart
     from parzen.sample import Sample
 
 
@@ -56,11 +58,10 @@ def render(
     outlook, models = look_ahead(series, comparison), comparison._chart(xlim=xlim)
     axis, tail = models.x._replace(fixed=False), comparison._tail_chart()
     bars = figures.bars_along(axis, sample)
-    log_x = tail.x.log and sample.extremes[0] > 0
     charts = {
         "estimate": figures.estimate(comparison, axis, bars),
         "models": models,
-        "log_models": comparison._chart(xlim=padded(sample.extremes, log_x), log=True, log_x=log_x),
+        "log_models": _far_out(comparison, tail.x.log and sample.extremes[0] > 0),
         "tail": tail,
     }
     if series.dates is not None:
@@ -83,6 +84,17 @@ def render(
     return page.encode(errors="replace")
 
 
+def _far_out(comparison: Comparison, log_x: bool) -> Chart:
+    """The densities on a log scale, out to both extremes."""
+    span = padded((comparison.summary.lowest, comparison.summary.highest), log_x)
+    chart = comparison._chart(xlim=span, log=True, log_x=log_x)
+    if comparison.yardstick.distribution is None:
+        return chart
+    # Out there the KDE is a spike for each value, which would hide the other curves.
+    kde = comparison.entries[0].title
+    return chart._replace(marks=[mark for mark in chart.marks if mark.label != kde])
+
+
 def _template() -> jinja2.Template:
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -98,14 +110,20 @@ def _template() -> jinja2.Template:
 
 
 def _split(table: TextTable, room: int, gap: int, most: int) -> list[TextTable]:
-    """Cut a table into equal parts, `room` digits wide, of at `most` so many columns of figures."""
-    columns = np.arange(1, len(table.header))
+    """Cut a table into parts, `room` digits wide, with `most` columns of figures or fewer."""
     widths = np.max([[*map(_width, row)] for row in table.rows], axis=0).clip(6) + gap
-    for count in range(math.ceil(columns.size / most), columns.size + 1):
+
+    def cut(columns: range, count: int) -> list[range]:
         # The larger parts go last, where the columns come in threes.
-        parts = [part[::-1] for part in np.array_split(columns[::-1], count)][::-1]
-        if all(widths[0] + widths[part].sum() <= room for part in parts):
-            break
+        ends = [k * len(columns) // count for k in range(count + 1)]
+        parts = []
+        for part in (columns[start:end] for start, end in pairwise(ends)):
+            fits = len(part) == 1 or widths[0] + widths[part].sum() <= room
+            parts += [part] if fits else cut(part, 2)
+        return parts
+
+    columns = range(1, len(table.header))
+    parts = cut(columns, math.ceil(len(columns) / most))
     tables = []
     for part in parts:
         header, *rows = ([row[i] for i in (0, *part)] for row in [table.header, *table.rows])
