@@ -148,7 +148,7 @@ def test_the_main_curve_is_the_automatic_estimate(page):
 def test_tail_charts_reach_the_worst_value_and_the_others_say_that_they_do_not():
     values = np.r_[RETURNS[:749], -0.5]
     parts = sections(report(dated(values, "simple")))
-    assert min(as_float(point[2]) for point in tips(parts["tails"], 0)["fit(x)"]) <= -0.5
+    assert min(as_float(point[2]) for point in tips(parts["tails"], 0)["KDE"]) <= -0.5
     assert tips(parts["tails"], 1)["sample"][0][2] == "−0.5"
     assert f"VaR 99 % at −{-np.sort(values)[7]:.4g}" in parts["tails"]
     assert "ES 99 % at −" in parts["tails"]
@@ -238,3 +238,12 @@ def test_time_axes_have_round_ticks(first, last, ticks):
     axis = scales.calendar(np.array([first, last], dtype="M8"))
     assert [text for _, text in axis.ticks] == ticks
     assert all(0 <= place <= 100 for place, _ in axis.ticks)
+
+
+def test_a_phone_never_shows_two_levels_in_one_table():
+    tables = re.findall(
+        r'(?s)class="narrow".*?</thead>', sections(report(SAMPLES["minutes"]))["risk"]
+    )
+    headers = [" ".join(words("<" + table).split()[1:]) for table in tables]
+    assert " ".join(headers) == "VaR 95 % ES 95 % Beyond VaR 99 % ES 99 % Beyond"
+    assert not [header for header in headers if "Beyond " in header]

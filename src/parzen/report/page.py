@@ -88,9 +88,9 @@ def _far_out(comparison: Comparison, log_x: bool) -> Chart:
     """The densities on a log scale, out to both extremes."""
     span = padded((comparison.summary.lowest, comparison.summary.highest), log_x)
     chart = comparison._chart(xlim=span, log=True, log_x=log_x)
-    if comparison.yardstick.distribution is None:
+    if not (log_x and comparison.yardstick.distribution):
         return chart
-    # Out there the KDE is a spike for each value, which would hide the other curves.
+    # Across decades the KDE is a spike for each large value, which would hide the other curves.
     kde = comparison.entries[0].title
     return chart._replace(marks=[mark for mark in chart.marks if mark.label != kde])
 
