@@ -16,9 +16,8 @@ from parzen.kde.rules.crossval import bcv_score, ucv_score
 from parzen.kde.rules.pairs import NoSolutionError, Pairs
 from parzen.kde.rules.registry import apply_rule, rule_name
 from parzen.plot.chart import COLORS, INK, Axis, Chart, Line, Mark, Points, Span
-from parzen.plot.hidden import left_out
 from parzen.plot.pictured import show
-from parzen.plot.plottable import shared_axis
+from parzen.plot.plottable import overlaid, shared_axis
 from parzen.plot.views import Window
 from parzen.sample import Sample, as_sample
 
@@ -95,13 +94,14 @@ def bandwidths_chart(
     log_x: bool | None = None,
 ) -> Chart:
     """Labelled estimates of one sample, and the names of the rules that gave none."""
-    kdes, window = [kde for _, kde in estimates], window.with_log(log_x)
-    axis = shared_axis(kdes, kdes[0].name or "Value", window, xlim, log_x)
-    marks: list[Mark] = []
-    for (label, kde), color, dash in zip(estimates, cycle(COLORS), cycle(_DASHES)):
-        marks += kde._marks(axis, label, log_x=axis.log, color=color, linestyle=dash)
-    marks += [*map(_unsolved, unsolved), *left_out(kdes[:1], axis)]
-    return Chart(marks, axis, Axis(kdes[0]._heights(axis.log), log=log, from_zero=True))
+    kdes = [kde for _, kde in estimates]
+    x = shared_axis(kdes, kdes[0].name or "Value", window, xlim, log_x)
+    layers = [
+        kde._marks(x, label, as_it_is=True, color=color, linestyle=dash)
+        for (label, kde), color, dash in zip(estimates, cycle(COLORS), cycle(_DASHES))
+    ]
+    y = Axis(kdes[0]._heights(x), log=log, from_zero=True)
+    return overlaid(kdes[:1], [*layers, [*map(_unsolved, unsolved)]], x, y, window)
 
 
 @takes_workers

@@ -3,42 +3,46 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, Unpack, cast
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack, cast
 
 import numpy as np
 
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.text import TextTable, percent
+from parzen._utils.typedefs import FloatArray
+from parzen.distribution import shape
 from parzen.plot import times
-from parzen.plot.chart import Area, Axis, Chart, Line, Mark, Points, Style
+from parzen.plot.chart import Area, Axis, Chart, Line, Mark, Points, Shape, Style
 from parzen.plot.pictured import Pictured, card
-from parzen.plot.plottable import PlotOptions, Plottable
+from parzen.plot.plottable import CurveOptions, PlotOptions, Plottable, stretch
 from parzen.plot.views import BLANK, Window
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from parzen._utils.typedefs import FloatArray
     from parzen.data.clock import Clock
+    from parzen.distribution.contract import Distribution
+    from parzen.distribution.estimate import Estimate
     from parzen.distribution.timed import Timed
 
 Band = bool | float | Literal["pointwise", "simultaneous"]
 
 
-class TimedOptions(Style, total=False):
-    xlim: tuple[object, object] | None
-    log: bool
-    log_x: bool | None
-    cumulative: bool
-    fill: bool | None
-    rug: object
-    label: str | None
+class SharedOptions(CurveOptions, total=False):
+    """What times and groups pass on to the `plot` of the estimates behind them."""
+
     band: Band
     hdr: float | None
     modes: bool | float
-    kernels: bool
     counts: bool
+
+
+class TimedOptions(SharedOptions, Style, total=False):
+    xlim: tuple[object, object] | None
+    rug: object
+    label: str | None
+    kernels: bool
 
 
 class EstimatePictures(Plottable):
@@ -81,8 +85,8 @@ class EstimatePictures(Plottable):
         self,
         axis: Axis,
         label: str,
-        log_x: bool,
         cumulative: bool,
+        *,
         band: Band = False,
         hdr: float | None = None,
         modes: bool | float = False,
@@ -93,15 +97,29 @@ class EstimatePictures(Plottable):
         if cumulative and (banded or kernels):
             refused = Option("band" if banded else "kernels")
             raise InputError(refused, " is for the density, not ", Option("cumulative", True), ".")
-        marks = super()._layers(axis, label, log_x, cumulative, **style)
-        x, height = cast(Line, marks[0]).x, self._dist._cdf if cumulative else self._dist._pdf
-        marks += self._kernels(x) if kernels else []
-        if banded:
-            marks.append(_band(self, x, band))
+        (curve,) = super()._layers(axis, label, cumulative, **style)
+        assert isinstance(curve, Line)
+        x = curve.x
+        added = self._kernels(x) if kernels else []
+        added += [_band(self, x, band)] if banded else []
+        marks: list[Mark] = [curve]
+        marks += [m.scaled(stretch(axis, m.x)) if isinstance(m, Shape) else m for m in added]
+
+        def height(at: FloatArray) -> FloatArray:
+            return self._dist._cdf(at) if cumulative else stretch(axis, at) * self._dist._pdf(at)
+
+        # The density of the logarithm has peaks and regions of its own.
+        shown = _OfLogs(self._dist, x) if axis.per_decade else cast("Estimate", self)
         if hdr is not None:
-            marks.append(_region(self, x, checks.share(hdr, "hdr"), height))
+            ends = shown.hdr(mass := checks.share(hdr, "hdr")).ravel()
+            at = np.union1d(x, ends.clip(x[0], x[-1]))
+            inside = (ends.searchsorted(at) % 2 == 1) | np.isin(at, ends)
+            label = f"{percent(mass)} highest-density region"
+            marks.append(Area(at, np.where(inside, height(at), np.nan), label=label))
         if modes:
-            marks.append(_peaks(self, x, height, 0 if modes is True else modes))
+            peaks = shown.modes(0 if modes is True else modes)
+            peaks = peaks[(x[0] <= peaks) & (peaks <= x[-1])]
+            marks.append(Points(peaks, height(peaks) if peaks.size else peaks, label="Modes"))
         return marks
 
     def _kernels(self, x: FloatArray) -> list[Mark]:
@@ -152,15 +170,21 @@ def _band(estimate: Any, x: FloatArray, band: Band) -> Area:
     return Area(x, upper, lower, label=f"{percent(level)} {kind} band")
 
 
-def _region(estimate: Any, x: FloatArray, mass: float, height: Any) -> Area:
-    ends = estimate.hdr(mass).ravel()
-    x = np.union1d(x, ends.clip(x[0], x[-1]))
-    inside = (ends.searchsorted(x) % 2 == 1) | np.isin(x, ends)
-    label = f"{percent(mass)} highest-density region"
-    return Area(x, np.where(inside, height(x), np.nan), label=label)
+class _OfLogs(NamedTuple):
+    """The shape of the density of log x, among the points `x`. Places are in the units of x."""
 
+    dist: Distribution
+    x: FloatArray
 
-def _peaks(estimate: Any, x: FloatArray, height: Any, prominence: float) -> Points:
-    peaks = estimate.modes(prominence=prominence)
-    peaks = peaks[(x[0] <= peaks) & (peaks <= x[-1])]
-    return Points(peaks, height(peaks) if peaks.size else peaks, label="Modes")
+    def _pdf(self, x: FloatArray) -> FloatArray:
+        return x * self.dist._pdf(x)
+
+    def modes(self, prominence: float) -> FloatArray:
+        return shape.modes(self._pdf, self.x, prominence)
+
+    def hdr(self, mass: float) -> FloatArray:
+        x = self.x
+        order = np.argsort(-self._pdf(x[:-1] / 2 + x[1:] / 2))
+        masses = np.diff(self.dist._cdf(x))[order]
+        inside = np.isin(np.arange(order.size), order[masses.cumsum() - masses / 2 < mass])
+        return np.asarray(x[np.diff(inside, prepend=False, append=False)])

@@ -49,27 +49,21 @@ class HistogramPictures(Plottable):
         return cast("Histogram", self)
 
     def _layers(
-        self,
-        axis: Axis,
-        label: str,
-        log_x: bool,
-        cumulative: bool,
-        counts: bool = False,
-        **style: Any,
+        self, axis: Axis, label: str, cumulative: bool, *, counts: bool = False, **style: Any
     ) -> list[Mark]:
         bins = self._on(axis.log)
         heights = bins.counts if counts else bins.density
         if cumulative:
             total = 1 if counts else bins.counts.sum() + bins.below + bins.above
             heights = (bins.below + bins.counts.cumsum()) / total
-        elif log_x and not counts:
+        elif axis.per_decade and not counts:
             heights = heights * np.diff(bins.edges) / np.diff(np.log10(bins.edges))
         label = bins.label if label == self._bins.label else label
         return [Bars(bins.edges, heights, label=label, style=style)]
 
-    def _heights(self, log_x: bool = False, cumulative: bool = False, **others: Any) -> str:
+    def _heights(self, axis: Axis, cumulative: bool = False, **others: Any) -> str:
         if not others.get("counts"):
-            return super()._heights(log_x, cumulative)
+            return super()._heights(axis, cumulative)
         title = "count" if self._bins.counts.dtype.kind == "i" else "weight"
         return ("cumulative " * cumulative + title).capitalize()
 
@@ -85,10 +79,8 @@ class HistogramPictures(Plottable):
 
     def _unshown(self, axis: Axis, upper: bool) -> Past | None:
         bins, (low, high) = self._on(axis.log), axis.span
-        edges, slots = (
-            np.r_[-np.inf, bins.edges, np.inf],
-            np.r_[bins.below, bins.counts, bins.above],
-        )
+        edges = np.r_[-np.inf, bins.edges, np.inf]
+        slots = np.r_[bins.below, bins.counts, bins.above]
         seen = np.flatnonzero((edges[:-1] >= low) & (edges[1:] <= high))
         if not seen.size:
             return None

@@ -21,6 +21,7 @@ _COLUMNS = 4096  # More than a screen or a page has dots across.
 _MOST_BARS = 200_000  # Beyond this, neighbours are drawn as one.
 _MOST_DIVIDED_BARS = 150
 _MARGINS = (0, 1.01, 1, 0.11), (1.01, 0, 0.11, 1)  # They fit the space around a default Axes.
+_OF_PATCHES, _OF_LINES = ("edgecolor", "facecolor", "hatch"), ("marker", "markersize")
 _CONTOURS = "parzen-contours"
 
 
@@ -56,7 +57,8 @@ def add(ax: Axes, mark: chart.Mark, color: Any) -> Any:
         case chart.Contours():
             return _contours(ax, mark, style)
         case chart.Area():
-            looks = {"alpha": 0.22, "linewidth": 0, **style, "color": style["color"] or COLORS[0]}
+            paint = style.pop("color") or COLORS[0]
+            looks = {"alpha": 0.22, "linewidth": 0, "facecolor": paint, "edgecolor": paint, **style}
             ax.fill_between(mark.x, mark.base, mark.y, **looks)
         case chart.Rule():
             looks = {"linewidth": 0.7, "zorder": 1, **style, "color": mark.style.get("color", GREY)}
@@ -69,7 +71,7 @@ def add(ax: Axes, mark: chart.Mark, color: Any) -> Any:
 
 
 def _plot(ax: Axes, x: Any, y: Any, style: dict[str, Any], **defaults: Any) -> Any:
-    given = {key: value for key, value in style.items() if value is not None}
+    given = {k: value for k, value in style.items() if value is not None and k not in _OF_PATCHES}
     return ax.plot(x, y, **defaults | normalize_kwargs(given, Line2D))[0].get_color()
 
 
@@ -84,7 +86,8 @@ def _bars(ax: Axes, bars: chart.Bars, style: dict[str, Any]) -> Any:
     looks: dict[str, Any] = {"facecolor": to_rgba(color, 0.3), "edgecolor": color, "linewidth": 0.7}
     if tops.size > _COLUMNS:
         looks["antialiased"] = False  # Or bars thinner than a dot fade away.
-    shape = StepPatch(tops, edges, **looks | normalize_kwargs(style, StepPatch))
+    given = {key: value for key, value in style.items() if key not in _OF_LINES}
+    shape = StepPatch(tops, edges, **looks | normalize_kwargs(given, StepPatch))
     # Axes.stairs would find the limits by a Python loop over every corner.
     ax.add_artist(shape)
     lowest = tops.min(where=tops > 0, initial=tops.max())

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import tzinfo
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
+
+from parzen._utils.typedefs import FloatArray
 
 if TYPE_CHECKING:
-    from datetime import tzinfo
-
     from matplotlib.typing import ColorType, LineStyleType
-    from numpy.typing import NDArray
-
-    from parzen._utils.typedefs import FloatArray
 
 Span = tuple[float, float]
 
@@ -25,15 +24,12 @@ INK, GREY = "#222222", "#7A8896"
 # A log axis ends this far below the peak, or a normal's tail would take it down to 1e-300.
 LOG_DEPTH = 1e-5
 
-_OF_PATCHES = "edgecolor", "facecolor", "hatch"
 _ALIASES = {"c": "color", "ls": "linestyle", "lw": "linewidth", "ms": "markersize"}
 
 
-class Style(TypedDict, total=False):
-    """Colours and line styles, as Matplotlib spells them."""
+class Finish(TypedDict, total=False):
+    """The part of a style that all groups have in common."""
 
-    color: ColorType | None
-    linestyle: LineStyleType
     ls: LineStyleType
     linewidth: float
     lw: float
@@ -44,6 +40,13 @@ class Style(TypedDict, total=False):
     edgecolor: ColorType
     facecolor: ColorType
     hatch: str
+
+
+class Style(Finish, total=False):
+    """Colours and line styles, as Matplotlib spells them."""
+
+    color: ColorType | None
+    linestyle: LineStyleType
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -96,9 +99,8 @@ class Bars(Shape):
     divided: bool = True  # With a line between neighbours.
 
     def outline(self) -> Line:
-        style = {key: self.style[key] for key in self.style if key not in _OF_PATCHES}
-        heights = np.r_[0, self.y.repeat(2), 0]
-        return Line(self.x.repeat(2), heights, label=self.label, style={"linewidth": 1.4} | style)
+        style = {"linewidth": 1.4, **self.style}
+        return Line(self.x.repeat(2), np.r_[0, self.y.repeat(2), 0], label=self.label, style=style)
 
 
 class Points(Shape):
@@ -183,6 +185,7 @@ class Axis(NamedTuple):
     limits: Span | None = None  # The default holds every mark.
     fixed: bool = False  # The caller chose the limits, so later charts do not widen them.
     log: bool = False
+    per_decade: bool = False  # Densities along this log axis are those of log₁₀ x.
     from_zero: bool = False  # Heights: it starts at 0, or on a log scale LOG_DEPTH below the peak.
     ticks: Mapping[float, str] | None = None  # On the y axis, they name the rows of the marks.
     zone: tzinfo | None = None  # To show dates in.

@@ -136,7 +136,7 @@ def _set_axis(ax: Axes, name: str, axis: Axis, held: Any) -> None:
         setattr(ax.dataLim, f"interval{name}", (min(low, held[0]), max(high, held[1])))
         sticky += axis.limits
         if axis.fixed:
-            ax.set(**{f"{name}lim": axis.limits})
+            ax.set(**{f"{name}lim": (high, low) if drawn.get_inverted() else (low, high)})
     if axis.from_zero:
         ax.update_datalim([(0, 0)], updatex=name == "x", updatey=name == "y")
         sticky.append(0)

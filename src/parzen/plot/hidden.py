@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from parzen._utils.text import figure, percent
+from parzen._utils.typedefs import FloatArray
 from parzen.plot.chart import Axis, Bars, Beyond, Mark, Notes, Span
 from parzen.plot.views import Window, distinct, union
 
 if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray
     from parzen.plot.plottable import Plottable
 
 SIDES = ("left", "right"), ("bottom", "top")
@@ -28,6 +28,7 @@ class Past(NamedTuple):
     low: float
     high: float
     weighted: bool
+    rough: bool = False  # Only a selection of the values was counted.
 
     @classmethod
     def of(cls, values: FloatArray, counts: FloatArray, edge: float, upper: bool) -> Past | None:
@@ -54,6 +55,7 @@ def left_out(
         else:
             share = f" ({percent(count / total, 2)})" if count >= 0.001 * total else ""
             many = f"{round(count):,} values{share}"
+        many = "about " * any(past.rough for _, past in found) + many
         where = _where(low, high, _precise(axis.span) if spell is figure else spell)
         marks.append(Beyond(sides[upper], f"{many}\n{where}", high if upper else low))
     return marks

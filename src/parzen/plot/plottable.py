@@ -13,8 +13,22 @@ import numpy as np
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.text import TextTable, figure
+from parzen._utils.typedefs import FloatArray
 from parzen.plot import hidden, views
-from parzen.plot.chart import Area, Axis, Bars, Chart, Line, Mark, Rug, Shape, Span, Stems, Style
+from parzen.plot.chart import (
+    Area,
+    Axis,
+    Bars,
+    Chart,
+    Finish,
+    Line,
+    Mark,
+    Rug,
+    Shape,
+    Span,
+    Stems,
+    Style,
+)
 from parzen.plot.pictured import Pictured, card
 from parzen.plot.views import BLANK, Window
 
@@ -22,20 +36,24 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import ArrayLike
 
-    from parzen._utils.typedefs import FloatArray
     from parzen.distribution.contract import Distribution
 
 _RUG_PLACES = 2000
 
 
-class PlotOptions(Style, total=False):
-    """The keywords that every distribution's `plot` takes."""
+class CurveOptions(Finish, total=False):
+    """The keywords of `plot` that mean the same for numbers, times and groups."""
 
-    xlim: Span | None
     log: bool
     log_x: bool | None
     cumulative: bool
     fill: bool | None
+
+
+class PlotOptions(CurveOptions, Style, total=False):
+    """The keywords that every distribution's `plot` takes."""
+
+    xlim: Span | None
     rug: bool | ArrayLike
     label: str | None
 
@@ -43,43 +61,27 @@ class PlotOptions(Style, total=False):
 class Plottable(Pictured, ABC):
     """The pictures of a `Distribution`."""
 
-    def plot(
-        self,
-        ax: Axes | None = None,
-        *,
-        xlim: Span | None = None,
-        log: bool = False,
-        log_x: bool | None = None,
-        cumulative: bool = False,
-        fill: bool | None = None,
-        rug: bool | ArrayLike = False,
-        label: str | None = None,
-        **style: Unpack[Style],
-    ) -> Axes:
+    _some_values: FloatArray | None = None  # For the rug, where there is no `_observed`.
+
+    def plot(self, ax: Axes | None = None, **options: Unpack[PlotOptions]) -> Axes:
         """Draw the density, over whatever the Axes already shows. Atoms are stems.
 
         Parameters
         ----------
         ax : Axes, optional
             Where to draw. The default is the current Axes.
-        xlim : (float, float), optional
-            The range to show. The default keeps limits that you have set. Else it leaves out
-            only very distant outliers, and says at that edge how many there are, and how far.
-        log : bool
-            Put the density on a log scale, which shows the tails.
-        log_x : bool, optional
-            Put the values on a log scale, and draw the density of their base-10 logarithm, so
-            that areas stay true. The default is to do so if the Axes has that scale already.
-        cumulative : bool
-            Draw the cdf.
-        fill : bool, optional
-            Shade the area under the curve. The default is to shade only a histogram.
-        rug : bool or array_like
-            Draw a tick for each value of the data, or for each of the values given.
-        label : str, optional
-            The legend's text, in place of `self.label`. An empty one leaves the entry out.
-        **style
-            Line properties for Matplotlib, such as `color` and `linestyle`.
+        **options
+            Matplotlib's `color`, `linestyle` and so on, and these:
+
+            - `xlim=(low, high)`: the range to show. The default keeps limits that you have set.
+              Else it leaves out only distant outliers, and says so at that edge.
+            - `log=True`: put the density on a log scale, which shows the tails.
+            - `log_x=True`: put the values on a log scale, and draw the density of their base-10
+              logarithm, so that areas stay true. It is the default on an Axes with that scale.
+            - `cumulative=True`: draw the cdf.
+            - `fill=True`: shade the area under the curve. It is the default for a histogram.
+            - `rug=True`: draw a tick for each value of the data. Or give the values.
+            - `label`: the legend's text, in place of `self.label`. "" leaves the entry out.
 
         Returns
         -------
@@ -92,8 +94,7 @@ class Plottable(Pictured, ABC):
         >>> pz.Normal().plot(Figure().gca(), fill=True, color="teal").get_ylabel()
         'Density'
         """
-        scales = {"xlim": xlim, "log": log, "log_x": log_x, "cumulative": cumulative}
-        return self._plot(ax, fill=fill, rug=rug, label=label, **scales, **style)
+        return self._plot(ax, **options)
 
     def _chart(
         self,
@@ -105,58 +106,49 @@ class Plottable(Pictured, ABC):
         label: str | None = None,
         **options: Any,
     ) -> Chart:
-        dist = self._dist
-        window = window.with_log(log_x)._replace(coarse=window.coarse and not log)
-        x = shared_axis([dist], dist.name or "Value", window, xlim, log_x)
-        options["log_x"] = x.log and log_x is not False
+        dist, window = self._dist, window._replace(coarse=window.coarse and not log)
+        x = shared_axis([self], dist.name or "Value", window, xlim, log_x)
         marks = self._marks(x, dist.label if label is None else label, **options)
-        y = Axis(self._heights(**options), log=log, from_zero=True)
-        if not (window.fixed or x.fixed):
-            marks += hidden.left_out([self], x, spell=window.spell)
-            if not (log or options.get("cumulative")):
-                y, marks = hidden.under_ceiling([self], marks[:1], y, marks, window)
-        return Chart(marks, x, y, dist.label)
+        y = Axis(self._heights(x, **options), log=log, from_zero=True)
+        return overlaid([self], [marks], x, y, window)._replace(about=dist.label)
 
     def _marks(
         self,
         axis: Axis,
         label: str,
         *,
-        log_x: bool = False,
         cumulative: bool = False,
         fill: bool | None = None,
         rug: bool | ArrayLike = False,
         **options: Any,
     ) -> list[Mark]:
         """Everything that is drawn along `axis`, with the curve or the bars first."""
-        marks = self._layers(axis, label, log_x, cumulative, **options)
-        curve = cast(Shape, marks[0])
+        curve, *others = self._layers(axis, label, cumulative, **options)
+        assert isinstance(curve, Shape)
         if isinstance(curve, Bars):
-            marks[0] = curve.outline() if fill is False else curve
-        else:
-            marks += [Area(curve.x, curve.y)] if fill else []
-            marks = [_per_decade(mark) for mark in marks] if log_x and not cumulative else marks
+            curve = curve.outline() if fill is False else curve
+        elif fill:
+            paint = {key: options.get(key) for key in ("facecolor", "edgecolor", "hatch", "alpha")}
+            others.append(Area(curve.x, curve.y, style=paint))
         low, high = axis.span
         atoms = {at: share for at, share in self._dist.atoms.items() if low <= at <= high}
         if atoms and not cumulative:
             at, shares = np.array(list(atoms.items()), dtype=np.float64).T
-            marks.append(Stems(at, shares, shares=shares))
+            others.append(Stems(at, shares, shares=shares))
         if rug is not False and rug is not None:
-            marks.append(self._rug(axis, rug))
-        return with_level_stems([mark.in_color_of(curve) for mark in marks])
+            others.append(self._rug(axis, rug))
+        return _with_level_stems([curve, *(mark.in_color_of(curve) for mark in others)])
 
-    def _layers(
-        self, axis: Axis, label: str, log_x: bool, cumulative: bool, **style: Any
-    ) -> list[Mark]:
+    def _layers(self, axis: Axis, label: str, cumulative: bool, **style: Any) -> list[Mark]:
         """The curve, and what a kind of estimate adds to it."""
-        dist, (x, y) = self._dist, self._curve(*axis.span)
+        x, y = self._curve(*axis.span)
         if axis.log:
             x = np.union1d(x, np.geomspace(*axis.span, 600))
-            y = dist._pdf(x)
         if cumulative:
-            atoms = np.clip(list(dist.atoms), *axis.span)
+            atoms = np.clip(list(self._dist.atoms), *axis.span)
             x = np.unique(np.r_[x, atoms, np.nextafter(atoms, x[0])])
-            y = dist._cdf(x)
+        if axis.log or cumulative:
+            y = self._dist._cdf(x) if cumulative else stretch(axis, x) * self._dist._pdf(x)
         return [Line(x, np.where(np.isinf(y), np.nan, y), label=label, style=style)]
 
     def _rug(self, axis: Axis, rug: bool | ArrayLike) -> Rug:
@@ -164,17 +156,19 @@ class Plottable(Pictured, ABC):
             values = checks.float_vector(rug, "rug")
         elif observed := self._observed():
             values = observed[0]
+        elif self._some_values is not None:
+            values = self._some_values
         else:
-            raise InputError("A model keeps no data. Give ", Option("rug"), " the values to draw.")
+            raise InputError("This model has no data. Give ", Option("rug"), " the values to draw.")
         values = values[(values >= axis.span[0]) & (values <= axis.span[1])]
         if values.size > _RUG_PLACES:  # One tick for each place that the eye can tell apart.
             places = (np.geomspace if axis.log else np.linspace)(*axis.span, _RUG_PLACES)
             values = values[np.unique(places.searchsorted(values), return_index=True)[1]]
         return Rug(values)
 
-    def _heights(self, log_x: bool = False, cumulative: bool = False, **others: Any) -> str:
+    def _heights(self, axis: Axis, cumulative: bool = False, **others: Any) -> str:
         """The title of the y axis."""
-        return "Cumulative probability" if cumulative else "Density" + " of log10" * log_x
+        return "Cumulative probability" if cumulative else "Density" + " of log10" * axis.per_decade
 
     def _observed(self) -> tuple[FloatArray, FloatArray] | None:
         """The data's positions in order, and the observations at each. A formula has none.
@@ -233,20 +227,38 @@ def shared_axis(
 ) -> Axis:
     """An x axis that suits all of these distributions."""
     if period := getattr(dists[0], "period", None):
-        if window.log:
-            raise InputError("Values on a circle have no log scale. Leave out ", Option("log_x"))
-        if xlim is not None:
-            return window.axis(title, xlim, xlim)
-        ticks = np.linspace(0, period, 9).tolist() if period % 8 == 0 else []
-        return Axis(title, (0, period), fixed=True, ticks={at: figure(at) for at in ticks})
+        if window.log or log_x:
+            raise InputError("A circle has no log scale. Leave out ", Option("log_x"), ".")
+        if xlim is None:
+            ticks = np.linspace(0, period, 9).tolist() if period % 8 == 0 else []
+            return Axis(title, (0, period), fixed=True, ticks={at: figure(at) for at in ticks})
     for dist in dists if log_x else ():
         if (observed := dist._observed()) and observed[0][0] < 0:
             lowest = f" needs values of 0 or more, but the lowest is {figure(observed[0][0])}."
             raise InputError(Option("log_x", True), lowest)
-    return window.axis(title, xlim or views.union(dist._needed(window) for dist in dists), xlim)
+    return window.axis(title, lambda w: views.union(d._needed(w) for d in dists), xlim, log_x)
 
 
-def with_level_stems(marks: list[Mark]) -> list[Mark]:
+def overlaid(
+    samples: Sequence[Plottable], layers: Sequence[list[Mark]], x: Axis, y: Axis, window: Window
+) -> Chart:
+    """Lay sets of `_marks` over one another, and say what the view leaves out of `samples`.
+
+    The first sets are those of the samples, in the same order.
+    """
+    marks = _with_level_stems([mark for layer in layers for mark in layer])
+    if not (x.fixed or y.log or y.title.startswith("Cumulative")):
+        curves = [layer[0] for layer in layers[: len(samples)]]
+        y, marks = hidden.under_ceiling(samples, curves, y, marks, window)
+    return Chart([*marks, *hidden.left_out(samples, x, spell=window.spell)], x, y)
+
+
+def stretch(axis: Axis, x: FloatArray) -> FloatArray | float:
+    """What turns heights of the pdf at `x` into those that `axis` calls for."""
+    return math.log(10) * x if axis.per_decade else 1.0
+
+
+def _with_level_stems(marks: list[Mark]) -> list[Mark]:
     """Put the stems of atoms on one scale, on which a large one stands above the curves."""
     shares = [mark.shares.max() for mark in marks if isinstance(mark, Stems)]
     if not shares:
@@ -254,8 +266,3 @@ def with_level_stems(marks: list[Mark]) -> list[Mark]:
     peak = max(np.nanmax(mark.y) for mark in marks if isinstance(mark, Line | Bars))
     unit = 1.15 * peak / max(*shares, 0.2) or 1
     return [replace(m, y=unit * m.shares) if isinstance(m, Stems) else m for m in marks]
-
-
-def _per_decade(mark: Mark) -> Mark:
-    """Turn heights of the density of x into those of the density of log₁₀ x."""
-    return mark.scaled(math.log(10) * mark.x) if isinstance(mark, Shape) else mark

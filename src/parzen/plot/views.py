@@ -11,10 +11,10 @@ import numpy as np
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.text import figure
+from parzen._utils.typedefs import FloatArray
 from parzen.plot.chart import Axis, Span
 
 if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray
     from parzen.distribution.contract import Distribution
     from parzen.plot.plottable import Plottable
 
@@ -33,24 +33,30 @@ class Window(NamedTuple):
     coarse: bool = False  # It has few columns, so a long tail would leave none for the centre.
     spell: Callable[[float], str] = figure  # How to write a place on it.
 
-    def with_log(self, log_x: bool | None) -> Window:
-        """The window once `log_x` has had its say."""
-        if not log_x or self.log:
-            return self
-        return self._replace(log=True, shown=self.shown if min(self.shown or [0]) > 0 else None)
-
-    def axis(self, title: str, needed: Span, xlim: Span | None = None) -> Axis:
-        """`xlim` wins, then limits that the user has set; else the view grows to hold `needed`."""
+    def axis(
+        self,
+        title: str,
+        needed: Callable[[Window], Span],
+        xlim: Span | None = None,
+        log_x: bool | None = None,
+    ) -> Axis:
+        """`xlim` wins, then limits that the user has set; else the view grows by what is needed."""
+        log = self.log or bool(log_x)
+        axis = Axis(title, log=log, per_decade=log and log_x is not False)
+        shown = None if log and self.shown and self.shown[0] <= 0 else self.shown
         if xlim is not None:
             xlim = checks.interval(xlim, "xlim")
-            if self.log and xlim[0] <= 0:
+            if log and xlim[0] <= 0:
                 raise InputError(Option("xlim", bare=True), " must be above 0 on a log axis.")
-            return Axis(title, xlim, fixed=True, log=self.log)
-        if self.shown is None or self.fixed:
-            return Axis(title, self.shown or padded(needed, self.log), log=self.log)
-        (left, right), (low, high) = self.shown, padded(union([self.shown, needed]), self.log)
-        span = low if needed[0] < left else left, high if needed[1] > right else right
-        return Axis(title, span, log=self.log)
+        if limits := xlim or (shown if self.fixed else None):
+            return axis._replace(limits=limits, fixed=True)
+        first, last = needed(self._replace(log=log, shown=shown))
+        if shown is None:
+            return axis._replace(limits=padded((first, last), log))
+        (left, right), (low, high) = shown, padded(union([shown, (first, last)]), log)
+        return axis._replace(
+            limits=(low if first < left else left, high if last > right else right)
+        )
 
 
 BLANK = Window()

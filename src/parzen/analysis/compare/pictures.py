@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
 
 import numpy as np
 
 from parzen._utils import checks
 from parzen._utils.text import as_html
-from parzen.plot import hidden
 from parzen.plot.chart import COLORS, GREY, INK, Area, Axis, Chart, Line, Mark, Points, Rule, Span
 from parzen.plot.pictured import Pictured, show
-from parzen.plot.plottable import shared_axis
+from parzen.plot.plottable import overlaid, shared_axis
 from parzen.plot.views import BLANK, Window, padded
 
 if TYPE_CHECKING:
@@ -45,14 +44,19 @@ def _spans_decades(result: Comparison) -> bool:
     return 0 < 30 * result.summary.median < result.summary.highest and result.summary.lowest >= 0
 
 
+class ComparisonOptions(TypedDict, total=False):
+    log_x: bool | None
+    cumulative: bool
+    rug: bool
+
+
 class ComparisonPictures(Pictured):
     def plot(
         self,
         ax: Axes | None = None,
         xlim: Span | None = None,
         log: bool = False,
-        *,
-        log_x: bool | None = None,
+        **options: Unpack[ComparisonOptions],
     ) -> Axes:
         """Draw the estimates and each model's density.
 
@@ -64,14 +68,14 @@ class ComparisonPictures(Pictured):
             The range to show. The default is the centre, where the curves differ most.
         log : bool
             Put the densities on a log scale, and show the tails too.
-        log_x : bool, optional
-            Put the values on a log scale, as for `Distribution.plot`.
+        **options
+            `log_x`, `cumulative` and `rug`, as for `Distribution.plot`.
 
         Returns
         -------
         Axes
         """
-        return self._plot(ax, xlim=xlim, log=log, log_x=log_x)
+        return self._plot(ax, xlim=xlim, log=log, **options)
 
     def plot_qq(self, ax: Axes | None = None) -> Axes:
         """Draw the sample's quantiles against each model's. A good model follows the diagonal.
@@ -116,22 +120,26 @@ class ComparisonPictures(Pictured):
         xlim: Span | None = None,
         log: bool = False,
         log_x: bool | None = None,
+        cumulative: bool = False,
+        rug: bool = False,
     ) -> Chart:
         result = cast("Comparison", self)
-        window = window.with_log(log_x)._replace(coarse=not log)
-        x = shared_axis([result.kde], result.name or "Value", window, xlim, log_x)
-        log_x, marks = x.log and log_x is not False, []
-        for entry in result.curves:
-            assert entry.distribution
-            marks += entry.distribution._marks(x, entry.title, log_x=log_x, **_style(entry))
-        y = Axis(result.kde._heights(log_x), log=log, from_zero=True)
-        if not (x.fixed or window.fixed):
-            marks += hidden.left_out([result.kde], x)
-        if not log:
-            # A model may rise without limit at 0. The sample sets the scale.
-            kde, *others = (np.nanmax(mark.y) for mark in marks if isinstance(mark, Line))
-            y = y._replace(limits=(0, 2 * kde)) if 0 < 2 * kde < max(others, default=0) else y
-        return Chart(marks, x, y, "The estimates and each model" + " on a log scale" * log)
+        kde, window = result.kde, window._replace(coarse=not log)
+        x = shared_axis([kde], result.name or "Value", window, xlim, log_x)
+        layers = [
+            dist._marks(
+                x, entry.title, cumulative=cumulative, rug=rug and dist is kde, **_style(entry)
+            )
+            for entry in result.curves
+            if (dist := entry.distribution)
+        ]
+        y = Axis(kde._heights(x, cumulative), log=log, from_zero=True)
+        # A model may rise without limit at 0. The sample sets the scale.
+        own, *others = (np.nanmax(line.y) for line, *_ in layers if isinstance(line, Line))
+        if not log and 0 < 2 * own < max(others, default=0):
+            y = y._replace(limits=(0, 2 * own))
+        about = "The estimates and each model" + " on a log scale" * log
+        return overlaid([kde], layers, x, y, window)._replace(about=about)
 
     def _qq_chart(self, window: Window = BLANK) -> Chart:
         result = cast("Comparison", self)
@@ -162,11 +170,11 @@ class ComparisonPictures(Pictured):
         values, positions = result.outline
         shares = positions if lower else 1 - positions
         shown, middle = shares <= max(0.5, shares.min()), result.summary.median
-        window = window.with_log(not lower and _spans_decades(result) and not window.shown)
+        log_x = not lower and _spans_decades(result) and not window.shown
         needed = (values[0], middle) if lower else (middle, values[-1])
         if window.log and needed[0] <= 0:
             raise ValueError("This tail has values of 0 or less, which a log axis cannot show.")
-        x = window.axis(result.name or "Value", needed)
+        x = window.axis(result.name or "Value", lambda _: needed, log_x=log_x)
         at = (np.geomspace if x.log else np.linspace)(*x.span, 500)
         style = _DOTS | {"color": "#5F6B76"}
         marks: list[Mark] = [Points(values[shown], shares[shown], label="sample", style=style)]

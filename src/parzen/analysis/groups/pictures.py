@@ -6,7 +6,7 @@ import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack, cast
 
 import numpy as np
 
@@ -14,11 +14,24 @@ from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.text import TextTable, figure, percent
 from parzen.data.labels import title
-from parzen.distribution.pictures import TimedPictures
+from parzen.distribution.pictures import SharedOptions, TimedPictures
 from parzen.plot import hidden, times, views
-from parzen.plot.chart import INK, Area, Axis, Bars, Beyond, Chart, Line, Mark, Points, Rug, palette
+from parzen.plot.chart import (
+    INK,
+    Area,
+    Axis,
+    Bars,
+    Beyond,
+    Chart,
+    Line,
+    Mark,
+    Points,
+    Rug,
+    Span,
+    palette,
+)
 from parzen.plot.pictured import Pictured, card
-from parzen.plot.plottable import Plottable, shared_axis, with_level_stems
+from parzen.plot.plottable import Plottable, overlaid, shared_axis
 from parzen.plot.views import BLANK, Window
 
 if TYPE_CHECKING:
@@ -27,8 +40,6 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from parzen.analysis.groups.result import Groups
-    from parzen.distribution.pictures import Band
-    from parzen.plot.chart import Span
 
 Kind = Literal["overlay", "ridgeline", "violin", "facets"]
 KINDS = "overlay", "ridgeline", "violin", "facets"
@@ -38,33 +49,20 @@ _RIDGE, _VIOLIN = 1.8, 0.46  # The greatest heights, in rows. Ridges overlap, an
 _ABOUT = "The distribution of each group"
 
 
-class GroupOptions(TypedDict, total=False):
+class GroupOptions(SharedOptions, total=False):
     """What is passed on to each group's own `plot`."""
 
     xlim: Span | None
     ylim: Span | None
-    log: bool
-    log_x: bool | None
-    cumulative: bool
-    fill: bool | None
     rug: bool
-    band: Band
-    hdr: float | None
-    modes: bool | float
-    counts: bool
     levels: ArrayLike
     marginals: bool
-    ls: LineStyleType
-    linewidth: float
-    lw: float
-    alpha: float
-    hatch: str
 
 
 class _Member(NamedTuple):
     label: str
     estimate: Any
-    share: float  # Its area.
+    share: float
     style: dict[str, Any]
 
 
@@ -137,7 +135,7 @@ class GroupPictures(Pictured):
         labels = [cast("tuple[Any, Any]", key)[1] if by_column else key for key in groups]
         styles = _styles(list(dict.fromkeys(labels)), kind, groups._columns, color, linestyle)
         members = [
-            _Member(title(label), groups[key], groups.shares[key] if share else 1, styles[label])
+            _Member(title(label), groups[key], groups.shares[key], styles[label])
             for key, label in zip(groups, labels, strict=True)
         ]
         options["share"] = share
@@ -153,11 +151,9 @@ class GroupPictures(Pictured):
         if kind == "facets":
             return _facets(members, name, by, bool(groups._columns), blank, **options)
         chart = _together(members, name, window, kind, **options)
-        return (
-            chart._replace(y=chart.y._replace(title=by))
-            if chart.y.ticks
-            else chart._replace(key=by)
-        )
+        if chart.y.ticks:
+            return chart._replace(y=chart.y._replace(title=by))
+        return chart._replace(key=by)
 
     def _repr_html_(self) -> str:
         groups = cast("Groups[Any]", self)
@@ -237,27 +233,25 @@ def _along_one_axis(
     if in_rows and (log or options.get("band")):
         refused = Option("log" if log else "band")
         raise InputError(refused, f" cannot be drawn with {kind} rows. Leave out either.")
-    window = window.with_log(log_x)._replace(coarse=not log and (len(members) > 1 or window.coarse))
+    window = window._replace(coarse=not log and (len(members) > 1 or window.coarse))
     x = shared_axis(estimates, name, window, xlim, log_x)
-    options["log_x"] = x.log and log_x is not False
     filled = in_rows and options.pop("fill", None) is not False
-    layers = []
-    for label, estimate, area, style in members:
-        marks = estimate._marks(x, label, **style | options)
-        layers.append([m.scaled(1 if options.get("counts") else area) for m in marks])
-    edges = [] if window.fixed else hidden.left_out(estimates, x, spell=window.spell)
+    share = share and not options.get("counts")  # Counts are in proportion already.
+    layers = [
+        [mark.scaled(area if share else 1) for mark in dist._marks(x, label, **style | options)]
+        for label, dist, area, style in members
+    ]
     if in_rows:
         chart = _rows(layers, estimates, x, kind == "violin", filled)
+        edges = hidden.left_out(estimates, x, spell=window.spell)
         return chart._replace(marks=[*chart.marks, *edges])
-    heights = estimates[0]._heights(**options)
-    heights += " × share of the total" * (share and not options.get("counts"))
-    marks = with_level_stems([mark for marks in layers for mark in marks])
     if len(members) > 1:  # The walls of several histograms would make a maze.
-        marks = [replace(m, divided=False) if isinstance(m, Bars) else m for m in marks]
+        layers = [
+            [replace(m, divided=False) if type(m) is Bars else m for m in ms] for ms in layers
+        ]
+    heights = estimates[0]._heights(x, **options) + " × share of the total" * share
     y = Axis(heights, log=log, from_zero=True)
-    if not (log or options.get("cumulative") or window.fixed or x.fixed):
-        y, marks = hidden.under_ceiling(estimates, [each[0] for each in layers], y, marks, window)
-    return Chart([*marks, *edges], x, y, _ABOUT)
+    return overlaid(estimates, layers, x, y, window)._replace(about=_ABOUT)
 
 
 def _rows(
