@@ -108,6 +108,8 @@ def _fitted(group: Group, setting: Setting) -> Iterator[Spline]:
     length = places.item(last) - places.item(first)
     places /= length
     log_slopes = np.log((places[1:] - places[:-1]) / (edges[1:] - edges[:-1]))
+    if not np.isfinite(log_slopes).all():  # On this scale, float64 cannot tell some edges apart.
+        return
     per_parameter = max(0.4 * math.log(group.size), 1.2)  # A shade under Schwarz's.
     for form in forms:
         # Beyond the data every spline runs straight, so that none turns up again.
@@ -125,19 +127,20 @@ def _fitted(group: Group, setting: Setting) -> Iterator[Spline]:
         score = (fit - per_parameter * paid) / group.turns - price
         if math.isfinite(score):
             score -= _PRICE_OF_PEAKS * (group.turns == 1 and has_two_peaks(logs + log_slopes))
+            variances += 2 / group.size * isinstance(scale, Asinh)  # Its unit is an estimate too.
             yield Spline(scale, length, edges, places, logs, variances, means, freedom, score)
 
 
 def _settings(group: Group) -> Iterator[Setting]:
     edges, size, n = group.edges, group.counts.size, group.size
     (median,) = group.at_ranks(n / 2)
-    yield Setting(Plain(median), 0, size, [_HISTOGRAM], _PRICE_OF_HISTOGRAM)
+    yield Setting(Plain(0.0), 0, size, [_HISTOGRAM], _PRICE_OF_HISTOGRAM)
     if group.turns > 1:
         yield Setting(Plain(median), 0, size, [_FLAT, _STRAIGHT, _PARABOLA], 0.0)
         return
     if edges[group.last] - edges[group.first] > 4 * group.spread:
         yield Setting(
-            Asinh(median, 1.8 * group.spread), 0, size, [_FAMILY, _PARABOLA], _PRICE_OF_ASINH
+            Asinh(median, _core_width(group)), 0, size, [_FAMILY, _PARABOLA], _PRICE_OF_ASINH
         )
     for low, high in sorted({(False, False), (_is_sharp(group, 0), _is_sharp(group, -1))}):
         left, right = group.first if low else 0, group.last if high else size
@@ -162,3 +165,13 @@ def _is_sharp(group: Group, end: int) -> bool:
     if group.walls[end] and abs(extreme - group.edges[end]) < 3 * abs(near - extreme) / k:
         return False
     return abs(near - extreme) < 1.5 * abs(inner - near)
+
+
+def _core_width(group: Group) -> float:
+    """Where the tails start: for Student's t, its scale times the root of its degrees of freedom.
+
+    That is within 4 % of this function of the quantiles, from 1 to 10 degrees.
+    """
+    low, high = group.at_ranks(0.025 * group.size, 0.975 * group.size)
+    heaviness = (high - low) / (1.349 * group.spread) - 2.91  # 0 for a normal.
+    return 1.7 * group.spread * math.pow(min(max(heaviness, 0.25), 10), -0.42)

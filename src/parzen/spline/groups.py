@@ -123,10 +123,7 @@ def binned(
         j = edges[1:-1].searchsorted(value, "right")
         shares[j] = shares[j] - share if shares[j] > share * (1 + 1e-12) else 0.0
     counts = shares * n
-    if (tied := rows @ (rows / rows.sum())) > 1.05:
-        # Half of the excess is enough to smooth it away, and some of it is shape.
-        most = min(tied * max(n * rest / rows.sum(), 1), n * rest / 75)
-        counts /= max(min(_dispersion(edges, counts), most) / 2, 1)
+    counts /= _redundancy(edges, counts, rows, n * rest)
 
     cuts = starts
     if starts.size:  # A gap in a subsample may be none in the whole.
@@ -149,6 +146,16 @@ def _weights_in(edges: FloatArray, sample: Sample, pilot: Pilot) -> FloatArray:
     spare = pilot.values.size // 500
     finder = Finder(edges, pilot.values.item(spare), pilot.values.item(-1 - spare), sample.size)
     return np.asarray(sum(sample.map_blocks(finder.totals)))
+
+
+def _redundancy(edges: FloatArray, counts: FloatArray, rows: FloatArray, n: float) -> float:
+    """How many rows count as one, where ties make the counts more uneven than chance would."""
+    copies = float(rows @ (rows / rows.sum()))  # Of a typical row.
+    if copies < 1.05:
+        return 1.0
+    copies, excess = copies * max(n / rows.sum(), 1), _dispersion(edges, counts)
+    # Either the rows were duplicated, or they are heaped. Then some of the excess is shape.
+    return max(min(copies if excess > max(copies / 2, 1) else excess / 2, n / 150), 1)
 
 
 def _parts(starts: IntArray, size: int) -> list[slice]:

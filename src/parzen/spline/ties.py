@@ -16,7 +16,7 @@ class Ties(NamedTuple):
 
 
 def ties_of(sample: Sample, ends: tuple[float, ...]) -> Ties:
-    """The sample's ties. A pile that is not at one of the `ends` leaves its interval a fair share."""
+    """The sample's ties. A pile that is not at one of the `ends` leaves its interval some rows."""
     rounded, atoms = rounding(sample), piles(sample)
     step = rounded.step if rounded else None
     if not (inner := sorted(set(atoms) - set(ends))):
