@@ -7,37 +7,33 @@ cannot tell its small values apart, so for this it keeps some of the values them
 
 from collections.abc import Callable
 from functools import cache
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from parzen._engine.quantiles import subsample
 from parzen._engine.sorting import sort
 from parzen._utils.typedefs import Block, FloatArray
-from parzen.distribution.contract import Distribution
+from parzen.kde.density import Density
 from parzen.kde.recipe import Recipe
 from parzen.kde.transformed import TRANSFORMS
 from parzen.plot.views import sample_quantiles
 from parzen.sample import Rows, Sample, as_sample
-from parzen.sample.domain import Circle, Domain
-from parzen.sample.rounding import rounding
+from parzen.sample.domain import Domain, Interval
 
-Result = TypeVar("Result")
+Estimator = Callable[[Sample, Recipe], Density]
 
-MOST_ROWS = 1 << 15  # With more, the picture would look the same.
+_MOST_ROWS = 1 << 15  # With more, the picture would look the same.
 _LEAST_RATIO = 10  # Of the highest value to the lowest. Below it, the two scales smooth alike.
 
 
-class LogScale(Generic[Result]):
+class LogScale:
     """What it takes to make an estimate again, on the log scale."""
 
-    def __init__(
-        self, sample: Sample, recipe: Recipe, estimate: Callable[[Sample, Recipe], Result]
-    ) -> None:
+    def __init__(self, sample: Sample, recipe: Recipe, estimate: Estimator) -> None:
         self._recipe, self._estimate = recipe, estimate
         self._n, self._weighting = sample.n, sample.weighting
         self._kept = _some_rows(sample) if isinstance(sample, Rows) else None
-        self.complete = sample.summary.rows <= MOST_ROWS
+        self.complete = sample.summary.rows <= _MOST_ROWS
 
     def rows(self) -> tuple[FloatArray, FloatArray] | None:
         """The values that were kept, in order, and their shares. A sketch has none to keep."""
@@ -47,9 +43,9 @@ class LogScale(Generic[Result]):
         weights = np.ones(values.size) if weights is None else weights
         return values, weights / weights.sum()
 
-    def smoothed(self, plain: Distribution) -> tuple[Result, float] | None:
+    def smoothed(self, plain: Density) -> tuple[Density, float] | None:
         """The estimate of the positive values, and their share; None if they are all equal."""
-        count = min(self._n, MOST_ROWS)
+        count = min(self._n, _MOST_ROWS)
         even = (np.arange(count) + 0.5) / count
         values, shares = self.rows() or (plain._ppf(even), np.full(count, 1 / count))
         if self._weighting == "counts":
@@ -57,26 +53,28 @@ class LogScale(Generic[Result]):
         values, shares = values[values > 0], shares[values > 0]
         if not values.size or values[0] == values[-1]:
             return None
-        values = _unrounded(values).clip(max=plain.support()[1])
+        values = _untied(values, 2 * plain.bw).clip(*plain.support())
         sample = as_sample(values, shares if self._weighting == "weights" else None)
         return self._estimate(sample, self._recipe), float(shares.sum())
 
 
 def log_scale(
-    sample: Sample, recipe: Recipe, domain: Domain, estimate: Callable[[Sample, Recipe], Result]
-) -> LogScale[Result] | None:
+    sample: Sample, recipe: Recipe, domain: Domain, estimate: Estimator
+) -> LogScale | None:
     """None if a log axis can show the estimate as it is, or must, as its bandwidth was given."""
     low, high = sample.extremes
-    by_rule = recipe.h is None and isinstance(recipe.bw, str | None)
-    if recipe.transform or isinstance(domain, Circle) or not 0 <= _LEAST_RATIO * low < high:
+    if not 0 <= _LEAST_RATIO * low < high or not isinstance(domain, Interval):
         return None
-    logs = recipe._replace(bw=None, transform=TRANSFORMS["log"], domain=domain)
-    return LogScale(sample, logs, estimate) if by_rule else None
+    if recipe.transform or recipe.h or not isinstance(recipe.bw, str | None):
+        return None
+    bounds = Interval(domain.low if domain.low > 0 else -np.inf, domain.high)
+    logs = recipe._replace(bw=None, transform=TRANSFORMS["log"], domain=bounds)
+    return LogScale(sample, logs, estimate)
 
 
 def _some_rows(rows: Rows) -> Block:
     """A copy of the rows, or of a selection from them with the two extremes."""
-    if rows.size <= MOST_ROWS:
+    if rows.size <= _MOST_ROWS:
         return rows.values.copy(), None if rows.weights is None else rows.weights.copy()
     values, weights = rows.read((_places() * rows.size).astype(np.intp))
     return np.concatenate([rows.extremes, values[2:]]), weights
@@ -85,13 +83,16 @@ def _some_rows(rows: Rows) -> Block:
 @cache
 def _places() -> FloatArray:
     """Which rows to keep, as shares of the way through."""
-    return subsample(2**40, MOST_ROWS) / 2**40
+    return subsample(2**40, _MOST_ROWS) / 2**40
 
 
-def _unrounded(values: FloatArray) -> FloatArray:
-    """Spread sorted values evenly over their step of rounding, which no rule sees in the logs."""
-    if (rounded := rounding(as_sample(values))) is None:
-        return values
-    _, first, which, ties = np.unique_all(values)
-    along = (np.arange(values.size) - first[which] + 0.5) / ties[which]
-    return np.asarray(values + np.minimum(rounded.step, values) * (along - 0.5))
+def _untied(values: FloatArray, reach: float) -> FloatArray:
+    """Spread ties among sorted values evenly, halfway to their neighbours but within `reach`.
+
+    A rule cannot see rounding in logarithms, and would give each rounded value a peak.
+    """
+    distinct, first, which, ties = np.unique_all(values)
+    halves = np.pad(np.minimum(np.diff(distinct) / 2, reach), 1, "edge")
+    halves[0] = min(halves[0], distinct[0] / 2)
+    along = (2 * (np.arange(values.size) - first[which]) + 1) / ties[which] - 1
+    return np.asarray(values + along * halves[which + (along > 0)])

@@ -25,7 +25,7 @@ _BLURRED = 4  # Within so many bandwidths of 0, cells are too wide to place a va
 
 
 class DensityPictures(EstimatePictures):
-    _log_scale: LogScale[Density] | None = None
+    _log_scale: LogScale | None = None
 
     @property
     def _kde(self) -> Density:

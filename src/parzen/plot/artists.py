@@ -1,10 +1,9 @@
 """Each kind of mark as Matplotlib artists."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
@@ -13,9 +12,6 @@ from matplotlib.transforms import blended_transform_factory as blend
 
 from parzen.plot import chart
 from parzen.plot.chart import COLORS, GREY
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _COLUMNS = 4096  # More than a screen or a page has dots across.
 _MOST_BARS = 200_000  # Beyond this, neighbours are drawn as one.

@@ -3,8 +3,6 @@
 Importing this module loads Matplotlib, which is slow: do so only to draw.
 """
 
-from __future__ import annotations
-
 import io
 import math
 from collections.abc import Callable
@@ -78,9 +76,10 @@ def _draw_marks(chart: Chart, ax: Axes) -> None:
     _set_axis(ax, "x", chart.x, held.intervalx)
     _set_axis(ax, "y", chart.y, held.intervaly)
     ax.autoscale_view()
-    peak = ax.dataLim.y1
+    sharing = [other.dataLim for other in ax.get_shared_y_axes().get_siblings(ax)]
+    peak, least = max(box.y1 for box in sharing), min(box.minposy for box in sharing)
     if chart.y.from_zero and ax.get_yscale() == "log" and ax.get_autoscaley_on() and peak > 0:
-        ax.set_ylim(max(ax.dataLim.minposy / 2, peak * LOG_DEPTH), 2 * peak, auto=True)
+        ax.set_ylim(max(least / 2, peak * LOG_DEPTH), 2 * peak, auto=True)
 
 
 def _draw_panels(chart: Chart, first: Axes) -> None:
@@ -157,8 +156,9 @@ def _set_axis(ax: Axes, name: str, axis: Axis, held: Any) -> None:
 
 
 def _plain_log_ticks(ax: Axes) -> None:
-    """Plain numbers at 1, 2 and 5, on an x axis that spans few powers of ten."""
+    """Plain numbers at 1, 2 and 5 or at 1 and 3, on an x axis that spans few powers of ten."""
     if 0 < ax.dataLim.x1 < 500 * ax.dataLim.x0:
-        ax.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+        roomy = 3 * math.log10(ax.dataLim.x1 / ax.dataLim.x0) < ax.xaxis.get_tick_space() - 1
+        ax.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if roomy else (1, 3)))
         ax.xaxis.set_major_formatter("{x:,g}")
         ax.xaxis.set_minor_formatter(ticker.NullFormatter())

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import io
 from base64 import b64encode
 from collections.abc import Callable
+from dataclasses import replace
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+from parzen._utils.text import TextTable
 from parzen.plot.chart import Chart
 from parzen.plot.views import BLANK, Window
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from parzen._utils.text import TextTable
-
 
 Describe = Callable[[Window], Chart]  # Such as `partial(result._chart, log=True)`.
 
@@ -39,17 +37,14 @@ def show(describe: Describe, ax: Axes | None) -> Axes:
 
 def card(chart: Chart, table: TextTable, zoom: float = 0.6) -> str:
     """A small picture beside a table, as HTML for a notebook."""
-    from matplotlib.figure import Figure
+    from parzen.plot.drawing import picture
 
-    from parzen.plot import drawing
-
+    if len({mark.label for mark in chart.marks} - {""}) == 1 and not chart.key:
+        # The table's title says it.
+        chart = chart._replace(marks=[replace(mark, label="") for mark in chart.marks])
     width, height = (zoom * side for side in chart.size)
-    figure, file = Figure(figsize=(width, height), layout="constrained"), io.BytesIO()
-    ax = drawing.draw(chart, figure.subplots())
-    if (legend := ax.get_legend()) and len(legend.texts) == 1:  # The table's title says it.
-        legend.remove()
-    figure.savefig(file, format="png", dpi=130)
-    source = "data:image/png;base64," + b64encode(file.getvalue()).decode()
-    picture = f'<img src="{source}" alt="{escape(chart.about)}" width="{75 * width:.0f}">'
+    png = b64encode(picture(lambda _: chart._replace(size=(width, height)), "png")).decode()
+    attributes = f'alt="{escape(chart.about)}" width="{75 * width:.0f}"'
+    image = f'<img src="data:image/png;base64,{png}" {attributes}>'
     layout = "display:flex;flex-wrap:wrap;align-items:center;gap:1em"
-    return f'<div style="{layout}">{picture}{table._repr_html_()}</div>'
+    return f'<div style="{layout}">{image}{table._repr_html_()}</div>'

@@ -1,13 +1,12 @@
 """Put the legend and other words where they cover nothing that is drawn."""
 
-from __future__ import annotations
-
 import math
 import textwrap
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection, PolyCollection, QuadMesh
 from matplotlib.transforms import Bbox
 
@@ -15,13 +14,12 @@ from parzen._utils.text import percent
 from parzen.plot.artists import as_numbers, literal
 from parzen.plot.chart import Beyond, Mark, Notes, Stems
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 _MOST_ENTRIES = 24
 _MOST_SHARES = 8
-_LEGEND: dict[str, Any] = {"edgecolor": "none", "framealpha": 0.85, "fontsize": "small"}
-_SPOTS = {
+_LETTERS_PER_INCH, _FEWEST_LETTERS = 15, 22  # In a line of the legend.
+_LEGEND: dict[str, Any] = {"edgecolor": "none", "framealpha": 0.85, "alignment": "left"}
+_LEGEND |= {"fontsize": "small", "title_fontsize": "small"}
+_SPOTS: dict[str, Any] = {
     "upper right": "NE",
     "upper left": "NW",
     "lower left": "SW",
@@ -30,23 +28,28 @@ _SPOTS = {
 }
 _ROOM = 1.12  # A layout engine may yet shrink the Axes, but not the text in it.
 _ARROWS = {"left": "← {}", "right": "{} →", "bottom": "↓ {}", "top": "↑ {}"}
-_BEYOND = "parzen-beyond"
+_BEYOND, _OURS = "parzen-beyond", "parzen-legend"
 
 
 class Obstacles:
     """What an Axes shows, in pixels."""
 
     def __init__(self, ax: Axes) -> None:
-        self.boxes = [text.get_window_extent() for text in ax.texts]
-        self.paths = [(p.get_transform().transform_path(p.get_path()), True) for p in ax.patches]
+        twins = [other for other in _sharing(ax) if other.bbox.bounds == ax.bbox.bounds]
+        texts, patches, lines, collections = (
+            [artist for twin in twins for artist in getattr(twin, kind)]
+            for kind in ("texts", "patches", "lines", "collections")
+        )
+        self.boxes = [text.get_window_extent() for text in texts]
+        self.paths = [(p.get_transform().transform_path(p.get_path()), True) for p in patches]
         dots = [np.empty((0, 2))]
-        for line in ax.lines:
+        for line in lines:
             path = line.get_transform().transform_path(line.get_path())
             if line.get_linestyle() == "None":
                 dots.append(np.asarray(path.vertices))
             elif line.get_zorder() > 1:  # Guides lie behind, and run right across.
                 self.paths.append((path, False))
-        for drawn in ax.collections:
+        for drawn in collections:
             if isinstance(drawn, PathCollection):
                 dots.append(drawn.get_offset_transform().transform(drawn.get_offsets()))
             elif not isinstance(drawn, QuadMesh):
@@ -66,19 +69,18 @@ def words(ax: Axes, marks: Iterable[Mark]) -> None:
     """Write the notes, the shares of atoms, and what lies past the edges."""
     for text in list(ax.texts):  # The view may have grown since an earlier chart.
         kind, *place = (text.get_gid() or "").split(" ")
-        if kind == _BEYOND and min(ends := getattr(ax.viewLim, place[0])) < float(place[1]) < max(
-            ends
-        ):
-            text.remove()
+        if kind == _BEYOND:
+            low, high = sorted(getattr(ax.viewLim, place[0]))
+            if low < float(place[1]) < high:
+                text.remove()
     for mark in marks:
+        color = mark.style.get("color")
         if isinstance(mark, Notes):
             for x, y, note in zip(mark.x, mark.y, mark.texts, strict=True):
-                _beside(ax, note, x, y, mark.style.get("color"))
+                _beside(ax, note, x, y, color)
         elif isinstance(mark, Stems):
             for i in np.argsort(-mark.shares)[:_MOST_SHARES]:
-                _beside(
-                    ax, percent(mark.shares[i], 3), mark.x[i], mark.y[i], mark.style.get("color")
-                )
+                _beside(ax, percent(mark.shares[i], 3), mark.x[i], mark.y[i], color)
         elif isinstance(mark, Beyond):
             _at_edge(ax, mark)
 
@@ -123,46 +125,73 @@ def _write(ax: Axes, text: str, places: list[Any], **looks: Any) -> None:
 
 
 def legend(ax: Axes, title: str) -> None:
+    """Give `ax` a legend, and move those of Axes whose view has changed with its own."""
+    _place_legend(ax, literal(title))
+    for other in _sharing(ax)[::-1] if len(_sharing(ax)) > 1 else ():
+        drawn = other.get_legend()
+        if drawn and drawn.get_gid() == _OURS and Obstacles(other).meet(drawn.get_window_extent()):
+            _place_legend(other, "")
+
+
+def _sharing(ax: Axes) -> list[Axes]:
+    """`ax`, and then each Axes that shares its x or y axis."""
+    others = ax.get_shared_x_axes().get_siblings(ax) + ax.get_shared_y_axes().get_siblings(ax)
+    return list(dict.fromkeys([ax, *others]))
+
+
+def _place_legend(ax: Axes, title: str) -> None:
     """List each label once, in a free corner; or else make room above the marks, or beside them."""
     handles, labels = ax.get_legend_handles_labels()
-    entries = dict(zip(labels, handles, strict=True))
-    if not entries:
+    if not (entries := dict(zip(labels, handles, strict=True))):
         return
     labels = list(entries)[:: math.ceil(len(entries) / _MOST_ENTRIES)]
+    if (earlier := ax.get_legend()) and not title:
+        title = earlier.get_title().get_text()
 
-    def made(**looks: Any) -> Any:
-        looks |= {"title": literal(title), "title_fontsize": "small", "alignment": "left"}
-        return ax.legend([entries[label] for label in labels], labels, **_LEGEND | looks)
+    def made(letters: int, loc: str = "upper right", **looks: Any) -> Any:
+        texts = [
+            "\n".join(textwrap.fill(line, letters, break_long_words=False) for line in lines)
+            for lines in map(str.splitlines, labels)
+        ]
+        shown = [entries[label] for label in labels]
+        drawn = ax.legend(shown, texts, title=title, loc=loc, **_LEGEND | looks)
+        drawn.set_gid(_OURS)
+        return drawn
 
-    drawn = made(loc="upper right", ncols=1 + (len(labels) > 12))
+    letters = max(int(_LETTERS_PER_INCH * (ax.bbox.width / ax.figure.dpi - 0.7)), _FEWEST_LETTERS)
+    columns = 1 + (len(labels) > 12)
+    drawn = made(letters, ncols=columns)
     if spot := _free_spot(ax, box := drawn.get_window_extent()):
-        # Matplotlib's own choice starts with the upper corners, and follows later changes.
-        drawn.set_loc("best" if spot in ("upper right", "upper left") else spot)
+        # Matplotlib's own choice starts there too, and follows later changes.
+        drawn.set_loc("best" if spot == "upper right" else spot)
         return
-    if ax.get_autoscaley_on():
-        if len(labels) > 5:  # A flat legend needs less room above the marks.
-            columns = min(math.ceil(len(labels) / 3), int(0.8 * ax.bbox.width / box.width))
-            drawn = made(loc="upper right", ncols=max(columns * (1 + (len(labels) > 12)), 1))
-            box = drawn.get_window_extent()
-        held, to_data = ax.get_ylim(), ax.transAxes + ax.transData.inverted()
-        for top in [to_data.transform((0, up))[1] for up in (1.1, 1.2, 1.35, 1.5, 1.75)]:
-            ax.set_ylim(top=top, auto=True)
-            if spot := _free_spot(ax, box):
-                drawn.set_loc(spot)
-                return
-        ax.set_ylim(held, auto=True)
-    drawn = made(loc="upper left", bbox_to_anchor=(1.12 if ax.child_axes else 1, 1))
-    for text in drawn.texts:
-        text.set_text(textwrap.fill(text.get_text(), 22, break_long_words=False))
+    if len(labels) > 5:  # A flat legend needs less room above the marks.
+        fitting = int(0.8 * columns * ax.bbox.width / box.width)
+        drawn = made(letters, ncols=max(min(math.ceil(len(labels) / 3), fitting), 1))
+    if ax.get_autoscaley_on() and (spot := _made_room(ax, drawn.get_window_extent())):
+        drawn.set_loc(spot)
+        return
+    drawn = made(_FEWEST_LETTERS, "upper left", bbox_to_anchor=(1.12 if ax.child_axes else 1, 1))
     if not (figure := ax.figure.figure).get_layout_engine():  # Nothing else will make room for it.
-        place, over = ax.get_position(), drawn.get_window_extent().x1 / figure.bbox.width - 1
-        ax.set_position(
-            (place.x0, place.y0, place.width - np.clip(over, 0, place.width / 2), place.height)
-        )
+        left, bottom, width, height = ax.get_position().bounds
+        over = drawn.get_window_extent().x1 / figure.bbox.width - 1
+        ax.set_position((left, bottom, width - np.clip(over, 0, width / 2), height))
+
+
+def _made_room(ax: Axes, size: Bbox) -> str | None:
+    """Raise the top of the view until a spot is free, if that takes little enough."""
+    held, to_data = ax.get_ylim(), ax.transAxes + ax.transData.inverted()
+    for top in [to_data.transform((0, up))[1] for up in (1.1, 1.2, 1.35, 1.5, 1.75)]:
+        ax.set_ylim(top=top, auto=True)
+        if spot := _free_spot(ax, size):
+            ax.update_datalim([(1, top)], updatex=False)  # So that later plots leave the room.
+            return spot
+    ax.set_ylim(held, auto=True)
+    return None
 
 
 def _free_spot(ax: Axes, size: Bbox) -> str | None:
     obstacles, inside = Obstacles(ax), ax.bbox.padded(-4)
     box = Bbox.from_bounds(0, 0, _ROOM * size.width, _ROOM * size.height)
-    free = (spot for spot, c in _SPOTS.items() if not obstacles.meet(box.anchored(c, inside)))  # type: ignore[arg-type]
+    free = (spot for spot, c in _SPOTS.items() if not obstacles.meet(box.anchored(c, inside)))
     return next(free, None)

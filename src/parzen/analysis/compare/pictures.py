@@ -153,7 +153,8 @@ class ComparisonPictures(Pictured):
             marks.append(Points(expected, values, label=entry.title, style=style))
         ends, guide = values[[0, -1]], {"color": INK, "linewidth": 0.8, "zorder": 1}
         log = _spans_decades(result) and values[0] > 0
-        drawn = np.concatenate([dots.x for dots in marks if isinstance(dots, Points)] or [ends])
+        # A hopeless model may run off the chart, so as not to squeeze the others.
+        drawn = np.r_[ends, result.models[result.best].ppf(positions) if result.best else []]
         drawn = drawn[drawn > values[0] / 100] if log else drawn
         marks.append(Line(ends, ends, label="perfect fit", style=guide))
         if envelope := result.envelope():
