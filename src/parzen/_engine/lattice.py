@@ -1,14 +1,15 @@
 """The Gaussian sum in two dimensions, on a lattice of half a bandwidth.
 
-Each row is spread over 8 × 8 nodes by a B-spline, the nodes are filtered, and the same spline
-reads them back. The filter is the Gaussian with both splines divided out, so the three steps
-together are the Gaussian, to 1e-5 of its peak. The lattice exists only in tiles that hold
-rows, and rows too scattered to be worth a tile are summed one by one.
+B-splines spread each row over the nodes near it, the nodes are filtered, and a spline reads them
+back. The filter is the Gaussian with the splines divided out, so the three steps together are the
+Gaussian, to 3e-5 of its peak. Most of the time goes in storing to the nodes, so a row is spread
+over only 4 × 8 of them: a cubic spline on half cells down, and one of degree 7 across.
+
+The lattice exists only in tiles that hold rows, and rows too scattered to be worth a tile are
+summed one by one. The filtered tiles lie half a tile off the others, so a tile feeds four of them.
 
 Essmann, U. et al. (1995). A smooth particle mesh Ewald method. J. Chem. Phys. 103, 8577–8593.
 """
-
-from __future__ import annotations
 
 import math
 from typing import Any, NamedTuple
@@ -19,9 +20,9 @@ from numba.extending import register_jitable
 from parzen._engine import tree
 from parzen._engine.gauss import count_below
 from parzen._engine.jit import compiled, frozen, helper
-from parzen._engine.simd import LANES, aligned, load, repeat, store, total
+from parzen._engine.simd import LANES, aligned, aligned_zeros, load, repeat, store, total
 from parzen._engine.spline import WEIGHTS
-from parzen._utils.threads import map_spans
+from parzen._utils.threads import BLOCK, map_spans
 from parzen._utils.typedefs import FloatArray, IntArray
 
 Frame = tuple[float, float, float, float, float]  # An origin, and a triangular map to cells.
@@ -31,32 +32,41 @@ REACH = 6.5  # In bandwidths.
 _PER_BANDWIDTH = 2
 _TILE = 32  # Cells along a side.
 _SIDE = _TILE + LANES  # Nodes along a side: a tile holds all that its cells touch.
-_TAPS = 10  # On each side of the filter's centre.
-_PATCH = 64  # Holds a tile and the taps on both sides, in whole vectors.
+_DEPTH = 2 * _TILE + 3  # The same for half cells and the cubic spline.
+_TAPS = 13  # The filter's reach, in cells.
+_LEAD = _TILE // 2  # By so many cells, the filtered tiles start earlier.
 _EDGE = 2.0**26  # In cells. Further from the origin, rounding would move a row.
 _OFF = -1  # The key of everywhere beyond the edge.
 _SLOTS = 1024  # Of the cache of recent tiles.
-_BATCH = 512
+_BATCH = 256
 _CROWDED = 256  # So many rows always get a tile.
-_STARTS = _TILE * np.arange(-1, 2)
-_NEIGHBOURS = np.array([(i << 32) + j for i in (-1, 0, 1) for j in (-1, 0, 1)])
+_FED = np.array([0, 1, 1 << 32, (1 << 32) + 1])  # From a tile's key to those that it feeds.
 
 
-def _filter() -> FloatArray:
-    """The inverse Fourier transform of Gaussian / spline², which is 1e-10 at the last frequency."""
+def _filter(nodes: FloatArray, spacing: float, order: int) -> FloatArray:
+    """The matrix from a tile's `nodes` to those of two filtered tiles, along one axis.
+
+    It is the inverse Fourier transform of Gaussian / splines, which is 1e-10 at the last frequency.
+    """
     step, sd = 0.1, _PER_BANDWIDTH
     omega = step * np.arange(-44, 45)
-    spectrum = np.exp(-0.5 * (sd * omega) ** 2) / np.sinc(omega / (2 * np.pi)) ** 16
-    waves = np.cos(np.outer(np.arange(-_TAPS, _TAPS + 1), omega))
-    return np.asarray(np.maximum((waves * spectrum).sum(1), 0) * step * sd / math.sqrt(2 * math.pi))
+    cycles = omega / (2 * np.pi)
+    splines = np.sinc(cycles) ** LANES * np.sinc(spacing * cycles) ** order
+    spectrum = np.exp(-0.5 * (sd * omega) ** 2) / splines * step * sd / math.sqrt(2 * math.pi)
+    filtered = np.arange(_TILE + _SIDE) - 3 - _LEAD
+    gaps, places = np.unique(np.abs(filtered[:, None] - nodes), return_inverse=True)
+    taps = np.maximum(np.cos(np.outer(gaps, omega)) @ spectrum, 0) * (gaps <= _TAPS)
+    return np.reshape(taps[places], (filtered.size, nodes.size))
 
 
-_FILTER = _filter()
+_DOWN = _filter((np.arange(_DEPTH) - 1) / 2, 0.5, 4)
+_BOTH = _filter(np.arange(_SIDE) - 3.0, 1.0, LANES).T
+_ACROSS = np.array([_BOTH[:, :_SIDE], _BOTH[:, _TILE:]])
 
 
 class Lattice(NamedTuple):
     frame: Frame
-    keys: IntArray  # Of the tiles, in order.
+    keys: IntArray  # Of the filtered tiles, in order.
     nodes: FloatArray
     scattered: tree.Tree | None  # The rows that have no tile.
 
@@ -71,40 +81,34 @@ def build(columns: FloatArray, weights: FloatArray | None, whiten: FloatArray) -
     """Prepare the sum."""
     (a, _), (b, c) = (_PER_BANDWIDTH * whiten).tolist()
     (x, y), frame = columns, (*middle(columns).tolist(), a, b, c)
+    weight = float(x.size if weights is None else weights.sum())
 
-    def spread(rows: Any, most: int) -> tuple[IntArray, FloatArray, IntArray]:
+    def spread(rows: slice | IntArray, most: int) -> tuple[IntArray, FloatArray, IntArray]:
         part = None if weights is None else frozen(weights[rows])
         return _spread(frozen(x[rows]), frozen(y[rows]), part, frame, most)
 
     def spread_span(span: slice) -> tuple[IntArray, FloatArray, IntArray]:
         keys, tiles, left = spread(span, 64 + (span.stop - span.start) // 2048)
-        return keys, tiles, left + np.array([span.start, 0])
+        left[:, 0] += span.start
+        return keys, tiles, left
 
     # Tiles go to the first comers and then to crowds, so that memory follows the number of rows.
-    parts = map_spans(spread_span, x.size, max(1 << 15, x.size // 8))
+    parts = map_spans(spread_span, x.size, max(BLOCK, x.size // 8))
     left, wanted = np.concatenate([part[2] for part in parts]).T
     if left.size >= _CROWDED:
         keys, places, counts = np.unique(wanted, return_inverse=True, return_counts=True)
         crowds = (counts >= _CROWDED) & (keys != _OFF)
         parts.append(spread(left[crowds[places]], int(crowds.sum())))
         left = left[~crowds[places]]
-    keys, tiles = np.concatenate([p[0] for p in parts]), np.concatenate([p[1] for p in parts])
-    weight, order = float(x.size if weights is None else weights.sum()), keys.argsort(kind="stable")
-    used = _used(tiles)
-    # Along each axis, whether the filter carries anything to the tile before, the same, and after.
-    gets = (used[..., :1] - _TAPS < _STARTS + _SIDE) & (used[..., 1:] + _TAPS > _STARTS)
-    gets = (gets[:, 0, :, None] & gets[:, 1, None]).reshape(-1, 9)
-    reached = np.unique((keys[:, None] + _NEIGHBOURS)[gets])
-    nodes = np.empty((reached.size, _SIDE, _SIDE))
 
-    def smooth(span: slice) -> None:
-        _smooth(keys[order], order, tiles, used, 1 / weight, reached[span], nodes[span])
-
-    map_spans(smooth, reached.size, max(24, reached.size // 2))
+    fed = np.unique(np.concatenate([part[0] for part in parts])[:, None] + _FED)
+    nodes = aligned_zeros(fed.size * _SIDE, _SIDE)
+    for keys, tiles, _ in parts:
+        _smooth(keys, tiles, 1 / weight, fed, nodes)
     if not left.size:
-        return Lattice(frame, reached, nodes, None)
+        return Lattice(frame, fed, nodes, None)
     shares = (np.ones(left.size) if weights is None else weights[left]) / weight
-    return Lattice(frame, reached, nodes, tree.grow(columns[:, left], shares, whiten))
+    return Lattice(frame, fed, nodes, tree.grow(columns[:, left], shares, whiten))
 
 
 def evaluate(lattice: Lattice, x: FloatArray, y: FloatArray) -> FloatArray:
@@ -115,27 +119,25 @@ def evaluate(lattice: Lattice, x: FloatArray, y: FloatArray) -> FloatArray:
     def read(span: slice) -> None:
         _read(x[span], y[span] if len(y) > 1 else y, frame, keys, nodes, out[span])
 
-    map_spans(read, x.size, max((1 << 15) // y.shape[1], 1))
+    map_spans(read, x.size, BLOCK // (y.shape[1] + 4) + 1)  # Each x costs about four points.
     if scattered is not None:
         points = frozen(np.stack(np.broadcast_arrays(x[:, None], y), -1).reshape(-1, 2))
         out += np.exp(tree.log_sum(scattered, points, REACH)).reshape(out.shape)
     return out
 
 
-@register_jitable(
-    fastmath=False
-)  # Unfused, so that a point's place is the same on a grid or alone.
-def _locate(x: float, y: float, frame: Frame) -> tuple[int, int, float, float]:
-    """A point's tile, its first node there, and its place within its cell."""
+# Without fused operations, a point's place is the same on a grid or alone.
+@register_jitable(fastmath=False)
+def _locate(x: float, y: float, frame: Frame, shift: int) -> tuple[Any, Any, Any, float, float]:
+    """A point's tile, its cell there, and its place in that. Tiles start `shift` cells early."""
     u = frame[2] * (x - frame[0])
     v = frame[3] * (x - frame[0]) + frame[4] * (y - frame[1])
     inside = abs(u) + abs(v) < _EDGE
     u, v = u if inside else 0.0, v if inside else 0.0
-    i, j = np.uint64(np.floor(u) + 2 * _EDGE), np.uint64(np.floor(v) + 2 * _EDGE)
-    side = np.uint64(_TILE)
+    start, side = 2 * _EDGE + shift, np.uint64(_TILE)
+    i, j = np.uint64(np.floor(u) + start), np.uint64(np.floor(v) + start)
     key = np.int64(i // side << np.uint64(32) | j // side) if inside else _OFF
-    node = np.int64(i % side) * _SIDE + np.int64(j % side)
-    return key, node, u - np.floor(u) - 0.5, v - np.floor(v) - 0.5  # type: ignore[return-value]
+    return key, np.int64(i % side), np.int64(j % side), u - np.floor(u), v - np.floor(v)
 
 
 @helper
@@ -144,10 +146,11 @@ def _slot(key: int) -> np.uint64:
 
 
 @helper
-def _stencil(t: float) -> Any:
+def _stencil(place: float) -> Any:
+    """The weights of eight nodes, at a place from the cell's centre."""
     weights = load(WEIGHTS, 7 * LANES)
     for power in range(6, -1, -1):
-        weights = weights * t + load(WEIGHTS, power * LANES)
+        weights = weights * place + load(WEIGHTS, power * LANES)
     return weights
 
 
@@ -156,109 +159,94 @@ def _spread(
     x: FloatArray, y: FloatArray, weights: FloatArray | None, frame: Frame, most: int
 ) -> tuple[IntArray, FloatArray, IntArray]:
     """Up to `most` tiles with their keys, and the position and key of each row left without one."""
-    keys, tiles, count = np.empty(most, np.int64), np.empty((most + 1, _SIDE, _SIDE)), 0
-    tiles[most] = 0.0  # Rows without a tile are added here, which spares a branch.
-    recent, down, u = np.zeros((_SLOTS, 2), np.int64), aligned(LANES), np.uint64
+    keys, tiles, count = np.empty(most, np.int64), np.empty((most + 1, _DEPTH, _SIDE)), 0
+    tiles[0] = 0.0  # Rows without a tile are added here, which spares a branch.
+    recent, starts, u = np.zeros(_SLOTS, np.int64), np.zeros(_SLOTS, np.int64), np.uint64
     left, missed = np.empty((_BATCH, 2), np.int64), 0
-    found, places = np.empty((2, _BATCH), np.int64), np.empty((2, _BATCH))
+    wanted, slots = np.empty(_BATCH, np.int64), np.empty(_BATCH, np.uint64)
+    nodes, halves, places = np.empty(_BATCH, np.int64), aligned(_BATCH), aligned(_BATCH)
+    down = aligned(4 * _BATCH).reshape(4, _BATCH)
     for first in range(0, x.size, _BATCH):
         size = min(_BATCH, x.size - first)
         if missed + size > len(left):
             left = np.concatenate((left, left))
         for i in range(size):
-            located = _locate(x[u(first + i)], y[u(first + i)], frame)
-            found[0, i], found[1, i], places[0, i], places[1, i] = located
+            key, row, column, s, t = _locate(x[u(first + i)], y[u(first + i)], frame, 0)
+            wanted[i], slots[i] = key, _slot(key)
+            nodes[i] = (2 * row + (s >= 0.5)) * _SIDE + column
+            halves[i], places[i] = 2 * s - np.floor(2 * s), t - 0.5
+        for i in range(size):  # The cubic spline's four weights.
+            sixth, s = (1.0 if weights is None else weights[u(first + i)]) / 6, halves[i]
+            r = 1 - s
+            down[0, i], down[1, i] = sixth * r**3, sixth * (4 - 3 * s * s * (1 + r))
+            down[3, i], down[2, i] = sixth * s**3, sixth * (4 - 3 * r * r * (1 + s))
         for i in range(size):
-            key, slot = found[0, i], _slot(found[0, i])
-            if recent[slot, 0] != key:
+            key, slot = wanted[i], slots[i]
+            if recent[slot] != key:
                 k = 0
                 while k < count and keys[k] != key:
                     k += 1
                 if k == count and count < most and key != _OFF:
-                    keys[count], tiles[count], count = key, 0.0, count + 1
-                recent[slot, 0], recent[slot, 1] = key, k if k < count else most
-            found[1, i] += recent[slot, 1] * _SIDE * _SIDE
-            if recent[slot, 1] == most:
+                    keys[count], tiles[count + 1], count = key, 0.0, count + 1
+                recent[slot], starts[slot] = key, (k + 1) * _DEPTH * _SIDE if k < count else 0
+            start = starts[slot]
+            nodes[i] += start
+            if not start:
                 left[missed, 0], left[missed, 1], missed = first + i, key, missed + 1
         for i in range(size):
-            weight = 1.0 if weights is None else weights[u(first + i)]
-            across, at = _stencil(places[1, i]) * weight, found[1, i]
-            store(down, 0, _stencil(places[0, i]))
-            for k in range(LANES):
-                store(tiles, at + k * _SIDE, load(tiles, at + k * _SIDE) + across * down[k])
-    return keys[:count], tiles[:count], left[:missed]
+            across, at = _stencil(places[i]), nodes[i]
+            for k in range(4):
+                store(tiles, at + k * _SIDE, load(tiles, at + k * _SIDE) + across * down[k, i])
+    return keys[:count], tiles[1 : count + 1], left[:missed]
 
 
 @compiled
-def _used(tiles: FloatArray) -> IntArray:
-    """The first and past the last row of each tile that holds anything, and likewise column."""
-    used, sums = np.empty((len(tiles), 2, 2), np.int64), np.empty((2, _SIDE))
-    for tile in range(len(tiles)):
-        sums[:] = 0.0
-        for i in range(_SIDE):
-            row = repeat(0.0)
-            for j in range(0, _SIDE, LANES):
-                some = load(tiles, (tile * _SIDE + i) * _SIDE + j)
-                store(sums, _SIDE + j, load(sums, _SIDE + j) + some)
-                row = row + some
-            sums[0, i] = total(row)
-        for axis in range(2):
-            low, high = _SIDE, 0
-            for i in range(_SIDE):
-                if sums[axis, i]:
-                    low, high = min(low, i), i + 1
-            used[tile, axis, 0], used[tile, axis, 1] = low, high
-    return used
-
-
-@compiled
-def _smooth(
-    keys: Any,
-    order: IntArray,
-    tiles: FloatArray,
-    used: IntArray,
-    scale: float,
-    reached: IntArray,
-    nodes: FloatArray,
-) -> None:
-    """Filter into the tiles `reached`. The sorted `keys`, which may repeat, are of tiles[order]."""
-    patch, half, u = aligned(_PATCH * _PATCH), aligned(_PATCH * _SIDE), np.uint64
-    patch[:] = 0.0
-    for target in range(reached.size):
-        first, last = _PATCH, 0  # The rows of the patch that hold anything.
-        for k in range(9):
-            key = reached[target] + _NEIGHBOURS[k]
-            top, left = (k // 3 - 1) * _TILE + _TAPS, (k % 3 - 1) * _TILE + _TAPS
-            for at in range(count_below(keys, key, 0), count_below(keys, key + 1, 0)):
-                tile = order[at]
-                low, high = max(left + used[tile, 1, 0], 0), min(left + used[tile, 1, 1], _PATCH)
-                for i in range(max(top + used[tile, 0, 0], 0), min(top + used[tile, 0, 1], _PATCH)):
-                    for j in range(low, high):
-                        patch[u(i * _PATCH + j)] += tiles[u(tile), u(i - top), u(j - left)]
-                    if low < high:
-                        first, last = min(first, i), max(last, i + 1)
-        for i in range(first, last):
-            _filter_row(patch, i * _PATCH, 1, 0, 2 * _TAPS + 1, half, i * _SIDE, scale)
-            for j in range(0, _PATCH, LANES):
-                store(patch, i * _PATCH + j, repeat(0.0))
-        for i in range(_SIDE):
-            low, high = max(first - i, 0), min(last - i, 2 * _TAPS + 1)
-            _filter_row(half, i * _SIDE, _SIDE, low, high, nodes, (target * _SIDE + i) * _SIDE, 1.0)
+def _smooth(keys: IntArray, tiles: FloatArray, scale: float, fed: Any, nodes: FloatArray) -> None:
+    """Filter each tile down and then across, and add it to the four that it feeds."""
+    line = aligned(_SIDE)
+    for tile in range(keys.size):
+        top, bottom, left, right = _used(tiles[tile])
+        for i in range(_TILE + _SIDE):
+            # The filter is a band, so only the nodes within its reach of this line matter.
+            centre = 2 * (i - 3 - _LEAD) + 1
+            low, high = max(top, centre - 2 * _TAPS), min(bottom, centre + 2 * _TAPS + 1)
+            if low >= high:
+                continue
+            line[:] = 0.0
+            _add_rows(_DOWN[i], tiles[tile], low, high, line, 0)
+            for j in range(_SIDE):
+                line[j] *= scale
+            for k in range(4):
+                row = i - k // 2 * _TILE
+                if 0 <= row < _SIDE:
+                    to = (count_below(fed, keys[tile] + _FED[k], 0) * _SIDE + row) * _SIDE
+                    _add_rows(line, _ACROSS[k % 2], left, right, nodes, to)
 
 
 @helper
-def _filter_row(
-    source: FloatArray, at: int, step: int, low: int, high: int, out: Any, to: int, scale: float
+def _used(tile: FloatArray) -> tuple[int, int, int, int]:
+    """The first and past the last row of a tile that holds anything, and likewise column."""
+    top, bottom, left, right = _DEPTH, 0, _SIDE, 0
+    for i in range(_DEPTH):
+        for j in range(0, _SIDE, LANES):
+            if total(load(tile, i * _SIDE + j)):
+                top, bottom, left, right = min(top, i), i + 1, min(left, j), max(right, j + LANES)
+    return top, bottom, left, right
+
+
+@helper
+def _add_rows(
+    factors: FloatArray, matrix: FloatArray, low: int, high: int, out: FloatArray, to: int
 ) -> None:
-    """Apply some of the taps for a tile's row, whose five vectors do not wait for each other."""
+    """Add rows of five vectors, each times its factor. The five sums do not wait for each other."""
     a = b = c = d = e = repeat(0.0)
     for k in range(low, high):
-        tap, i = _FILTER[np.uint64(k)], at + k * step
-        a, b = a + load(source, i) * tap, b + load(source, i + LANES) * tap
-        c, d = c + load(source, i + 2 * LANES) * tap, d + load(source, i + 3 * LANES) * tap
-        e = e + load(source, i + 4 * LANES) * tap
+        factor, i = factors[np.uint64(k)], k * _SIDE
+        a, b = a + load(matrix, i) * factor, b + load(matrix, i + LANES) * factor
+        c, d = c + load(matrix, i + 2 * LANES) * factor, d + load(matrix, i + 3 * LANES) * factor
+        e = e + load(matrix, i + 4 * LANES) * factor
     for k, sums in enumerate((a, b, c, d, e)):
-        store(out, to + k * LANES, sums * scale)
+        store(out, to + k * LANES, load(out, to + k * LANES) + sums)
 
 
 @compiled
@@ -266,30 +254,34 @@ def _read(
     x: FloatArray, y: FloatArray, frame: Frame, keys: Any, nodes: FloatArray, out: FloatArray
 ) -> None:
     """Points with one x lie across the same rows of a tile, so those are blended only once."""
+    size, u = y.shape[1], np.uint64
     recent, down, line = np.zeros((_SLOTS, 2), np.int64), aligned(LANES), aligned(_SIDE)
-    found, places = np.empty((2, y.shape[1]), np.int64), np.empty((2, y.shape[1]))
+    wanted, columns, places = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size)
     for i in range(x.size):
-        along, blended, tile = min(i, len(y) - 1), 0, -1
-        for j in range(y.shape[1]):
-            found[0, j], found[1, j], places[0, j], places[1, j] = _locate(x[i], y[along, j], frame)
-        for j in range(y.shape[1]):
-            key, node = found[0, j], np.uint64(found[1, j])
-            column = np.int64(node % np.uint64(_SIDE))
-            if key != blended:
-                blended, slot = key, _slot(key)
-                if recent[slot, 0] != key:
-                    at = count_below(keys, key, 0)
-                    recent[slot, 0] = key
-                    recent[slot, 1] = at if at < keys.size and keys[at] == key else -1
-                tile, row = recent[slot, 1], np.int64(node) - column
-                start, stop = (column, column + 1) if y.shape[1] == 1 else (0, _SIDE)
-                store(down, 0, _stencil(places[0, j]))
-                for first in range(start, stop if tile >= 0 else 0, LANES):
-                    sums = repeat(0.0)
-                    for k in range(LANES):
-                        sums = (
-                            sums + load(nodes, (tile * _SIDE + k) * _SIDE + row + first) * down[k]
-                        )
-                    store(line, first, sums)
-            height = total(load(line, column) * _stencil(places[1, j])) if tile >= 0 else 0.0
-            out[i, j] = max(height, 0.0)
+        along, at, stop = min(i, len(y) - 1), x[i], 0
+        for j in range(size):
+            wanted[j], _row, columns[j], _s, t = _locate(at, y[along, j], frame, _LEAD)
+            places[j] = t - 0.5
+        while stop < size:  # A run of points in one tile at a time.
+            start, key, slot = stop, wanted[u(stop)], _slot(wanted[u(stop)])
+            while stop < size and wanted[u(stop)] == key:
+                stop += 1
+            if recent[slot, 0] != key:
+                k = count_below(keys, key, 0)
+                recent[slot, 0] = key
+                recent[slot, 1] = k if k < keys.size and keys[k] == key else -1
+            if recent[slot, 1] < 0:
+                for j in range(start, stop):
+                    out[i, u(j)] = 0.0
+                continue
+            row, column, place = _locate(at, y[along, u(start)], frame, _LEAD)[1:4]
+            store(down, 0, _stencil(place - 0.5))
+            low, high = (column, column + 1) if size == 1 else (0, _SIDE)
+            for first in range(low, high, LANES):
+                corner, sums = (recent[slot, 1] * _SIDE + row) * _SIDE + first, repeat(0.0)
+                for k in range(LANES):
+                    sums = sums + load(nodes, corner + k * _SIDE) * down[k]
+                store(line, first, sums)
+            for j in range(start, stop):
+                height = total(load(line, columns[u(j)]) * _stencil(places[u(j)]))
+                out[i, u(j)] = max(height, 0.0)
