@@ -134,11 +134,6 @@ class Density(DensityPictures, Estimate):
             )
         return knots
 
-    def _observed(self) -> tuple[FloatArray, FloatArray]:
-        """Positions that stand for the data, in order, and the count or the share at each."""
-        positions, shares = self._smoother.observed()
-        return positions, shares * (1 if self._weighted else self.n)
-
     def _influence(self, at: FloatArray) -> tuple[Influence, FloatArray, IntArray]:
         """The influence at the distinct points in order; those points; each one's place there."""
         if not np.isfinite(at).all():

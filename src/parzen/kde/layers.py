@@ -11,6 +11,7 @@ from parzen.kde.density import CircularDensity, Density
 from parzen.kde.folded import Plain, Wrapped
 from parzen.kde.gaussian import GaussianSum
 from parzen.kde.kernels import GAUSSIAN
+from parzen.kde.logscale import log_scale
 from parzen.kde.recipe import Recipe
 from parzen.kde.rules.auto import auto, auto_with_natural_bounds
 from parzen.kde.rules.registry import apply_rule, check_spread
@@ -40,6 +41,7 @@ def estimate(sample: Sample, recipe: Recipe) -> Density:
         "dropped": inner.dropped,
         "name": inner.name,
         "_library": inner.library,
+        "_log_scale": log_scale(inner, recipe, domain, estimate),
         "_weighted": inner.weighting == "weights",
         "_given_as_h": recipe.h is not None,
     }
