@@ -33,15 +33,11 @@ def fill(shape, n, resolution, path):
 def sketch_row(folder, shape, n, resolution):
     path = folder / "sketch"
     _, peak = run_process(sys.executable, __file__, shape, n, resolution, path, runs=1)
-    x, sketch = SHAPES[shape](np.random.default_rng(1), 10**7), pz.Sketch.load(path)
-    each = (
-        float(Path(f"{path}.time").read_text()) / n,
-        best_time(lambda: pz.density(x, "nrd0").grid()) / 1e7,
-    )
+    sketch, each = pz.Sketch.load(path), float(Path(f"{path}.time").read_text()) / n
     return (
         f"{n:.0e} {shape}".replace("e+0", "e"),
         resolution or "none",
-        *(f"{seconds * 1e9:.1f} ns" for seconds in each),
+        f"{each * 1e9:.1f} ns",
         f"{peak:.0f} MB",
         f"{path.stat().st_size / 1e6:.2f} MB",
         *(f"{ms(best_time(job))} ms" for job in sketch_jobs(sketch, path)),
@@ -87,7 +83,7 @@ if __name__ == "__main__" and len(sys.argv) > 1:
 elif __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         cases = ("t(5)", 10**9, 0), ("Cauchy", 10**9, 0), ("t(5)", 10**9, 0.001)
-        header = ["Values", "`resolution`", "A value", "In memory", "Peak", "File", "Load", "Merge"]
+        header = ["Values", "`resolution`", "A value", "Peak", "File", "Load", "Merge"]
         print_table(header, (sketch_row(Path(name), *case) for case in cases))
         parquet_file(Path(name))
     print_table(

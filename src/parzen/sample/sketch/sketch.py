@@ -90,14 +90,14 @@ class Sketch:
         with self._lock:
             try:
                 self._state = self._state.with_chunk(rows)  # From here on, the chunk counts.
-                self._store_batches()
+                self._catch_up()
             finally:  # After Ctrl-C, finish before the caller can change its array.
-                self._store_batches()
+                self._catch_up()
         return self
 
-    def _store_batches(self) -> None:
-        while self._state.due:
-            self._state = self._state.with_next_batch_stored()
+    def _catch_up(self) -> None:
+        while self._state.due or self._state.store.settling:
+            self._state = self._state.stepped()
 
     @property
     def n(self) -> int:
@@ -171,6 +171,7 @@ def contents_of(sketch: Sketch) -> Contents:
     """All that the sketch knows at this moment."""
     with sketch._lock:
         sketch._state = sketch._state.flushed()
-        sketch._store_batches()
-        sketch._state = sketch._state._replace(store=sketch._state.store.settled())
+        sketch._catch_up()
+        sketch._state = sketch._state._replace(store=sketch._state.store.set_to_settle())
+        sketch._catch_up()
         return sketch._state.contents()

@@ -78,7 +78,10 @@ class State(NamedTuple):
             summaries=summaries, due=(*self.due, *batch), waiting=(), waiting_rows=0
         )
 
-    def with_next_batch_stored(self) -> State:
+    def stepped(self) -> State:
+        """One step of the work that is due."""
+        if self.store.settling:
+            return self._replace(store=self.store.stepped())
         rows, span = self.due[0]
         return self._replace(store=self.store.with_values(*rows.read(span)), due=self.due[1:])
 

@@ -35,10 +35,12 @@ class Store(NamedTuple):
     weighted: bool = False
     table: CellTable | None = None
     loose: tuple[Block, ...] = ()
+    ordered: tuple[Block, ...] = ()  # The loose values, sorted on the way to settling.
     parts: tuple[Cells, ...] = ()
     ties: Ties = ()
     rows: int = 0
     settled_rows: int = 0
+    settling: bool = False  # Steps towards one part are due.
 
     @classmethod
     def empty(cls, resolution: float | None, weighted: bool) -> Store:
@@ -75,30 +77,40 @@ class Store(NamedTuple):
         )
         # As the sample grows its cells widen, and a table of wider cells is quicker to fill.
         if store.rows >= max(8 * store.settled_rows, MOST_LOOSE):
-            return store.settled()
+            return store.set_to_settle()
         if sum(values.size for values, _ in store.loose) >= MOST_LOOSE:
             return store._with_loose_binned()
         return store
 
+    def set_to_settle(self) -> Store:
+        return self._replace(settling=self.rows > self.settled_rows)
+
+    def stepped(self) -> Store:
+        """One step in settling. The caller can free what each replaces before the next begins."""
+        if self.table:
+            return self._replace(table=None, parts=(*self.parts, self.table.cells()))
+        if self.loose:
+            return self._replace(loose=(), ordered=(sort(*join(self.loose)),))
+        parts = [part for part in self.parts if part.lefts.size]
+        places = [part.lefts for part in parts] + [values for values, _ in self.ordered]
+        width = budget.fitting_width(places, self.width, self.budget, self.widest)
+        cells = merge(budget.alike(parts), width, self.ordered)
+        return self._replace(
+            width=width, ordered=(), parts=(cells,), settled_rows=self.rows, settling=False
+        )
+
     def settled(self) -> Store:
         """The same values as one part, within the budget."""
-        if self.rows == self.settled_rows:
-            return self
-        parts = [*self.parts, self.table.cells()] if self.table else self.parts
-        parts = [part for part in parts if part.lefts.size]
-        loose = [sort(*join(self.loose))] if self.loose else []
-        places = [part.lefts for part in parts] + [values for values, _ in loose]
-        width = budget.fitting_width(places, self.width, self.budget, self.widest)
-        cells = merge(budget.alike(parts), width, loose)
-        return self._replace(
-            width=width, table=None, loose=(), parts=(cells,), settled_rows=self.rows
-        )
+        store = self.set_to_settle()
+        while store.settling:
+            store = store.stepped()
+        return store
 
     def _with_loose_binned(self) -> Store:
         """Sorted or drifting data misses the table, but fills few new cells. Merge those later."""
         loose, sizes = sort(*join(self.loose)), [part.lefts.size for part in self.parts]
         if count_cells(loose[0], self.width, None) + sum(sizes[1:]) > max(self.budget, *sizes) / 4:
-            return self._replace(loose=(loose,)).settled()
+            return self._replace(loose=(), ordered=(loose,), settling=True)
         return self._replace(loose=(), parts=(*self.parts, from_sorted(*loose, self.width)))
 
 
