@@ -96,6 +96,9 @@ class JointPictures(Pictured):
     ) -> Chart:
         kde = cast("JointDensity", self)
         kde._need_two("plot")
+        for name in "rug", "cumulative", "log_x":
+            if style.pop(name, False):
+                raise InputError(Option(name), " is for one column, such as a `marginal`.")
         masses = np.unique(checks.real_array(levels, "levels"))[::-1]
         if not (masses.size and masses[-1] > 0 and masses[0] < 1):
             advice = " must list probabilities between 0 and 1, such as [0.5, 0.95]."

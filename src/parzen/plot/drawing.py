@@ -96,6 +96,7 @@ def _draw_panels(chart: Chart, first: Axes) -> None:
         if chart.linked and i + shape[1] < len(panels):
             panel = panel._replace(x=panel.x._replace(title=""))
         _draw_marks(panel._replace(y=panel.y._replace(title="")) if i % shape[1] else panel, ax)
+        ax.tick_params(labelleft=not (chart.linked and i % shape[1]))
         ax.set_title(literal(panel.about), fontsize="medium")
         drawn.append((ax, panel.marks))
     for ax, marks in drawn:

@@ -16,7 +16,7 @@ from parzen.plot.chart import Beyond, Mark, Notes, Stems
 
 _MOST_ENTRIES = 24
 _MOST_SHARES = 8
-_LETTERS_PER_INCH, _FEWEST_LETTERS = 15, 22  # In a line of the legend.
+_FEWEST_LETTERS = 22  # A line of the legend is not wrapped any shorter.
 _LEGEND: dict[str, Any] = {"edgecolor": "none", "framealpha": 0.85, "alignment": "left"}
 _LEGEND |= {"fontsize": "small", "title_fontsize": "small"}
 _SPOTS: dict[str, Any] = {
@@ -158,9 +158,11 @@ def _place_legend(ax: Axes, title: str) -> None:
         drawn.set_gid(_OURS)
         return drawn
 
-    letters = max(int(_LETTERS_PER_INCH * (ax.bbox.width / ax.figure.dpi - 0.7)), _FEWEST_LETTERS)
-    columns = 1 + (len(labels) > 12)
+    letters, columns = max(map(len, labels)), 1 + (len(labels) > 12)
     drawn = made(letters, ncols=columns)
+    if (room := ax.bbox.width / drawn.get_window_extent().width) < _ROOM:
+        letters = max(int(0.7 * room * letters), _FEWEST_LETTERS)
+        drawn = made(letters, ncols=columns)
     if spot := _free_spot(ax, box := drawn.get_window_extent()):
         # Matplotlib's own choice starts there too, and follows later changes.
         drawn.set_loc("best" if spot == "upper right" else spot)

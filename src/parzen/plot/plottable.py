@@ -125,9 +125,11 @@ class Plottable(Pictured, ABC):
         """Everything that is drawn along `axis`, with the curve or the bars first."""
         curve, *others = self._layers(axis, label, cumulative, **options)
         assert isinstance(curve, Shape)
-        if isinstance(curve, Bars):
-            curve = curve.outline() if fill is False else curve
-        elif fill:
+        if isinstance(curve, Bars) and fill is False:
+            curve = curve.outline()
+            if cumulative:  # It does not come down again.
+                curve = replace(curve, x=curve.x[:-1], y=curve.y[:-1])
+        elif isinstance(curve, Line) and fill:
             paint = {key: options.get(key) for key in ("facecolor", "edgecolor", "hatch", "alpha")}
             others.append(Area(curve.x, curve.y, style=paint))
         low, high = axis.span
