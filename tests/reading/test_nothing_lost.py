@@ -20,6 +20,7 @@ import xlsxwriter
 from numpy.testing import assert_allclose, assert_array_equal
 
 import parzen as pz
+from parzen.data.dates import spell_date
 from parzen.reading import load, read_table, source
 
 FAULTS = truth.DATA / "layouts"
@@ -55,6 +56,14 @@ def file(tmp_path):
         ),
         ("note,amount\nSource: a,1\nMax,2\nNote: b,3\n", None, [1, 2, 3]),
         ("firm,x\nShell,4\nBP,5\nTotal,2\n", None, [4, 5, 2]),
+        ("name,x\na,1\nb,2\n\nTotal,7\n", None, [1, 2, 7]),
+        ("name,x\na,1\nb,2\n\nSource: web,9\n", None, [1, 2, 9]),
+        ('# a comment,"open\nx,y\n1,2.5\n3,4.5\n', "y", [2.5, 4.5]),
+        ('d,x\n2020-01-01,1\n# he said,"hi\n2020-01-02,"2"\n2020-01-03,3\n', None, [1, 2, 3]),
+        ("x,text\n1.5,a\0b\n2.5,c\n", None, [1.5, 2.5]),
+        ("1,note,x\na,b,1.5\nc,d,2.5\n", "x", [1.5, 2.5]),
+        ("text,x\n# a,1\n2020-01-01,2\n", "x", [1, 2]),
+        ("id,born,x\na,1980-01-05,3\nb,,1\nc,1970-03-04,2\nd,1991-01-02,4\n", None, [3, 1, 2, 4]),
         ("name,x,note\n,$,\na,1.5,b\n \nc,2.5,d\n", None, [1.5, 2.5]),
         ("Details,Values,\nname,x,note\na,1.5,b\nc,2.5,d\n", None, [1.5, 2.5]),
         ("country,1999,2000\na,172006362,3\nb,1272915272,4\n", "1999", [172006362, 1272915272]),
@@ -98,7 +107,7 @@ def test_valid_utf_8_is_utf_8(name, file):
         ("name,x\na,1\nb,2\nc,3\nTotal,6\n", (5,)),
         ("x,name\n1,a\n2,b\n3,c\n6,Total\n", (5,)),
         ("name,x\na,1\nb,2\nc,3\nAverage,2\nMax,3\nSource: me\n", (5, 6)),
-        ("name,x\na,1\nb,2\nc,3\n\nTotal,7\n", (6,)),
+        ("name,x\na,1\nb,2\nc,3\n\nTotal,6\n", (6,)),
         ("x\n1\n# 7\n2\n3\nTotal: 6\n", (3, 6)),
         (
             "d,x\n# 2020-01-01,9\n2020-01-02,1\n2020-01-03,2\nSubtotal,3\n2020-02-01,3\nTotal,6",
@@ -107,13 +116,36 @@ def test_valid_utf_8_is_utf_8(name, file):
     ],
 )
 def test_what_is_passed_over_is_named(content, lines, file):
-    series = pz.read(path := file(content))
+    with pytest.warns(UserWarning, match=", ".join(map(str, lines)) + r"\.$"):
+        series = pz.read(path := file(content))
     assert (series.values.tolist(), series.passed_over) == ([1, 2, 3], lines)
     assert ", ".join(map(str, lines)) in load(path).notes[-1]
 
 
 def test_a_total_that_is_none_is_read_and_named(file):
     assert "Line 4 was read as data" in load(file("firm,x\nShell,4\nBP,5\nTotal,2\n")).notes[-1]
+
+
+def test_a_gap_in_dates_that_run_backwards_is_refused(file):
+    path = file("id,when,x\na,2020-01-09,4\na,,3\na,2020-01-07,2\na,2020-01-06,1\n")
+    with pytest.raises(ValueError, match=r"Line 3, column 'when'.*is no date"):
+        pz.read(path)
+
+
+def test_a_year_that_rows_share_is_the_date_of_none(file):
+    path = file("year,id,x\n2008,a,2\n2008,b,9\n2007,a,1\n2007,b,3\n")
+    assert pz.read(path).dates is None
+    assert sorted(load(path, start="2008")[None]) == [2, 9]
+    assert load(path, by="id", returns="simple")["b"].values.tolist() == [2]
+    years = pz.read(file("year,x\n2008,2\n2007,1\n")).dates
+    assert [spell_date(year, years) for year in years] == ["2007", "2008"]
+
+
+def test_a_short_table_is_not_taken_for_details_about_the_next(file):
+    path = file("fruit,price\napple,1\npear,2\n\nDate,Close\n2020-01-01,5\n2020-01-02,6\n")
+    with pytest.raises(ValueError, match="Line 5 starts another table"):
+        pz.read(path)
+    assert pz.read(path, table=1).values.tolist() == [1, 2]
 
 
 WORDS = [

@@ -142,6 +142,7 @@ DATED = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:Passed over")
 @pytest.mark.parametrize("layout", DATED)
 def test_dated_layouts(layout, file):
     series = pz.read(file(DATED[layout]))
@@ -172,6 +173,7 @@ UNDATED = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:Passed over")
 @pytest.mark.parametrize("layout", UNDATED)
 def test_undated_layouts(layout, file):
     series = pz.read(file(UNDATED[layout]))

@@ -94,6 +94,12 @@ def as_date(date: DateLike, name: str) -> np.datetime64:
     raise InputError(Option(name, bare=True), f" is {date!r:.40}, not a date such as 2008-10-24.")
 
 
-def spell_date(date: np.datetime64) -> str:
-    """The date, with its time unless that is midnight."""
+def spell_date(date: np.datetime64, among: DateArray | None = None) -> str:
+    """The date, with its time unless that is midnight.
+
+    If all the dates `among` which it stands start a year or a month, it is that year or month.
+    """
+    for unit in ("M8[Y]", "M8[M]"):
+        if date.dtype == unit or (among is not None and (among.astype(unit) == among).all()):
+            return str(date.astype(unit))
     return str(np.datetime_as_string(date, unit="auto")).replace("T", " ")

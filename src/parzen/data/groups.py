@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
+from parzen._utils.typedefs import FloatArray, IntArray, NanPolicy
 from parzen.data.dates import DateLike, as_date, every_date, spell_date
 from parzen.data.frames import Frame, side_by_side
 from parzen.data.labels import Labels, crossed, title
-from parzen.data.returns import Steps, returns_of
+from parzen.data.prices import Steps, returns_of
 from parzen.data.series import ReturnKind, Series
-from parzen.data.table import Table, has_missing
+from parzen.data.table import OR_OMIT, Table, all_missing, has_missing
 
 if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray, IntArray, NanPolicy
     from parzen.sample import Sample
 
 
@@ -68,11 +68,6 @@ def _sides(table: Table, split: DateLike) -> Labels:
     later = table.dates_for(Option("split")) >= date
     name = split if isinstance(split, str | int) else spell_date(date)
     return Labels(later.astype(np.intp), [f"before {name}", f"from {name}"], ordered=True)
-
-
-def label_of(column: Hashable, group: Hashable, several_columns: bool) -> Hashable:
-    """The group's label; or the column's name if there are several; or the pair of them."""
-    return group if not several_columns else column if group is None else (column, group)
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,9 +130,7 @@ def sample_of(values: Series, weights: FloatArray | None, counted: bool) -> Samp
     """The values that are not missing, or None if there are none."""
     from parzen.sample import as_sample  # Which loads Numba, as reading a file must not.
 
-    if not len(values) or (np.isnan(values.values[0]) and np.isnan(values.values).all()):
-        return None
-    if weights is not None and not weights.any():
+    if all_missing(values.values) or (weights is not None and not weights.any()):
         return None
     return as_sample(values, None if counted else weights, weights if counted else None, "omit")
 
@@ -163,52 +156,53 @@ def grouped(
     steps, frame = Steps(returns, split=split), Frame(data)
     mass, keys = weights_or_counts(weights, counts, steps), _several(by, frame)
     names = [] if columns is None else columns if isinstance(columns, list) else [columns]
-    taken: list[Hashable] = [
-        name for name in (*keys, dates, mass, *names) if isinstance(name, str | int)
-    ]
-    when = None
-    if returns or split is not None or ("year" in taken and "year" not in frame.names):
+    when, dated = None, list[Hashable]()
+    by_year = any(isinstance(key, str) and key == "year" for key in keys)
+    if returns or split is not None or (by_year and "year" not in frame.names):
         if dates is None:
-            dated, when = frame.dates([name for name in taken if name in names or name is mass])
+            dated, when = frame.dates([*names, *_names([mass])])
         else:
-            dated, when = [], every_date(frame.given(dates))
-        taken += dated
-    names = names or frame.numeric(taken)
+            when = every_date(frame.given(dates))
+    names = names or frame.numeric([*dated, *_names([*keys, dates, mass])])
     tables = frame.tables(names, when, keys, mass)
-    parts = [
-        arrange(table, steps, joint) for table in ([side_by_side(tables)] if joint else tables)
-    ]
-    if not any(part.labels for part in parts) and parts[0].unlabelled:
+    parts = [arrange(each, steps, joint) for each in ([side_by_side(tables)] if joint else tables)]
+    first, several = parts[0], len(names) > 1 and not joint
+    if not any(part.labels for part in parts) and first.unlabelled:
         raise no_labels()
 
-    several = len(names) > 1 and not joint
-    if joint:
-        labels = list(parts[0].labels)
-        titles: list[Any] = [parts[0].table.names] * len(labels)
-    elif not keys and split is None:
-        labels, titles = list(names), [name for part in parts for name in part.table.names]
-    else:
-        each = [(name, part.labels) for part in parts for name in part.table.names]
-        titles = [name for name, groups in each for _ in groups]
-        pairs = zip(names, each, strict=True)
-        labels = [label_of(name, group, several) for name, (_, groups) in pairs for group in groups]
-    values, offsets, mass = _stacked(parts, joint)
+    # Each column, or all of them together if they are joint, with the labels of its groups.
+    columns_of = [
+        (each, p) for p in parts for each in ([p.table.names] if joint else p.table.names)
+    ]
+    labels = [
+        name if group is None else (name, group) if several else group
+        for name, (_, part) in zip(names, columns_of, strict=False)
+        for group in part.labels
+    ]
+    titles = [name for name, part in columns_of for _ in part.labels]
+    sizes = [np.tile(np.diff(p.offsets), 1 if joint else len(p.table.names)) for p in parts]
+    masses: list[Any] = [part.table.weights for _, part in columns_of]
+    by_names = [key if isinstance(key, str | int) else getattr(key, "name", None) for key in keys]
     result = Grouped(
-        names[:1] if joint and labels == [None] else labels,
-        titles,
-        values,
-        offsets,
-        mass,
-        counts is not None,
-        np.zeros(len(labels), np.int64),
-        parts[0].unlabelled,
-        parts[0].table.kind,
-        several,
-        [key if isinstance(key, str | int) else getattr(key, "name", None) for key in keys]
-        + ["period"] * (split is not None),
-        frame.library,
+        labels=labels,
+        names=titles,
+        values=_stacked([part.table for part in parts], joint),
+        offsets=np.append(0, np.concatenate(sizes).cumsum()),
+        weights=None if mass is None else np.concatenate(masses),
+        counted=counts is not None,
+        dropped=np.zeros(len(labels), np.int64),
+        unlabelled=first.unlabelled,
+        kind=first.table.kind,
+        several_columns=several,
+        by_names=by_names + ["period"] * (split is not None),
+        library=frame.library,
     )
     return _usable(result, omit)
+
+
+def _names(arguments: list[Any]) -> list[Hashable]:
+    """The arguments that name a column, where others are the column itself."""
+    return [each for each in arguments if isinstance(each, str | int)]
 
 
 def weights_or_counts(weights: Any, counts: Any, steps: Steps) -> Any:
@@ -234,24 +228,16 @@ def _several(by: Any, frame: Frame) -> list[Any]:
     return list(by) if named and len(set(names)) == len(names) else [by]
 
 
-def _stacked(parts: list[Arranged], joint: bool) -> tuple[NDArray[Any], IntArray, Any]:
-    """The values, offsets and weights of all the tables' columns, one after another."""
-    first = parts[0]
-    copies = [1 if joint else len(part.table.columns) for part in parts]
-    columns = first.table.columns if not parts[1:] else [part.table.columns[0] for part in parts]
+def _stacked(tables: list[Table], joint: bool) -> NDArray[Any]:
+    """The values of all the tables' columns, one after another or else side by side."""
+    columns = [table.columns[0] for table in tables] if tables[1:] else tables[0].columns
     if isinstance(columns, np.ndarray) and not joint:
-        values = columns.reshape(-1)
-    elif len({column.dtype.kind for column in columns}) > 1:
+        return columns.reshape(-1)
+    if len({column.dtype.kind for column in columns}) > 1:
         raise ValueError("The columns must all hold numbers, all timestamps or all durations.")
-    elif joint or columns[1:]:
-        values = np.column_stack(columns) if joint else np.concatenate(columns)
-    else:
-        values = np.ascontiguousarray(columns[0])
-    each = list(zip(parts, copies, strict=True))
-    sizes = np.concatenate([np.tile(np.diff(part.offsets), count) for part, count in each])
-    weights: list[Any] = [part.table.weights for part, count in each for _ in range(count)]
-    mass = None if first.table.weights is None else np.concatenate(weights)
-    return values, np.append(0, sizes.cumsum()), mass
+    if joint:
+        return np.column_stack(columns)
+    return np.concatenate(columns) if columns[1:] else np.ascontiguousarray(columns[0])
 
 
 def _usable(groups: Grouped, omit: bool) -> Grouped:
@@ -271,16 +257,8 @@ def _usable(groups: Grouped, omit: bool) -> Grouped:
         at = int(np.flatnonzero(dropped)[0])
         where = "" if groups.labels[at] is None else f"In {title(groups.labels[at])!r}: "
         size = groups.offsets[at + 1] - groups.offsets[at]
-        raise InputError(
-            f"{where}{dropped[at]:,} of {size:,} values are missing (NaN). Pass ",
-            Option("nan_policy", "omit"),
-            " to leave them out.",
-        )
+        raise InputError(f"{where}{dropped[at]:,} of {size:,} values are missing (NaN).", *OR_OMIT)
     kept = np.flatnonzero(counts & ~missing)
-    return replace(
-        groups,
-        values=values[kept],
-        offsets=np.searchsorted(kept, groups.offsets),
-        weights=None if weights is None else weights[kept],
-        dropped=dropped,
-    )
+    offsets = np.searchsorted(kept, groups.offsets)
+    weights = None if weights is None else weights[kept]
+    return replace(groups, values=values[kept], offsets=offsets, weights=weights, dropped=dropped)

@@ -34,9 +34,8 @@ class Labels:
         if hasattr(column, "factorize"):  # pandas, whose code for a missing label is -1.
             categories = hasattr(dtype, "categories")
             codes, levels = column.factorize(sort=categories)
-            return cls(
-                np.where(codes < 0, len(levels), codes), [*levels.tolist(), None], categories
-            )
+            codes = np.where(codes < 0, len(levels), codes)
+            return cls(codes, [*levels.tolist(), None], categories)
         if hasattr(column, "to_arrow") or hasattr(column, "dictionary_encode"):
             from parzen.data.cells import arrow
 
@@ -80,7 +79,9 @@ class Labels:
         Numbers and dates come in rising order, and other labels in the order in which they appear.
         """
         used = np.flatnonzero(np.bincount(self.codes)).tolist()
-        _check_count(len(used) - 1)
+        if len(used) - 1 > MAX_GROUPS:  # One may be the missing label.
+            problem = f"The number of different labels is above the limit of {MAX_GROUPS:,}. Give "
+            raise InputError(problem, Option("by"), " a column of categories, not of measurements.")
         if isinstance(self.levels, range) and len(used) == len(self.levels):
             return replace(self, levels=list(self.levels))
         names = [_plain(self.levels[code]) for code in used]
@@ -126,15 +127,6 @@ def title(label: Hashable) -> str:
     if isinstance(label, np.datetime64):
         return spell_date(label)
     return ", ".join(map(title, label)) if isinstance(label, tuple) else str(label)
-
-
-def _check_count(count: int) -> None:
-    if count > MAX_GROUPS:
-        raise InputError(
-            f"The number of different labels is above the limit of {MAX_GROUPS:,}. Give ",
-            Option("by"),
-            " a column of categories, not of measurements.",
-        )
 
 
 def _plain(label: Any) -> Any:

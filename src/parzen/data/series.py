@@ -27,8 +27,23 @@ def return_kind(kind: object, name: str) -> ReturnKind:
     return cast("ReturnKind", checks.choice(kind, name, ("log", "simple")))
 
 
-@dataclass(frozen=True, init=False, eq=False, repr=False)
-class Series:
+@dataclass(frozen=True, eq=False, repr=False)
+class _Fields:
+    """What a `Series` holds, taken as it comes."""
+
+    values: NDArray[Any]
+    dates: DateArray | None
+    name: str | None
+    dropped: int
+    kind: ReturnKind | None
+    passed_over: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        for array in (self.values,) if self.dates is None else (self.values, self.dates):
+            array.flags.writeable = False
+
+
+class Series(_Fields):
     """An immutable column of numbers, with dates if it has any.
 
     It goes wherever an array does, and ``np.asarray`` gives its values.
@@ -60,13 +75,6 @@ class Series:
     Series('Close', n=2, 2008-10-23 to 2008-10-24: [4., 5.])
     """
 
-    values: NDArray[Any]
-    dates: DateArray | None
-    name: str | None
-    dropped: int
-    kind: ReturnKind | None
-    passed_over: tuple[int, ...]
-
     def __init__(
         self,
         values: ArrayLike,
@@ -85,37 +93,19 @@ class Series:
                 f"There are {values.size} values but {clock.size} dates. "
                 "Give one date for each value."
             )
-        made = self._adopt(
+        super().__init__(
             values.copy(),
             None if clock is None else clock.copy(),
             None if name is None else str(name),
             checks.whole(dropped, "dropped", 0),
             None if kind is None else return_kind(kind, "kind"),
         )
-        vars(self).update(vars(made))
 
     @classmethod
-    def _adopt(
-        cls,
-        values: NDArray[Any],
-        dates: DateArray | None,
-        name: str | None,
-        dropped: int,
-        kind: ReturnKind | None = None,
-        passed_over: tuple[int, ...] = (),
-    ) -> Series:
-        """Wrap arrays that nobody else will write to, without copying them."""
-        for array in (values,) if dates is None else (values, dates):
-            array.flags.writeable = False
+    def _adopt(cls, *fields: Any, **named: Any) -> Series:
+        """Wrap arrays that nobody else will write to, without copying or checking them."""
         self = cls.__new__(cls)
-        vars(self).update(
-            values=values,
-            dates=dates,
-            name=name,
-            dropped=dropped,
-            kind=kind,
-            passed_over=passed_over,
-        )
+        _Fields.__init__(self, *fields, **named)
         return self
 
     def _with(self, **changes: Any) -> Series:
@@ -149,7 +139,7 @@ class Series:
         parts = [repr(self.name)] if self.name else []
         parts.append(f"n={len(self):,}")
         if self.dates is not None and len(self):
-            parts.append(f"{spell_date(self.dates[0])} to {spell_date(self.dates[-1])}")
+            parts.append(" to ".join(map(spell_date, self.dates[[0, -1]])))
         if self.dropped:
             parts.append(f"{self.dropped:,} dropped")
         if count := len(self.passed_over):

@@ -15,6 +15,8 @@ from parzen.data.dates import DateArray, date_order
 from parzen.data.labels import Labels
 from parzen.data.series import ReturnKind, Series
 
+OR_OMIT = " Pass ", Option("nan_policy", "omit"), " to leave them out."
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -107,6 +109,9 @@ class Table:
             kept = ~np.isnan(values)
             dropped = values.size - int(np.count_nonzero(kept))
             values, dates = values[kept], None if dates is None else dates[kept]
+        if dates is not None and dates.dtype == "M8[Y]":
+            # A year that many rows share gives their order, but is the date of none.
+            dates = dates.astype("M8[D]") if np.unique(dates).size == dates.size else None
         return Series._adopt(
             np.ascontiguousarray(values).view(),
             None if dates is None else dates.view(),
@@ -129,14 +134,14 @@ class Table:
 
     def whole_rows(self, joint: bool) -> Table:
         """Count values as missing where their weight is; with `joint`, where any of them is."""
-        needed: list[Any] = [
+        needed = [
             *(self.columns if joint else ()),
-            *[self.weights] * (self.weights is not None),
+            *([] if self.weights is None else [self.weights]),
         ]
         if not any(map(has_missing, needed)):
             return self
         gaps = np.any([np.isnan(array) for array in needed], axis=0)
-        columns = tuple(np.where(gaps, missing_value(column), column) for column in self.columns)
+        columns = tuple(np.where(gaps, np.array(None, c.dtype), c) for c in self.columns)
         weights = None if self.weights is None else np.where(gaps, 1.0, self.weights)
         return replace(self, columns=columns, weights=weights)
 
@@ -155,8 +160,9 @@ def has_missing(values: Any) -> bool:
     return bool(values.size and np.isnan(values.min()))
 
 
-def missing_value(values: NDArray[Any]) -> Any:
-    return np.nan if values.dtype.kind == "f" else values.dtype.type("NaT")
+def all_missing(values: NDArray[Any]) -> bool:
+    # The last value mostly spares a look at the others.
+    return bool(np.isnan(values[-1:]).all() and np.isnan(values).all())
 
 
 def concatenate(chunks: Iterable[Table]) -> Table:
@@ -164,6 +170,7 @@ def concatenate(chunks: Iterable[Table]) -> Table:
     stores: dict[int, NDArray[Any]] = {}
     places: dict[int, dict[Any, int]] = {}  # For each key, the code of each label so far.
     size, passed_over, notes = 0, list[int](), dict[Any, None]()
+    known = sum(map(len, chunks)) if isinstance(chunks, list) else 0
     for last in chunks:
         keys = tuple(_recoded(key, places.setdefault(i, {})) for i, key in enumerate(last.keys))
         arrays = replace(last, keys=keys)._arrays()
@@ -172,7 +179,7 @@ def concatenate(chunks: Iterable[Table]) -> Table:
         elif arrays[1] is not None and 0 in stores:
             stores[1] = stores[0].copy()
         end = size + len(last)
-        room = int(1.2 * end / max(last.progress or 0.5, 0.005))  # Costs nothing until written to.
+        room = known or int(1.2 * end / max(last.progress or 0.5, 0.005))  # Free until written to.
         for at, part in enumerate(arrays):
             if part is not None:
                 store = stores.setdefault(at, np.empty(0, part.dtype))
@@ -185,7 +192,7 @@ def concatenate(chunks: Iterable[Table]) -> Table:
         passed_over += last.passed_over
         notes |= dict.fromkeys(last.notes)
     keys = tuple(replace(key, levels=list(places[i])) for i, key in enumerate(keys))
-    whole = replace(last, keys=keys, passed_over=tuple(passed_over), notes=tuple(notes))
+    whole = replace(last, keys=keys, passed_over=tuple(sorted(passed_over)), notes=tuple(notes))
     return whole._holding(
         [stores[at][:size] if at in stores else None for at in range(len(arrays))]
     )

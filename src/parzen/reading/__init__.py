@@ -5,7 +5,7 @@ Data flows one way: `source` (bytes) → `delimited`, `workbook`, `parquet` or `
 whole file is streaming it and joining the chunks.
 """
 
-from parzen.data.returns import stream_returns
+from parzen.data.prices import stream_returns
 from parzen.data.table import Table
 from parzen.reading.files import read, read_table, stream
 from parzen.reading.options import Options

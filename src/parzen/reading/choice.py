@@ -5,8 +5,8 @@
 import re
 import unicodedata
 
-from parzen._utils.errors import InputError, Option
 from parzen.data.cells.columns import Column, counts_rows, words
+from parzen.reading.options import ask
 
 _COUNTER_NAME = re.compile(r"|index|idx|id|no|nr|row|rownames|obs")
 _NOT_PRICES = frozenset(
@@ -23,28 +23,22 @@ _PRICE_NAMES = (
     "price",
     r".*\bprices?\b.*",
 )
-_ASK = "Choose one with ", Option("column"), ", by its name or position."
 
 
 def find(columns: list[Column], wanted: str | int) -> Column:
     """Find a column by name in any letter case, by ticker, or by position from 1."""
     if isinstance(wanted, bool) or not (isinstance(wanted, str) or hasattr(wanted, "__index__")):
         raise TypeError(f"A column is given by its name or position, not by {wanted!r:.60}.")
-    if isinstance(wanted, str):
-        for spell in (str, fold):
-            found = [
-                column
-                for column in columns
-                if spell(wanted)
-                in map(spell, (*column.names, column.name, " ".join(column.names[::-1])))
-            ]
-            if len(found) > 1 and len(found := _prices(found) or found) > 1:
-                raise InputError(f"{wanted!r} fits several columns: {listing(found)}. ", *_ASK)
-            if found:
-                return found[0]
+    for spell in (str, fold) if isinstance(wanted, str) else ():
+        found = [column for column in columns if spell(str(wanted)) in map(spell, column.aliases)]
+        found = _prices(found) or found  # Of a ticker's columns, its close.
+        if len(found) > 1:
+            raise ask(f"{wanted!r} fits several columns: {_listing(found)}.", "column")
+        if found:
+            return found[0]
     if str(wanted).isdecimal() and 1 <= int(wanted) <= len(columns):
         return columns[int(wanted) - 1]
-    raise ValueError(f"There is no column {wanted!r}. The columns are: {listing(columns)}.")
+    raise ValueError(f"There is no column {wanted!r}. The columns are: {_listing(columns)}.")
 
 
 def default(columns: list[Column]) -> Column:
@@ -62,9 +56,9 @@ def default(columns: list[Column]) -> Column:
         return found[0]
     if not numeric:
         raise ValueError(
-            f"No column holds numbers. The columns are: {listing(columns) or 'dates'}."
+            f"No column holds numbers. The columns are: {_listing(columns) or 'dates'}."
         )
-    raise InputError(f"Several columns hold numbers: {listing(numeric)}. ", *_ASK)
+    raise ask(f"Several columns hold numbers: {_listing(numeric)}.", "column")
 
 
 def names_prices(name: str) -> bool:
@@ -90,7 +84,7 @@ def fold(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().strip("<># ").split())
 
 
-def listing(columns: list[Column]) -> str:
+def _listing(columns: list[Column]) -> str:
     shown = [f"{c.index + 1} {c.name!r:.40}" for c in columns if c.names or c.filled]
     return ", ".join(shown[:50]) + (f" and {len(shown) - 50:,} more" if len(shown) > 50 else "")
 

@@ -16,7 +16,7 @@ from parzen.data.labels import Labels
 from parzen.data.table import Table, concatenate, has_missing
 from parzen.reading import choice
 from parzen.reading.grid import UNCALCULATED, Cells, Grid, Wanted
-from parzen.reading.options import Settings
+from parzen.reading.options import Options, markers_of
 
 _Reader: TypeAlias = NumberReader | DateReader | DurationReader
 
@@ -31,14 +31,14 @@ class Converter:
         grid: Grid,
         wanted: Sequence[str | int | None],
         by: Sequence[str | int],
-        settings: Settings,
+        options: Options,
     ) -> None:
         self._grid, columns = grid, grid.columns
         own_year = any(choice.fold(column.name) == "year" for column in columns)
         # None stands for the year of the dates.
         self._by = [None if n == "year" and not own_year else choice.find(columns, n) for n in by]
         named = [None if name is None else choice.find(columns, name) for name in wanted]
-        if (date := settings.date_column) is not None:
+        if (date := options.get("date_column")) is not None:
             none = str(date).lower() == "none"
             self._dated = [] if none else date_columns(columns, choice.find(columns, date))
         else:
@@ -47,17 +47,17 @@ class Converter:
         free = [c for c in columns if c not in (*self._dated, *named, *self._by)]
         self._values = [column or choice.default(free) for column in named]
         samples = [column.sample for column in self._dated]
-        self._dates = DateReader(samples, settings.dayfirst) if samples else None
-        self._readers = [self._reader(column, settings) for column in self._values]
+        self._dates = DateReader(samples, options.get("dayfirst")) if samples else None
+        self._readers = [self._reader(column, options) for column in self._values]
         self._doubts: dict[NumberReader | DateReader, tuple[Part, ...]] = {}
 
-    def _reader(self, column: Column, settings: Settings) -> _Reader:
+    def _reader(self, column: Column, options: Options) -> _Reader:
         if column.kind == "date":
-            return DateReader([column.sample], settings.dayfirst)
+            return DateReader([column.sample], options.get("dayfirst"))
         if column.kind == "time":
             return DurationReader()
         marks, cells = evidence(column.sample), "".join(column.sample)
-        mark, nearby = settings.decimal or max(marks, key=marks.count, default=None), None
+        mark, nearby = options.get("decimal") or max(marks, key=marks.count, default=None), None
         if not mark:
             others = (c for c in self._grid.columns if c.kind == "number" and c not in self._dated)
             found = {each for other in others for each in evidence(other.sample)}
@@ -66,7 +66,7 @@ class Converter:
                 mark = "."
         # Semicolons and 25.09.2008 come from places where 1.234 may be a thousand.
         usual = self._grid.separator != ";" and not (self._dates and self._dates.dotted)
-        return NumberReader(mark, nearby, usual, settings.missing)
+        return NumberReader(mark, nearby, usual, markers_of(options))
 
     def _types(self) -> tuple[dict[int, Array], str | None]:
         marks = {reader.mark for reader in self._readers if isinstance(reader, NumberReader)}
@@ -104,7 +104,8 @@ class Converter:
         expected = sums if cells.summary == "sum" else sums / np.maximum(counts, 1)
         claimed = [column[0] if column.dtype.kind == "f" else np.nan for column in table.columns]
         if (np.isclose(claimed, expected, rtol=0.01, atol=0) & (counts > 1)).any():
-            return replace(table[:0], passed_over=tuple(map(cells.line, range(len(table)))))
+            lines = table.passed_over + tuple(map(cells.line, range(len(table))))
+            return replace(table[:0], passed_over=lines)
         note = (
             f"{self._grid.place} {cells.line(0)} was read as data: though labelled so, it is not "
             f"the {cells.summary} of the rows above."

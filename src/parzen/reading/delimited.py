@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -17,9 +17,10 @@ from parzen.data.cells.numbers import MISSING
 from parzen.reading import records, source
 from parzen.reading.grid import Cells, Row, Wanted, in_threads
 from parzen.reading.header import find_layout
-from parzen.reading.layout import Block, cell_at, find_tables, holds_number
-from parzen.reading.options import Settings, ask, choose
+from parzen.reading.layout import cell_at, holds_number
+from parzen.reading.options import Options, ask, choose, markers_of, separator_of
 from parzen.reading.separators import find_separator
+from parzen.reading.tables import Start, find_tables
 
 _TAIL_LINES = 20  # How far up a footer may reach, unless its lines are plainly notes.
 _NULLS = [spelt for text in MISSING for spelt in {text, text.upper()}] + ["NaN", "NaT", "None"]
@@ -35,27 +36,32 @@ class Delimited:
     def __init__(
         self,
         pieces: Iterable[bytes],
-        settings: Settings,
+        options: Options,
         asked: Collection[str],
         progress: Callable[[], float | None],
         place: str = "Line",
     ) -> None:
-        pieces, line, self._missing = iter(pieces), 1, settings.missing
-        text, separator = _opening(pieces), settings.separator
+        pieces, line, self._missing = iter(pieces), 1, markers_of(options)
+        text, separator = _opening(pieces), separator_of(options)
         if hint := re.match(rb'(?i)("?)sep=([\t -~])\1[,;]*[ \t]*(\r\n?|\n)', text):
             separator, text, line = separator or hint[2].decode(), text[hint.end() :], 2
         head_by = cache(partial(records.head, text, first=line))
-        self.separator = separator or find_separator(text, head_by, settings.decimal)
+        self.separator = separator or find_separator(text, head_by, options.get("decimal"), asked)
         head = head_by(self.separator)
-        if settings.table is not None:
-            text, line = _one_table(b"".join([text, *pieces]), self.separator, line, settings.table)
+        if (table := options.get("table")) is not None:
+            text, line = _one_table(b"".join([text, *pieces]), self.separator, line, table)
             head = records.head(text, self.separator, line)
         head = [(number, self._marked(row)) for number, row in head]
-        _refuse_second_table(head, at_top=True)
+        tables = find_tables(head)
+        if len(tables) == 2 and tables[0].unheaded:  # Those are details about the real table.
+            head = [(number, row) for number, row in head if number >= tables[1].line]
+        else:
+            _refuse_second(tables)
         self._layout = find_layout(head, self.separator, asked)
         self.columns, self.place, self._progress = self._layout.columns, place, progress
         self._pieces = chain([text[_offset(text, self._layout.start - line) :]], pieces)
         self._note: tuple[int, Row] | None = None  # The first row that should be the footer's.
+        self._footer = b""
 
     def _marked(self, row: Row) -> Row:
         return ["NA" if cell in self._missing else cell for cell in row] if self._missing else row
@@ -63,51 +69,48 @@ class Delimited:
     def chunks(self, wanted: Wanted) -> Iterator[Cells]:
         self._layout = replace(self._layout, values=wanted.values, date=wanted.date)
         line, indices = self._layout.start, list(wanted.types()[0])
-        if self._layout.passed_over:
-            empty = dict.fromkeys(indices, arrow.from_texts([]))
-            yield Cells(empty, int, None, self._layout.passed_over)
         jobs = ((*block, *wanted.types()) for block in self._blocks())
-        for (block, last, done, *_), (arrays, count) in in_threads(self._split, jobs):
-            sifted = partial(self._sifted, block, line, indices, done, last)
+        for (block, progress, *_), (arrays, count) in in_threads(self._split, jobs):
+            sifted = partial(self._sifted, block, line, indices, progress)
             if arrays is None or self._note:
-                yield from sifted()
+                yield sifted()
             else:
-                rows = len(arrays[indices[0]])
-                place = line.__add__ if rows == count else partial(self._line, block, line)
-                yield Cells(arrays, place, done, sifted=lambda again=sifted: again()[0])  # type: ignore[misc]
+                yield Cells(arrays, partial(self._line, block, line), progress, sifted=sifted)
             line += count
+        if self._footer or self._layout.passed_over:
+            yield self._leftovers(records.records(self._footer, self.separator, line), indices)
 
-    def _blocks(self) -> Iterator[tuple[bytes, bool, float | None]]:
-        """Yield whole rows, whether they are the last few and may hold a footer, and progress."""
+    def _blocks(self) -> Iterator[tuple[bytes, float | None]]:
+        """Yield whole rows, with the progress at their end, and set the footer aside."""
         blocks = source.whole_rows(self._pieces, lambda text: records.row_end(text, self.separator))
-        block, done = next(blocks, b""), self._progress()
+        block, progress = next(blocks, b""), self._progress()
         for following in blocks:
             if len(following) < source.BLOCK_BYTES // 8:  # It may be no more than half a footer.
                 following = block + following
             else:
-                yield block, False, done
-            block, done = following, self._progress()
+                yield block, progress
+            block, progress = following, self._progress()
         end = len(block)
         for _ in range(_TAIL_LINES):
             end = max(block.rfind(b"\n", 0, end), 0)
         end = records.row_end(block, self.separator, end)
-        tail = [row for _, row in records.head(block[end:], self.separator)]
-        layout = self._layout
-        plain = all(layout.is_data(row) or layout.has_date(row) for row in tail)
-        if plain and not layout.summary(tail)[1]:
-            yield block, False, done
-        else:
-            yield from [(block[:end], False, done)] * bool(end) + [(block[end:], True, done)]
+        tail = records.head(block[end:], self.separator, first=0)
+        layout, rows = self._layout, [self._marked(row) for _, row in tail]
+        start = layout.footer(rows)
+        total, claim = layout.summary(rows[:start])
+        if (start := layout.footer(rows[:total]) if claim else start) < len(rows):
+            end += _offset(block[end:], tail[start][0])
+            block, self._footer = block[:end], block[end:]
+        yield block, progress
 
     def _split(
-        self, block: bytes, last: bool, _: object, types: dict[int, Array], mark: str | None
+        self, block: bytes, _: object, types: dict[int, Array], mark: str | None
     ) -> tuple[dict[int, Array] | None, int]:
         """Split a block with Arrow, if it can; and count its lines."""
         count = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
         quoted, fields = b'"' in block, self._layout.fields
-        if last or self.separator == records.GAPS:
-            return None, count
-        if quoted and self.separator.encode() + b' "' in block:  # Arrow would keep such quotes.
+        padded = quoted and self.separator.encode() + b' "' in block  # Arrow keeps such quotes.
+        if padded or self.separator == records.GAPS:
             return None, count
         spare = dict.fromkeys(range(len(self.columns), fields), pa.null())
         typed = mark != self.separator and (mark or b"." not in block)
@@ -148,21 +151,16 @@ class Delimited:
         numbered = records.records(block, self.separator, first)
         return [line for line, cells in numbered if cells or self._layout.fields == 1][row]
 
-    def _sifted(
-        self, block: bytes, first: int, indices: list[int], progress: float | None, last: bool
-    ) -> list[Cells]:
-        """The rows that are data, or are meant to be; and apart, any that claim to sum them up."""
+    def _sifted(self, block: bytes, first: int, indices: list[int], done: float | None) -> Cells:
+        """The rows that are data, or are meant to be."""
         layout, numbered = self._layout, records.records(block, self.separator, first)
-        marked = [self._marked(row) for _, row in numbered]
-        footer = layout.footer(marked) if last else len(marked)
-        sound = [at < footer and layout.is_data(row) for at, row in enumerate(marked)]
-        if any(any(row) and not data for row, data in zip(marked, sound, strict=True)):
-            header = [(0, row) for row in layout.header]
-            _refuse_second_table(header + numbered, at_top=False)
-        lines, rows, passed_over = [], [], []
-        for at, ((line, row), cells) in enumerate(zip(numbered, marked, strict=True)):
-            if not sound[at] and (at >= footer or self._passes_over(line, cells)):
-                passed_over += [line] * (holds_number(row) and row not in layout.header)
+        sound = [layout.is_data(self._marked(row)) for _, row in numbered]
+        if any(any(row) and not data for (_, row), data in zip(numbered, sound, strict=True)):
+            _refuse_second(find_tables([(0, row) for row in layout.header] + numbered))
+        kept, others = [], []
+        for (line, row), data in zip(numbered, sound, strict=True):
+            if not data and self._passes_over(line, self._marked(row)):
+                others.append((line, row))
                 continue
             if self._note:
                 raise InputError(
@@ -172,18 +170,23 @@ class Delimited:
                     Option("table"),
                     ".",
                 )
-            if not sound[at]:
+            if not data:
                 self._check_width(line, row)
-            lines.append(line)
-            rows.append(row)
+            kept.append((line, row))
+        return Cells(*_by_column(kept, indices), done, self._with_numbers(others))
 
-        def cells_of(part: slice, **more: object) -> Cells:
-            arrays = {i: arrow.from_texts([cell_at(row, i) for row in rows[part]]) for i in indices}
-            return Cells(arrays, lines[part].__getitem__, progress, **more)  # type: ignore[arg-type]
+    def _leftovers(self, footer: list[tuple[int, Row]], indices: list[int]) -> Cells:
+        """What was passed over above and below the data, and any rows that claim to sum it up."""
+        layout = self._layout
+        totals = [(line, row) for line, row in footer if layout.is_data(self._marked(row))]
+        lines = layout.passed_over + self._with_numbers(r for r in footer if r not in totals)
+        claim = layout.summary([row for _, row in totals])[1]
+        return Cells(*_by_column(totals, indices), self._progress(), lines, summary=claim)
 
-        start, claim = layout.summary(rows) if last else (len(rows), None)
-        data = cells_of(slice(start), passed_over=tuple(passed_over))
-        return [data, cells_of(slice(start, None), summary=claim)] if claim else [data]
+    def _with_numbers(self, numbered: Iterable[tuple[int, Row]]) -> tuple[int, ...]:
+        return tuple(
+            n for n, row in numbered if holds_number(row) and row not in self._layout.header
+        )
 
     def _passes_over(self, line: int, row: Row) -> bool:
         if not any(row):  # In a single column, a blank line is a missing value.
@@ -219,21 +222,25 @@ def _opening(pieces: Iterator[bytes]) -> bytes:
     return text
 
 
-def _refuse_second_table(numbered: list[tuple[int, Row]], at_top: bool) -> None:
-    tables = find_tables(numbered)
-    if at_top and len(tables) == 2 and tables[0].minor and not tables[1].minor:
-        return
+def _by_column(
+    numbered: list[tuple[int, Row]], indices: list[int]
+) -> tuple[dict[int, Array], Callable[[int], int]]:
+    arrays = {i: arrow.from_texts([cell_at(row, i) for _, row in numbered]) for i in indices}
+    return arrays, [line for line, _ in numbered].__getitem__
+
+
+def _refuse_second(tables: list[Start]) -> None:
     if tables[1:]:
         raise ask(f"Line {tables[1].line} starts another table, {tables[1].name!r:.60}.", "table")
 
 
 def _one_table(text: bytes, separator: str, first: int, wanted: str | int) -> tuple[bytes, int]:
     """The text of one table, and the number of its first line."""
-    tables = find_tables(records.records(text, separator, first)) or [Block(first, "", False)]
+    tables = find_tables(records.records(text, separator, first)) or [Start(first, "", False)]
     at = choose([table.name for table in tables], wanted, "table")
-    starts = [first, *(table.line for table in tables[1:])]
-    spans = pairwise([*(_offset(text, line - first) for line in starts[at : at + 2]), len(text)])
-    return text[slice(*next(spans))], starts[at]
+    line = tables[at].line if at else first
+    end = _offset(text, tables[at + 1].line - first) if tables[at + 1 :] else len(text)
+    return text[_offset(text, line - first) : end], line
 
 
 def _offset(text: bytes, lines: int) -> int:

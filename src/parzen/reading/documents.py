@@ -16,7 +16,7 @@ from parzen.data.cells import arrow
 from parzen.data.cells.arrow import Array
 from parzen.data.cells.columns import Column, cell_kind
 from parzen.reading.grid import Cells, Wanted, in_threads
-from parzen.reading.options import Settings, choose
+from parzen.reading.options import Options, choose, refuse
 from parzen.reading.source import whole_rows
 
 _Record: TypeAlias = dict[str | int, Any]  # A cell that has no name goes by its position.
@@ -32,12 +32,12 @@ class Json:
     separator = ","
 
     def __init__(
-        self, pieces: Iterator[bytes], settings: Settings, progress: Callable[[], float | None]
+        self, pieces: Iterator[bytes], options: Options, progress: Callable[[], float | None]
     ) -> None:
         text, self._progress = next(pieces), progress
         self._blocks: Iterator[bytes] = iter(())
         if re.match(rb"\s*(\{.*\}|\[.*\])[ \t]*[\r\n]\s*[\[{]", text):
-            settings.refuse("table", "a JSON document, and not JSON Lines,")
+            refuse(options, "table", "a JSON document, and not JSON Lines,")
             blocks = whole_rows(chain([text], pieces), lambda piece: piece.rfind(b"\n") + 1)
             text = next(blocks)
             first = b"".join(islice(io.BytesIO(text), _HEAD_LINES))
@@ -47,7 +47,7 @@ class Json:
             document = _parsed(b"".join([text, *pieces]), 1)
             tables = {name: rows for name, rows in _tables(document) if any(map(_has_number, rows))}
             tables = tables or {"": [document]}
-            records = list(tables.values())[choose(list(tables), settings.table, "table")]
+            records = list(tables.values())[choose(list(tables), options.get("table"), "table")]
             first = b""
         self._line, self._header = 1 + first.count(b"\n"), []
         if records[1:] and isinstance(records[0], list) and not _has_number(records[0]):

@@ -5,18 +5,17 @@ import re
 import warnings
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import chain
 from typing import TypeAlias, Unpack
 
-from parzen._utils.errors import InputError, parts
+from parzen._utils.errors import InputError, InputWarning, parts
 from parzen.data.series import Series
 from parzen.data.table import Table, concatenate
 from parzen.reading import source
 from parzen.reading.converter import Converter
 from parzen.reading.delimited import Delimited
 from parzen.reading.grid import Grid
-from parzen.reading.options import Options, Settings
+from parzen.reading.options import Options, check, listed, refuse
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Columns: TypeAlias = Sequence[str | int | None] | str | int | None
@@ -65,7 +64,8 @@ def read(path: PathLike, column: str | int | None = None, **options: Unpack[Opti
     -------
     Series
         Named after the column taken. Missing cells are left out, and counted in `.dropped`.
-        Lines that hold a number but are no data, such as a total, are in `.passed_over`.
+        Lines that hold a number but are no data, such as a total, are in `.passed_over`, and
+        a warning names them.
 
     Raises
     ------
@@ -77,11 +77,7 @@ def read(path: PathLike, column: str | int | None = None, **options: Unpack[Opti
     >>> import parzen as pz
     >>> prices = pz.read("prices.csv", "Close")  # doctest: +SKIP
     """
-    table = read_table(path, [column], **options)
-    for note in table.notes:
-        if isinstance(note, Warning):
-            warnings.warn(note, stacklevel=2)
-    return table.series()
+    return _whole(path, stream(path, [column], **options)).series()
 
 
 def read_table(
@@ -99,7 +95,24 @@ def read_table(
         Columns to read as text, into `Table.labels`. In a file without a column of that name,
         ``"year"`` is the year of the dates.
     """
-    return concatenate(stream(path, columns, by, **options)).oldest_first()
+    return _whole(path, stream(path, columns, by, **options))
+
+
+def _whole(path: PathLike, chunks: Iterator[Table]) -> Table:
+    table = concatenate(chunks).oldest_first()
+    for note in (*table.notes, *passed_over_note(path, table.passed_over)):
+        if isinstance(note, Warning):
+            warnings.warn(note, stacklevel=3)
+    return table
+
+
+def passed_over_note(path: PathLike, lines: Sequence[int]) -> list[InputWarning]:
+    """Name the lines that hold a number but are no data, if there are any."""
+    shown = ", ".join(map(str, sorted(lines)[:20])) + " and others" * (len(lines) > 20)
+    what = f"lines of {path} that hold numbers but are no data: lines"
+    if len(lines) == 1:
+        what = f"line of {path} that holds a number but is no data: line"
+    return [InputWarning(f"Passed over {len(lines):,} {what} {shown}.")] if lines else []
 
 
 def stream(
@@ -112,16 +125,11 @@ def stream(
     path, columns, by, **options
         As in `read_table`.
     """
-    settings, wanted = Settings.of(options), listed(columns) or [None]
+    check(options)
+    wanted = listed(columns) or [None]
     asked = [name for name in wanted if isinstance(name, str)]
-    with naming(path), _grid(path, settings, asked) as grid:
-        yield from Converter(grid, wanted, listed(by), settings).tables()
-
-
-def listed(names: object) -> list:  # type: ignore[type-arg]
-    """One name, several or none, as a list."""
-    several = isinstance(names, Sequence) and not isinstance(names, str)
-    return list(names) if several else [] if names is None else [names]  # type: ignore[call-overload]
+    with naming(path), _grid(path, options, asked) as grid:
+        yield from Converter(grid, wanted, listed(by), options).tables()
 
 
 @contextmanager
@@ -135,7 +143,7 @@ def naming(path: PathLike) -> Iterator[None]:
 
 
 @contextmanager
-def _grid(path: PathLike, settings: Settings, asked: list[str]) -> Iterator[Grid]:
+def _grid(path: PathLike, options: Options, asked: list[str]) -> Iterator[Grid]:
     """Tell the format by the first bytes. Each one's library is imported only if it is needed."""
     if path != "-" and (folder := source.local(path)).is_dir():
         from parzen.reading.parquet import Parquet, files_in
@@ -146,21 +154,21 @@ def _grid(path: PathLike, settings: Settings, asked: list[str]) -> Iterator[Grid
         if file.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             from parzen.reading.workbook import sheet_as_csv
 
-            text = sheet_as_csv(file.whole(), settings)
-            yield Delimited([text], replace(settings, separator=","), asked, lambda: 1.0, "Row")
+            text = sheet_as_csv(file.whole(), options)
+            yield Delimited([text], options | {"separator": ","}, asked, lambda: 1.0, "Row")
             return
-        settings.refuse("sheet", "a workbook")
+        refuse(options, "sheet", "a workbook")
         if file.head.startswith(b"PAR1") and b"\0" in file.head:
             from parzen.reading.parquet import Parquet
 
-            settings.refuse("table", "a text or a workbook")
+            refuse(options, "table", "a text or a workbook")
             yield Parquet({source.local(path): file.whole()})
             return
-        pieces = file.text(settings.encoding)
+        pieces = file.text(options.get("encoding"))
         first = next(pieces, b"")
-        if _JSON.match(first) and not settings.separator:
+        if _JSON.match(first) and not options.get("separator"):
             from parzen.reading.documents import Json
 
-            yield Json(chain([first], pieces), settings, file.progress)
+            yield Json(chain([first], pieces), options, file.progress)
         else:
-            yield Delimited(chain([first], pieces), settings, asked, file.progress)
+            yield Delimited(chain([first], pieces), options, asked, file.progress)

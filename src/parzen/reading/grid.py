@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from parzen._utils.threads import allowed
 from parzen.data.cells.arrow import Array
@@ -19,8 +18,7 @@ _Result = TypeVar("_Result")
 UNCALCULATED = "9e9999"
 
 
-@dataclass(frozen=True)
-class Wanted:
+class Wanted(NamedTuple):
     """The chosen columns, by their index."""
 
     values: list[int]
@@ -29,8 +27,7 @@ class Wanted:
     types: Callable[[], tuple[dict[int, Array], str | None]]
 
 
-@dataclass(frozen=True)
-class Cells:
+class Cells(NamedTuple):
     """Some rows of the wanted columns, as text or already converted."""
 
     arrays: Mapping[int, Array]

@@ -41,7 +41,9 @@ def find_layout(numbered: list[tuple[int, Row]], separator: str, asked: Collecti
         return layout
     dated = [draft.has_date(row) for row in rows if draft.fits(row) and draft.has_number(row)]
     named = names_dates(layout.columns[draft.date].name)
-    if date_columns(layout.columns) and (named or sum(dated) >= len(dated) / 2):
+    if date_columns(layout.columns) and (
+        named or all(dated) or sum(dated) >= max(len(dated) / 2, 2)
+    ):
         return layout
     # With its name and all its cells, what seemed to be the column of dates is none.
     numeric = [column.index for column in draft.columns if column.kind == "number"]
@@ -103,15 +105,9 @@ def _first_data(draft: Layout, rows: list[Row], named: int | None) -> int:
         and (draft.has_date(row) if draft.date is not None else not _is_header(draft, rows, at))
         and (draft.fits(row) or not (draft.is_filler(row) or draft.is_note(row)))
     )
-    sound = list(islice(found, 30 if draft.fields > 1 else 1))
-    sound = [at for at in sound if named is not None or not is_comment(rows[at])] or sound
-    if draft.date is None and draft.fields > 1 and sound and named is None:
-        # Details such as "Rows,22" have no header of their own, and a gap below them.
-        headed = any(_is_header(draft, rows, at) for at in range(sound[0]))
-        for at in range(sound[0] + 1, 0 if headed else sound[len(sound) // 2]):
-            details = all(cell_kind(rows[i][0]) == "text" for i in sound if i < at)
-            if details and not any(rows[at - 1]) and _is_header(draft, rows, at):
-                return next(i for i in sound if i > at)
+    # A comment that fits the table is data only if no other row near the top is.
+    sound = list(islice(found, 30 if draft.fields > 1 and named is None else 1))
+    sound = [at for at in sound if not is_comment(rows[at])] or sound
     return sound[0] if sound else next(at for at, row in enumerate(rows) if has_value(row))
 
 

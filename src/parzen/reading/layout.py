@@ -6,7 +6,6 @@ hold; in a dated table it needs its date too. Only the other rows are ever judge
 
 import re
 from dataclasses import dataclass
-from itertools import dropwhile, groupby, pairwise
 
 from parzen.data.cells.columns import Column, cell_kind
 from parzen.data.cells.dates import counted_in
@@ -35,9 +34,8 @@ def has_value(row: Row) -> bool:
 
 def holds_number(row: Row) -> bool:
     """Tell whether passing over this row would lose something: "Total,5", or "Total: 5"."""
-    return any(cell_kind(re.split(r"[\s#:;,]", cell)[-1]) == "number" for cell in row) or any(
-        cell_kind(cell) == "number" for cell in row
-    )
+    endings = [re.split(r"[\s#:;,]", cell)[-1] for cell in row]
+    return "number" in map(cell_kind, row + endings)
 
 
 def is_comment(row: Row) -> bool:
@@ -45,7 +43,7 @@ def is_comment(row: Row) -> bool:
 
 
 def is_remark(row: Row) -> bool:
-    text = _text(row)
+    text = text_of(row)
     return bool(_CREDIT.match(text) or _SENTENCE.match(text))
 
 
@@ -53,7 +51,7 @@ def cell_at(row: Row, index: int) -> str:
     return row[index] if index < len(row) else ""
 
 
-def _text(row: Row) -> str:
+def text_of(row: Row) -> str:
     return " ".join(filter(None, row))
 
 
@@ -137,27 +135,23 @@ class Layout:
             return True
         if has_value(row):
             return self.spaced and cell_kind(label) == "text" and not (in_place or self.fits(row))
-        has_word = re.search(r"[^\W\d]{2}", _text(row)) is not None and cell_kind(label) == "text"
+        has_word = re.search(r"[^\W\d]{2}", text_of(row)) is not None and cell_kind(label) == "text"
         return has_word and (self.date is not None or not self.fits(row))
 
     def footer(self, rows: list[Row]) -> int:
         """Find where the last rows that are no data start. Below a gap, a few words are enough."""
-        start, numbers = len(rows), False
+        start = len(rows)
         for at, row in reversed(list(enumerate(rows))):
-            text, data = _text(row), self.is_data(row)
-            credit = _CREDIT.match(text) is not None
-            if not text and row != [""]:  # pandas writes "" for a lone missing cell.
-                start = start if row and numbers else at  # Nor is "," a gap above a number.
-            elif self.has_date(row):
+            if self.is_data(row) or self.has_date(row):
                 break
-            elif not data and (self.is_filler(row) or self.is_note(row) or credit):
+            if not any(row) and row != [""]:  # pandas writes "" for a lone missing cell.
+                start = at
+            elif self.is_filler(row) or self.is_note(row) or _CREDIT.match(text_of(row)):
                 start = at if start == at + 1 else start
-            elif credit or _TOTAL.fullmatch(_label(row)) or _is_phrase(row):
-                numbers |= data
-            else:
+            elif not _is_phrase(row):
                 break
-        lone = start == len(rows) - 1 and self.lacks_value(rows[-1]) and not _is_credit(rows[-1])
-        return start + lone  # One empty row is more likely a missing value than padding.
+        # One last row of the table's width is more likely a missing value than a footer.
+        return start + (start == len(rows) - 1 and self.lacks_value(rows[-1]))
 
     def summary(self, rows: list[Row]) -> tuple[int, str | None]:
         """Find the last rows of data, if they claim to be the "sum" or "mean" of the others."""
@@ -172,58 +166,10 @@ class Layout:
         return found
 
 
-def _is_credit(row: Row) -> bool:
-    return _is_phrase(row) and row[0] != "" and _CREDIT.match(row[0]) is not None
+def is_summary(row: Row) -> bool:
+    """Tell a row that starts with a word such as "Total" or "Source"."""
+    return bool(_SUMMARY.match(_label(row)) or _CREDIT.match(_label(row)))
 
 
 def _is_phrase(row: Row) -> bool:
-    return " " in _label(row) and _label(row) == _text(row) and not has_value(row)
-
-
-@dataclass(frozen=True)
-class Block:
-    """One of several tables in a file."""
-
-    line: int
-    name: str
-    minor: bool  # It may be no more than details about the next, such as "Rows,22".
-
-
-def find_tables(numbered: list[tuple[int, Row]]) -> list[Block]:
-    """Find each run of values that starts the text, or has a header below a gap or a title."""
-    rows = [(line, row) for line, row in numbered if not is_comment(row)]
-    runs = [list(run) for _, run in groupby(rows, lambda item: has_value(item[1]))]
-    found: list[Block] = []
-    previous, width, main = None, 0, 0
-    for above, run in pairwise([[], *runs]):
-        first, words = run[0][1], [(line, row) for line, row in above if any(row)]
-        numeric = [at for at, cell in enumerate(first) if cell_kind(cell) == "number"]
-        if not numeric or _SUMMARY.match(_label(first)) or _CREDIT.match(_label(first)):
-            continue
-        header = words[-1][1] if words else []
-        shape = header, len(first[0]) * is_date(first[0])  # Months and years differ in length.
-        if found:
-            index = first[0].isdecimal() and not cell_at(header, 0)  # Which needs no name.
-            names = {cell_kind(cell_at(header, at)) for at in numeric if at or not index}
-            words = _heading(above)
-            if not words or names != {"text"} or (shape == previous and len(words) == 1):
-                continue
-            if len(header) == width and cell_kind(header[main]) == "empty":
-                continue  # It is a row of the table above, whose value is missing.
-        elif len(run) < 2 or len(run[1][1]) != len(first) or is_remark(first):
-            continue
-        width = len(first)
-        main = max(numeric[::-1], key=lambda at: sum(has_value(r[at : at + 1]) for _, r in run))
-        previous, (line, top) = shape, (words or run)[0]
-        details = len(run) < 15 and sum(map(bool, first)) == 2 and cell_kind(first[0]) == "text"
-        found.append(Block(line, _text(top), details))
-    return found
-
-
-def _heading(between: list[tuple[int, Row]]) -> list[tuple[int, Row]]:
-    """Among the lines between two runs of values, those below a gap; else a title and a header."""
-    below_gap = dropwhile(lambda item: any(item[1]), between)
-    if words := [item for item in below_gap if any(item[1])]:
-        return words
-    filled = [sum(map(bool, row)) for _, row in between[-2:]]
-    return between[-2:] if filled[1:] and filled[0] == 1 < filled[1] else []
+    return " " in _label(row) and _label(row) == text_of(row) and not has_value(row)

@@ -1,13 +1,10 @@
 """Read the wanted columns of a Parquet file, or of a folder of them, batch by batch."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
@@ -22,6 +19,28 @@ from parzen.reading.grid import Cells, Wanted, in_threads
 _BATCH_ROWS = 1 << 18
 
 
+class _RowGroup(NamedTuple):
+    path: Path
+    whole: str | bytes
+    metadata: Any  # The file's.
+    place: int
+
+    def batches(self, names: list[str] | None, rows: int) -> Iterator[dict[str, Array]]:
+        """Yield some rows of the named columns at a time."""
+        keys = {k: v for k, v in _partitions(self.path).items() if names is None or k in names}
+        # The buffer keeps a huge row group from being loaded whole.
+        options = {"metadata": self.metadata, "buffer_size": 1 << 20, "pre_buffer": False}
+        with pyarrow.parquet.ParquetFile(_opened(self.whole), **options) as file:
+            for batch in file.iter_batches(rows, [self.place], names, use_threads=False):
+                arrays = {field.name: _cells(batch, at) for at, field in enumerate(batch.schema)}
+                for name in [name for name in keys if name not in arrays]:
+                    lengths = np.full(batch.num_rows, len(keys[name]))
+                    arrays[name] = arrow.from_bytes(keys[name] * batch.num_rows, lengths)
+                if lacking := set(names or ()) - set(arrays):
+                    raise ValueError(f"{self.path.name} has no column {lacking.pop()!r}.")
+                yield arrays
+
+
 class Parquet:
     """Parquet files, whose columns are chosen by the same rules as a CSV file's.
 
@@ -33,9 +52,15 @@ class Parquet:
 
     def __init__(self, files: Mapping[Path, str | bytes]) -> None:
         """`files` has what to open for each path: its name, or its contents."""
-        self._files = files
-        heads = (batch for part in self._parts() for batch in part(None, arrow.HEAD_ROWS))
+        self._groups, self._rows = list[_RowGroup](), 0
         with _explained():
+            for path, whole in files.items():
+                about = pyarrow.parquet.read_metadata(_opened(whole))
+                self._groups += [
+                    _RowGroup(path, whole, about, i) for i in range(about.num_row_groups)
+                ]
+                self._rows += about.num_rows
+            heads = (b for group in self._groups for b in group.batches(None, arrow.HEAD_ROWS))
             if not (head := next(heads, None)):
                 raise ValueError("The file is empty.")
         self._fields, keys = list(head), _partitions(next(iter(files)))
@@ -44,55 +69,21 @@ class Parquet:
             for index, (name, array) in enumerate(head.items())
         ]
 
-    def _parts(self) -> Iterator[_RowGroup]:
-        for at, (path, whole) in enumerate(self._files.items()):
-            about, done = pyarrow.parquet.read_metadata(_opened(whole)), 0
-            for index in range(about.num_row_groups):
-                done += (rows := about.row_group(index).num_rows)
-                progress = (at + done / max(about.num_rows, 1)) / len(self._files)
-                yield _RowGroup(path, whole, about, index, rows, progress)
-
     def chunks(self, wanted: Wanted) -> Iterator[Cells]:
         names = {index: self._fields[index] for index in wanted.types()[0]}
 
-        def batches(part: _RowGroup) -> Iterable[dict[str, Array]]:
-            found = part(list(names.values()), _BATCH_ROWS)
-            return list(found) if part.rows <= 8 * _BATCH_ROWS else found  # Ahead, if it is small.
+        def batches(group: _RowGroup) -> Iterable[dict[str, Array]]:
+            found = group.batches(list(names.values()), _BATCH_ROWS)
+            small = group.metadata.row_group(group.place).num_rows <= 8 * _BATCH_ROWS
+            return list(found) if small else found  # Only a small one is read ahead.
 
-        done, before = 0, 0.0
+        done = 0
         with _explained():
-            for (part,), found in in_threads(batches, zip(self._parts())):
-                start = done
-                for arrays in found:
-                    if lacking := set(names.values()) - set(arrays):
-                        raise ValueError(f"{part.path.name} has no column {lacking.pop()!r}.")
-                    first, done = done + 1, done + len(next(iter(arrays.values())))
-                    progress = before + (part.progress - before) * (done - start) / part.rows
-                    yield Cells({i: arrays[n] for i, n in names.items()}, first.__add__, progress)
-                before = part.progress
-
-
-@dataclass(frozen=True)
-class _RowGroup:
-    path: Path
-    whole: str | bytes
-    metadata: Any
-    index: int
-    rows: int
-    progress: float  # At its end.
-
-    def __call__(self, names: list[str] | None, rows: int) -> Iterator[dict[str, Array]]:
-        """Yield some rows of the named columns at a time."""
-        keys = {k: v for k, v in _partitions(self.path).items() if names is None or k in names}
-        # The buffer keeps a huge row group from being loaded whole.
-        options = {"metadata": self.metadata, "buffer_size": 1 << 20, "pre_buffer": False}
-        with pyarrow.parquet.ParquetFile(_opened(self.whole), **options) as file:
-            for batch in file.iter_batches(rows, [self.index], names, use_threads=False):
-                arrays = {field.name: _cells(batch, at) for at, field in enumerate(batch.schema)}
-                for name in [name for name in keys if name not in arrays]:
-                    lengths = np.full(batch.num_rows, len(keys[name]))
-                    arrays[name] = arrow.from_bytes(keys[name] * batch.num_rows, lengths)
-                yield arrays
+            for _, found in in_threads(batches, zip(self._groups)):
+                for batch in found:
+                    arrays = {index: batch[name] for index, name in names.items()}
+                    first, done = done + 1, done + len(arrays[wanted.values[0]])
+                    yield Cells(arrays, first.__add__, done / self._rows)
 
 
 def _opened(whole: str | bytes) -> Any:

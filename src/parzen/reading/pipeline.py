@@ -8,25 +8,28 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 import numpy as np
 
-from parzen._utils.errors import InputError, InputWarning, Option, Part
+from parzen._utils.errors import InputError, InputWarning, Option
 from parzen.data.dates import DateLike
-from parzen.data.groups import arrange, label_of, no_labels, sample_of, weights_or_counts
+from parzen.data.groups import arrange, no_labels, sample_of, weights_or_counts
 from parzen.data.labels import in_order
-from parzen.data.returns import Period, Steps, stream_returns
+from parzen.data.prices import Period, Steps, stream_returns
 from parzen.data.series import ReturnKind, Series
-from parzen.data.table import Table, concatenate
+from parzen.data.table import Table, all_missing, concatenate
 from parzen.reading.choice import names_prices
-from parzen.reading.files import By, Columns, PathLike, listed, naming, stream
-from parzen.reading.options import Options
+from parzen.reading.files import By, Columns, PathLike, naming, passed_over_note, stream
+from parzen.reading.options import Options, listed
 from parzen.reading.source import local
 
 if TYPE_CHECKING:
     from parzen.sample import Sample
     from parzen.sample.sketch.sketch import Sketch
+
+Chunks: TypeAlias = Iterator[Table]
+Progress: TypeAlias = Callable[[float | None], object]
 
 MOST_HELD = 20_000_000  # Values in memory, from which on they go into sketches if they may.
 
@@ -96,7 +99,7 @@ def load(
     joint: bool = False,
     sketch: bool | None = None,
     resolution: float | None = None,
-    progress: Callable[[float | None], object] = lambda share: None,
+    progress: Progress = lambda share: None,
     **options: Unpack[Options],
 ) -> Loaded:
     """Read and pool files of any size, as the commands do.
@@ -139,9 +142,8 @@ def load(
     steps = Steps(returns, every, portfolio, start, end, split)
     mass, asked = weights_or_counts(weights, counts, steps), listed(columns)
     if steps.portfolio and asked:
-        raise InputError(
-            Option("portfolio"), " names its columns. Leave out ", Option("column"), "."
-        )
+        advice = "Leave out ", Option("column"), "."
+        raise InputError(Option("portfolio"), " names its columns. ", *advice)
     asked = list(steps.portfolio or asked)
     files, saved = find_files(paths)
     several = len(asked) > 1 and not (joint or steps.portfolio)
@@ -157,8 +159,8 @@ def load(
     for done, path in enumerate(files):
         wanted = [*(asked or [None]), *listed(mass)]
         with naming(path), closing(stream(path, wanted, by, **options)) as read:
-            chunks = pool.watched(read, path, asked, mass is not None)
-            for table, rest in _batches(_shown(chunks, progress, done, len(files)), steps, sketch):
+            chunks = pool.watched(_shown(read, progress, done, len(files)), path, asked, mass)
+            for table, rest in _batches(chunks, steps, sketch):
                 pool.add(table, rest, joint, several)
     return pool.finished(steps)
 
@@ -181,9 +183,7 @@ def find_files(paths: PathLike | Sequence[PathLike]) -> tuple[list[str], list[st
     return [path for path in found if path not in saved], saved
 
 
-def _shown(
-    chunks: Iterable[Table], progress: Callable[[float | None], object], done: int, files: int
-) -> Iterator[Table]:
+def _shown(chunks: Chunks, progress: Progress, done: int, files: int) -> Chunks:
     for chunk in chunks:
         progress(None if chunk.progress is None else (done + chunk.progress) / files)
         yield chunk
@@ -203,9 +203,7 @@ def _like_prices(table: Table) -> bool:
     return names_prices(prices.names[0] or "") or bool(step < min(1, 80 / x.size) * spread)
 
 
-def _batches(
-    chunks: Iterator[Table], steps: Steps, sketch: bool | None
-) -> Iterator[tuple[Table, Steps]]:
+def _batches(chunks: Chunks, steps: Steps, sketch: bool | None) -> Iterator[tuple[Table, Steps]]:
     """Yield the whole file if it is small or must be, else its parts; and the steps left."""
     head = concatenate(chunks if sketch is False else _while_small(chunks, steps))
     if (following := next(chunks, None)) is None:
@@ -218,7 +216,7 @@ def _batches(
         yield table, replace(steps, returns=None)
 
 
-def _while_small(chunks: Iterator[Table], steps: Steps) -> Iterator[Table]:
+def _while_small(chunks: Chunks, steps: Steps) -> Chunks:
     values = 0
     for chunk in chunks:
         yield chunk
@@ -231,14 +229,9 @@ def _while_small(chunks: Iterator[Table], steps: Steps) -> Iterator[Table]:
 
 
 def _pooled(parts: list[Table]) -> Table:
-    if len(parts) == 1:
-        return parts[0]
-    if any(part.dates is None for part in parts):
+    if parts[1:] and any(part.dates is None for part in parts):
         parts = [replace(part, dates=None, instants=None) for part in parts]
-    ends = np.cumsum([len(part) for part in parts])
-    shares = zip(parts, ends / max(ends[-1], 1), strict=True)
-    whole = concatenate(replace(part, progress=share) for part, share in shares)
-    return replace(whole, names=parts[0].names)
+    return replace(concatenate(parts), names=parts[0].names) if parts[1:] else parts[0]
 
 
 class _Pool:
@@ -264,13 +257,11 @@ class _Pool:
         if str(note) not in map(str, self.loaded.notes):
             self.loaded.notes.append(note)
 
-    def watched(
-        self, chunks: Iterable[Table], path: str, asked: list[Any], weighted: bool
-    ) -> Iterator[Table]:
-        """Set the weights apart, and note what the user should know of a file."""
+    def watched(self, chunks: Chunks, path: str, asked: object, mass: object) -> Chunks:
+        """Set any column of weights apart, and note what the user should know of a file."""
         lines: list[int] = []
         for chunk in chunks:
-            if weighted:
+            if mass is not None:
                 *columns, weights = chunk.columns
                 if weights.dtype.kind != "f":
                     raise ValueError(f"The column {chunk.names[-1]!r} must hold numbers.")
@@ -283,14 +274,8 @@ class _Pool:
                 self.note(note)
             lines += chunk.passed_over
             yield replace(chunk, passed_over=())
-        if lines:
-            many, lines = len(lines) > 1, sorted(lines)
-            shown = ", ".join(map(str, lines[:20])) + " and others" * (len(lines) > 20)
-            self.note(
-                f"Passed over {len(lines):,} line{'s' * many} of {path} that "
-                f"{'hold numbers but are' if many else 'holds a number but is'} no data: "
-                f"line{'s' * many} {shown}."
-            )
+        for note in passed_over_note(path, lines):
+            self.note(str(note))
 
     def add(self, table: Table, steps: Steps, joint: bool, several: bool) -> None:
         table, labels, offsets, unlabelled = arrange(table, steps, joint)
@@ -299,7 +284,8 @@ class _Pool:
         self._size += len(table) * len(table.columns)
         for part in [table] if joint else map(table.column, range(len(table.columns))):
             for group, rows in zip(labels, pairwise(offsets), strict=True):
-                label = label_of(part.names[0], group, several)
+                name = part.names[0]
+                label = group if not several else name if group is None else (name, group)
                 self._parts.setdefault(label, []).append(values := part[slice(*rows)])
                 if not table.kind and self._judged < 20:
                     self.loaded.like_prices |= _like_prices(values)
@@ -323,15 +309,13 @@ class _Pool:
         ordered = in_order if self._batches > 1 else list
         loaded.sketches = {label: loaded.sketches[label] for label in ordered(loaded.sketches)}
         loaded.tables = {label: _pooled(self._parts.pop(label)) for label in ordered(self._parts)}
-        held = (table.columns[0] for table in loaded.tables.values())
-        if any(not np.isnan(c[:1]).all() or not np.isnan(c).all() for c in held):
-            return loaded
-        if any(sketch.n for sketch in loaded.sketches.values()):
+        held = any(not all_missing(table.columns[0]) for table in loaded.tables.values())
+        if held or any(sketch.n for sketch in loaded.sketches.values()):
             return loaded
         if loaded.unlabelled and not loaded.tables:
             raise no_labels()
-        span: list[Part] = [" from ", Option("start"), " to ", Option("end")] * bool(
-            steps.start or steps.end
+        span = (
+            (" from ", Option("start"), " to ", Option("end")) if steps.start or steps.end else ()
         )
         need = " Returns need at least 2 prices." * bool(steps.returns)
         raise InputError("There are no values to use", *span, f".{need}")

@@ -4,8 +4,10 @@ import csv
 import io
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -13,7 +15,6 @@ import numpy as np
 from parzen.data.cells.arrow import HEAD_ROWS
 from parzen.reading.grid import Row
 from parzen.reading.options import NONE
-from parzen.reading.source import LONGEST_LINE
 
 GAPS = "  "  # Runs of two or more spaces, between cells that may hold single ones.
 _DIGIT = re.compile(r"\d")
@@ -21,21 +22,17 @@ _QUOTE = ord('"')
 _LIMIT_LOCK = threading.Lock()
 
 
-def lines_of(text: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(text), "utf-8", "replace", newline="")
-
-
 def records(text: bytes, separator: str, first: int = 1) -> list[tuple[int, Row]]:
     """Each row's line number and stripped cells."""
     with _long_cells():
-        return list(_records(lines_of(text), separator, first))
+        return list(_records(text, separator, first))
 
 
 def head(text: bytes, separator: str, first: int = 1) -> list[tuple[int, Row]]:
     """The first records, until enough of them have digits or one cannot be split."""
     found, rows = [], 0
     with _long_cells(), suppress(ValueError):
-        for line, row in islice(_records(lines_of(text), separator, first), 20_000):
+        for line, row in islice(_records(text, separator, first), 20_000):
             found.append((line, row))
             if row and not row[0].startswith("# ") and any(map(_DIGIT.search, row)):
                 rows += 1 + min(len(row) // 200, 5)
@@ -44,35 +41,41 @@ def head(text: bytes, separator: str, first: int = 1) -> list[tuple[int, Row]]:
     return found
 
 
-def _records(lines: Iterable[str], separator: str, first: int) -> Iterator[tuple[int, Row]]:
+def _records(text: bytes, separator: str, first: int) -> Iterator[tuple[int, Row]]:
+    lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(text), "utf-8", "replace", newline="")
     if separator in (" ", GAPS):
         gap = re.compile(r'("[^"]*")|[ \t]{2,}|\t' + "| " * (separator == " "))
         lines = (gap.sub(lambda m: m[1] or NONE, line.strip(" \t\r\n")) for line in lines)
         separator = NONE
-    spanned: list[str] = []
+    split = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    spanned: list[str] = []  # The lines of the row in hand.
+    again: deque[str] = deque()  # Those that a comment's quote took for its own.
 
     def remembered() -> Iterator[str]:
-        for line in lines:
+        while (line := again.popleft() if again else next(lines, None)) is not None:
             spanned.append(line)
             yield line
 
-    try:
-        for row in csv.reader(remembered(), delimiter=separator, skipinitialspace=True):
+    while (row := next(split(remembered()), None)) is not None:
+        try:
             if len(spanned) > 1:  # A stray quote would swallow the rows below it.
-                list(csv.reader(spanned, delimiter=separator, skipinitialspace=True, strict=True))
-            yield first, list(map(str.strip, row))
-            first += len(spanned)
-            spanned.clear()
-    except csv.Error:
-        text = spanned[0].strip()
-        raise ValueError(f"Line {first} has a quote that is never closed: {text!r:.60}.") from None
+                list(split(spanned, strict=True))
+        except csv.Error:
+            if not spanned[0].startswith("#"):
+                problem = f"has a quote that is never closed: {spanned[0].strip()!r:.60}"
+                raise ValueError(f"Line {first} {problem}.") from None
+            again.extendleft(spanned[:0:-1])
+            row = spanned[:] = spanned[:1]
+        yield first, list(map(str.strip, row))
+        first += len(spanned)
+        spanned.clear()
 
 
 @contextmanager
 def _long_cells() -> Iterator[None]:
     """Lift the `csv` module's limit on a cell, which the whole process shares, for a while."""
     with _LIMIT_LOCK:
-        usual = csv.field_size_limit(2 * LONGEST_LINE)
+        usual = csv.field_size_limit(2**31 - 1)
         try:
             yield
         finally:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache
 from itertools import pairwise
 
@@ -16,7 +16,10 @@ from parzen.reading.records import GAPS
 
 
 def find_separator(
-    text: bytes, head: Callable[[str], list[tuple[int, Row]]], decimal: str | None
+    text: bytes,
+    head: Callable[[str], list[tuple[int, Row]]],
+    decimal: str | None,
+    asked: Collection[str],
 ) -> str:
     """Choose the separator. `head` splits the first rows of `text` by any that is tried."""
 
@@ -42,9 +45,11 @@ def find_separator(
     signs = [sign for sign in "\t;|," if sign.encode() in start]
     for sign in signs:  # What programs write: a header, and rows that all have its width.
         rows = [row for _, row in head(sign) if row]
-        regular = len(set(map(len, rows))) == 1 < len(rows[0]) and not has_value(rows[0][:2])
-        if regular and any(map(has_value, rows)) and (sign != "," or commas_separate()):
-            return sign
+        if len(set(map(len, rows))) == 1 < len(rows[0]) and any(map(has_value, rows)):
+            if any(name in rows[0] and not has_value([name]) for name in asked):
+                return sign
+            if not has_value(rows[0][:2]) and (sign != "," or commas_separate()):
+                return sign
     if not signs and b" " not in start:
         return NONE
     plenty = max(*map(score, signs), score(NONE), 1) / 2

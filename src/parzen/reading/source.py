@@ -12,8 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
-
 from parzen._utils.errors import InputError, Option
 
 BLOCK_BYTES = 1 << 21
@@ -39,7 +37,7 @@ class Source:
 
     def whole(self) -> str | bytes:
         """Give what Excel and Parquet can jump about in: the file's path, or else its contents."""
-        return self.path or bytes(self.head) + self.file.read()
+        return self.path or self.head + self.file.read()
 
     def text(self, encoding: str | None) -> Iterator[bytes]:
         """Yield the whole as UTF-8."""
@@ -47,7 +45,7 @@ class Source:
         try:
             while piece:
                 # ASCII reads the same in each likely encoding, so the choice can wait.
-                if not decoder and (encoding or np.frombuffer(piece, np.int8).min() <= 0):
+                if not decoder and (encoding or not piece.isascii() or 0 in piece[:2]):
                     decoder = codecs.getincrementaldecoder(encoding or _detect(piece))()
                 yield decoder.decode(piece).replace("\ufeff", "").encode() if decoder else piece
                 piece = _read(self.file)
@@ -94,17 +92,12 @@ def _standard_input() -> IO[bytes]:
     return getattr(sys.stdin, "buffer", None) or io.BytesIO(sys.stdin.read().encode())
 
 
-def _read(file: Any) -> Any:
-    """Read a block and the rest of its last line, copying neither."""
-    if not file.peek(1):
-        return b""
-    piece = bytearray(BLOCK_BYTES + 4096)
-    with memoryview(piece) as view:
-        size = file.readinto(view[:BLOCK_BYTES])
-    del piece[size:]
-    if piece and b"\0" not in piece[:4096]:  # In UTF-16, the line feed is half a character.
-        piece += file.readline(BLOCK_BYTES)
-    return piece
+def _read(file: IO[bytes]) -> bytes:
+    """Read a block and the rest of its last line, so that it need seldom be cut again."""
+    piece = file.read(BLOCK_BYTES)
+    if b"\0" in piece[:4096]:  # In UTF-16, the line feed is half a character.
+        return piece
+    return piece + file.readline(BLOCK_BYTES)
 
 
 def whole_rows(pieces: Iterable[bytes], last_end: Callable[[bytes], int]) -> Iterator[bytes]:

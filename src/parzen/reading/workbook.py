@@ -18,20 +18,20 @@ from python_calamine import (
 
 from parzen.data.cells.numbers import marks
 from parzen.reading.grid import UNCALCULATED
-from parzen.reading.options import Settings, choose
+from parzen.reading.options import Options, choose
 
 # A cell's column, row, attributes and stored result, if it has a formula.
 _FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"([^>/]*)><f\b(?:[^>]*/>|[^<]*</f>)(?:<v>([^<]*)</v>)?')
 
 
-def sheet_as_csv(whole: str | bytes, settings: Settings) -> bytes:
+def sheet_as_csv(whole: str | bytes, options: Options) -> bytes:
     """Each row of the sheet becomes the line of the same number."""
     file = io.BytesIO(Path(whole).read_bytes() if isinstance(whole, str) else whole)
     try:
         book = CalamineWorkbook.from_filelike(file)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        if settings.sheet is not None:
-            names = [book.sheet_names[choose(book.sheet_names, settings.sheet, "sheet")]]
+        if (wanted := options.get("sheet")) is not None:
+            names = [book.sheet_names[choose(book.sheet_names, wanted, "sheet")]]
         sheets = {name: _rows(book, name, file) for name in names}
     except CalamineError as error:
         raise ValueError(
@@ -43,7 +43,7 @@ def sheet_as_csv(whole: str | bytes, settings: Settings) -> bytes:
         rows = max(sheets.values(), key=len, default=[])
     # Numbers take the mark of those typed as text, so that a column has only one.
     typed = {marks(cell) for row in rows[:500] for cell in row if isinstance(cell, str)}
-    mark = settings.decimal or ("," if "," in typed and "." not in typed else ".")
+    mark = options.get("decimal") or ("," if "," in typed and "." not in typed else ".")
     text = io.StringIO()
     csv.writer(text).writerows([_spell(cell, mark) for cell in row] for row in rows)
     return text.getvalue().encode()

@@ -80,6 +80,11 @@ class Column:
     def name(self) -> str:
         return " ".join(self.names) or f"Column {self.index + 1}"
 
+    @property
+    def aliases(self) -> tuple[str, ...]:
+        """What it may be called: "Close", "AAPL", "Close AAPL" or "AAPL Close"."""
+        return *self.names, self.name, " ".join(self.names[::-1])
+
     @cached_property
     def words(self) -> list[str]:
         return words(" ".join(self.names))
@@ -106,9 +111,13 @@ class Column:
         if self.kind == "time":  # Nor must times without a date, if they run backwards.
             unnamed = not self.names and all(map(spelling.TIME.fullmatch, self.sample))
             return ("time" in self.words or unnamed) and _falls(self.filled)
-        if self.kind == "date":  # But a date here and there, as in "cancelled on", dates no row.
-            share = sum(cell_kind(cell) == "date" for cell in self.sample) / len(self.sample)
-            return share >= 0.5 or plainly_named
+        if self.kind == "date":
+            found = [cell for cell in self.sample if cell_kind(cell) == "date"]
+            if plainly_named or found == self.sample:
+                return True
+            # With gaps, they date the rows only if they come first or in order: birthdays do not.
+            usual = len(found) >= max(len(self.sample) / 2, 2 if self.index == 0 else 3)
+            return usual and (self.index == 0 or bool(dates.ordered_by(found)))
         named = not (DATE_WORDS - {"index", "data"}).isdisjoint(self.words)
         if self.kind != "number" or not (named or leads or not self.names):
             return False

@@ -65,7 +65,8 @@ class DateReader:
         if self._counted == "digits" and max(map(len, sample)) == 4:
             self._counted = "years"
         self._time_digits = 6 if max(map(len, samples[-1]), default=0) > 4 else 4
-        if self.order is None and _year_is_first(sample):
+        short = [text for text in sample if re.match(r"\d\d([-/.]\d\d){2}\b", text)]
+        if self.order is None and ordered_by(short) == ["ymd"]:  # As in 08/09/30, 08/10/01.
             self.order = "ymd"
         iso = [match for text in sample if (match := _ISO.fullmatch(text))]
         self.type = pa.string()  # What Arrow's CSV parser may convert the column to.
@@ -88,7 +89,7 @@ class DateReader:
 
     def __call__(self, *parts: Array) -> tuple[_Dates, _Dates]:
         if not len(parts[0]):
-            return (none := np.empty(0, "M8[D]")), none
+            return (none := np.empty(0, "M8[Y]" if self._counted == "years" else "M8[D]")), none
         cells = parts[0] if len(parts) == 1 else self._join(parts)
         if cells.type != self.type and pa.types.is_temporal(self.type) and _is_text(cells):
             with suppress(pa.ArrowInvalid):
@@ -127,7 +128,7 @@ class DateReader:
             if (bad := (np.abs(counts) > 1e6) | (counts % 1 > 0)).any():
                 raise BadCell(cells, bad, *_NOT_A_DATE)
             years = np.where(np.isnan(counts), NAT, counts - 1970).astype(np.int64)
-            return years.view("M8[Y]").astype("M8[D]")
+            return years.view("M8[Y]")
         excel = unit == "excel"
         scale = 1 if excel else _per_second(counts, _EPOCH_UNITS[unit])
         seconds = (counts - _EXCEL_1970) * 86400 if excel else counts / scale
@@ -253,11 +254,12 @@ def _read_days(texts: list[str], order: str) -> Array:
     return np.array([NAT if day is None else day for day in days], np.int64)
 
 
-def _year_is_first(sample: list[str]) -> bool:
-    """Tell 08/09/30, 08/10/01 by this: only with the year first do they run in order."""
-    texts = [text[:8] for text in filter(re.compile(r"\d\d([-/.]\d\d){2}\b").match, sample)]
-    readings = (_read_days(texts, order).tolist() for order in ("ymd", "dmy", "mdy"))
-    return [NAT not in days and in_order(days) for days in readings] == [True, False, False]
+def ordered_by(texts: list[str]) -> list[str]:
+    """List the orders of day, month and year under which the dates all rise, or all fall."""
+    readings = {
+        order: [spelling.day_of(text, order) for text in texts] for order in spelling.ORDERS
+    }
+    return [order for order, days in readings.items() if None not in days and in_order(days)]
 
 
 def _ticks(cells: Array) -> _Dates:

@@ -6,6 +6,7 @@ import datetime
 import re
 from functools import lru_cache
 
+ORDERS = "dmy", "mdy", "ymd"
 # Python's and Arrow's regular expressions both read these. Rewrites give a time its colons.
 REWRITES = (
     (r"^(\d{8}|\d{4}-\d\d-\d\d)[ T_]?(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4"),
@@ -52,14 +53,17 @@ _EPOCH = datetime.date(1970, 1, 1).toordinal()
 
 def is_date(text: str) -> bool:
     """Tell whether `text` is a day in some order of its parts, with or without a time."""
+    return any(day_of(text, order) is not None for order in ORDERS)
+
+
+def day_of(text: str, order: str) -> int | None:
+    """Like `read_day`, for a whole cell, which may have a time too."""
     for pattern, replacement in REWRITES:
         text = re.sub(pattern, replacement, text[:81])
     if len(text) > 80 or not (match := re.match(CLOCK, text)):
-        return False
+        return None
     rest = read_rest(match["rest"] or "")
-    return rest is not None and any(
-        read_day(match["day"] + rest[2], order) is not None for order in ("dmy", "mdy", "ymd")
-    )
+    return None if rest is None else read_day(match["day"] + rest[2], order)
 
 
 def read_rest(text: str) -> tuple[str, int, str] | None:
