@@ -166,6 +166,11 @@ def test_an_extreme_that_many_days_share_has_no_date(returns):
     assert (summary.lowest_date, summary.highest_date) == (None, "1987-10-21")
 
 
+def test_a_year_is_not_given_a_day():
+    flow = pz.Series(column("datasets", "Nile", "value"), np.arange("1871", "1971", dtype="M8[Y]"))
+    assert "456 in 1913" in pz.compare(flow, []).headlines()[2]
+
+
 def test_a_gap_around_a_pile_makes_no_second_peak():
     summary = pz.compare(column("evir", "bmw", "dat"), []).summary
     assert ([*summary.piles], len(summary.peaks)) == ([0], 1)
