@@ -38,11 +38,12 @@ PROCESSES = {
     "Independent t(4)": pz.StudentT(4).sample,
     "Independent Pareto(2)": lambda size, rng: -rng.pareto(2, size),
     "GARCH 0.10, 0.85, t(5)": garch(0.10, 0.85, 5),
-    "GARCH 0.08, 0.90, normal": garch(0.08, 0.90, math.inf),
     "GARCH 0.08, 0.90, t(6)": garch(0.08, 0.90, 6),
     "GARCH 0.10, 0.89, normal": garch(0.10, 0.89, math.inf),
     "GARCH 0.09, 0.90, t(5)": garch(0.09, 0.90, 5),
     "GARCH 0.05, 0.94, t(8)": garch(0.05, 0.94, 8),
+    "GARCH 0.05, 0.945, normal": garch(0.05, 0.945, math.inf),
+    "GARCH 0.04, 0.958, normal": garch(0.04, 0.958, math.inf),
 }
 SIZES = 500, 1000, 2500, 10_000
 

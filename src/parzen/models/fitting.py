@@ -48,4 +48,4 @@ def fit_family(sample: Sample, family: Family, **options: object) -> Model:
             f" is {low:g}. Leave such values out, or choose another family.",
         )
     model: Model = _load(f"parzen.models.{family.fitter}")(sample, family, **options)
-    return model._fitted(sample.name, sample.effective_n, family.efficiencies)
+    return model._fitted(sample, family.efficiencies)

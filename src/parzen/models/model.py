@@ -9,6 +9,7 @@ import numpy as np
 from parzen._utils.typedefs import FloatArray
 from parzen.distribution.contract import Distribution
 from parzen.distribution.shifted import Shifted
+from parzen.sample import Rows, Sample
 
 
 class Formula(Distribution):
@@ -54,11 +55,14 @@ class Model(Formula):
     def _caution(self) -> str | None:
         """Why the tails of a fit with these parameters should not be trusted, if there is cause."""
 
-    def _fitted(
-        self, name: str | None, n: float, efficiencies: tuple[float, ...] | float = 1.0
-    ) -> Self:
+    def _fitted(self, sample: Sample, efficiencies: tuple[float, ...] | float = 1.0) -> Self:
         """Finish a new model, by recording what it was fitted to."""
-        vars(self).update(name=name, _observations=n, _efficiencies=efficiencies)
+        known = vars(self)
+        known.update(name=sample.name, _observations=sample.effective_n, _efficiencies=efficiencies)
+        if isinstance(sample, Rows):  # Enough for a rug.
+            some, _ = sample.read(slice(None, None, math.ceil(sample.size / 2000)))
+            extremes = sample.extremes if some.size < sample.size else ()
+            known["_some_values"] = np.concatenate([some, extremes])
         return self
 
 

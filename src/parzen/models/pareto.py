@@ -184,7 +184,7 @@ def pareto_tail(
     excess = maximum_likelihood(excesses, family)
     if excess.params["c"] < -1:  # The likelihood has no maximum there, and −1 is the uniform.
         excess = ScipyModel(excess.family, family.name, [-1], None, values[-1] - start)
-    excess = excess._fitted(sample.name, excesses.effective_n)
+    excess = excess._fitted(excesses)
 
     # The knots crowd towards both ends, where a quantile moves fastest.
     turns = np.linspace(0, math.acos(1 - 2 * body), int(min(3 * n ** (1 / 3), 1000)))

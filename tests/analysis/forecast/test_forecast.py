@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from arch import arch_model
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import integrate, optimize, signal, stats
 
@@ -110,6 +111,18 @@ def test_a_crash_on_the_last_day_widens_the_forecast():
     assert 3 * before.value_at_risk(0.99) < after.value_at_risk(0.99) < 0.3
     assert after.expected_shortfall(0.99) < 0.5
     assert before.logpdf(-0.229) > -12  # The crash itself was unlikely, and not impossible.
+
+
+@pytest.mark.parametrize("crash", [0.3, 0.7, 2.3])
+def test_a_crash_out_of_calm_is_not_counted_twice(crash):
+    result = pz.forecast(np.r_[CALM[:999] / 2, -crash])
+    assert crash / 5 < result.value_at_risk(0.99) < result.expected_shortfall(0.99) < crash
+
+
+def test_the_rug_shows_past_returns_at_todays_scale():
+    result = pz.forecast(SP500, value=1e6)
+    ticks = result.plot(Figure().gca(), rug=True).lines[-1].get_xdata()
+    assert stats.kstest(ticks, result.cdf).pvalue > 0.05
 
 
 @pytest.mark.parametrize("unit", [1e-200, 1e-3, 100, 1e200])

@@ -203,19 +203,20 @@ def forecast(
         (centres, bw), scale = bumps(sums / spread), fitted.unit * spread
 
     if value and recent.kind == "log":
-        transform, scale = _ShareGained(scale).transform(), 1.0
+        transform, scale = _ShareGained(scale).transform(), value
     else:
-        transform = _ASINH
+        transform, scale = _ASINH, scale * (value or 1)
     shape = _Shape(Transformed(density(centres, bw=bw)._smoother, transform))
     trading, sds = trading_days(values), fitted.scales * (fitted.unit * fitted.residuals.std())
     return Forecast(
         shape,
         loc=0.0,
-        scale=scale * (value or 1),
+        scale=scale,
         returns=recent,
         volatility=Series(sds[trading.cumsum() - trading], recent.dates, "Volatility"),
         next_volatility=float(sds[-1]),
         horizon=horizon,
+        _some_values=scale * transform.undo(centres[:2000]),
         value=value,
         name=recent.name if value is None else "Profit",
     )

@@ -26,7 +26,7 @@ USUAL_WEIGHTS = (0.26, 0.10, 0.23, 0.15, 0.26, 0.05)  # The mode of each weight'
 PRIOR_STRENGTH = 10.0  # The prior's rate. It also keeps every weight above zero.
 DF = 8.0  # Of the t likelihood that fits the weights. The forecast's shape does not use it.
 
-LARGEST_SHOCK = 15.0  # In scales. That of 19 October 1987 was 11.
+LARGEST_SHOCK = 15.0  # In scales. That of 19 October 1987 was 9.7.
 LONGEST_PAUSE = 3  # More zero returns in a row than this mean that trading has stopped.
 _NOISE = 1e-7  # A return this far below the mean size is a stale price's rounding, and so zero.
 _WARM_UP = 50  # The averages start from the mean of this many returns.
