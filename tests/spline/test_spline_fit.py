@@ -59,6 +59,11 @@ def test_normal_samples_rarely_show_a_second_mode(n):
     assert np.mean([pz.fit(rng.normal(size=n)).modes().size > 1 for _ in range(150)]) < 0.05
 
 
+def test_a_chance_gap_in_a_large_sample_does_not_part_it():
+    x = stats.norm.ppf((np.arange(10_000) + 0.5) / 10_000)
+    assert pz.fit(np.delete(x, np.r_[2982:2988, 3000:3014, 3026:3032])).modes().size == 1
+
+
 def test_real_peaks_are_found():
     means = [0, -1, -0.5, 0, 0.5, 1]
     claw = mixture(np.random.default_rng(0), 3000, means, [1] + [0.1] * 5, [0.5] + [0.1] * 5)

@@ -19,7 +19,7 @@ from parzen.spline.smoothing import has_two_peaks, interpolate, smooth
 
 _PRICE_OF_ASINH = 2.5
 _PRICE_OF_EDGE = 5.0  # For ending at an extreme value, and 30 % more on a log scale from there.
-_PRICE_OF_PEAKS = 3.0  # For having more than one.
+_PRICE_OF_PEAKS = 3.5  # For having more than one.
 _PRICE_OF_HISTOGRAM = 20.0
 _TEMPERATURE = 1.6  # A share falls by a factor of e for this much score.
 _LEAST_SHARE = 0.1  # Of the best spline's.
@@ -127,7 +127,7 @@ def _fitted(group: Group, setting: Setting) -> Iterator[Spline]:
         score = (fit - per_parameter * paid) / group.turns - price
         if math.isfinite(score):
             score -= _PRICE_OF_PEAKS * (group.turns == 1 and has_two_peaks(logs + log_slopes))
-            variances += 2 / group.size * isinstance(scale, Asinh)  # Its unit is an estimate too.
+            variances += 1.5 / group.size * isinstance(scale, Asinh)  # Its unit is an estimate too.
             yield Spline(scale, length, edges, places, logs, variances, means, freedom, score)
 
 
@@ -170,8 +170,9 @@ def _is_sharp(group: Group, end: int) -> bool:
 def _core_width(group: Group) -> float:
     """Where the tails start: for Student's t, its scale times the root of its degrees of freedom.
 
-    That is within 4 % of this function of the quantiles, from 1 to 10 degrees.
+    That is within 4 % of this function of the quantiles, from 1 to 5 degrees. Lighter tails
+    are taken for those, as the plain scale serves them.
     """
     low, high = group.at_ranks(0.025 * group.size, 0.975 * group.size)
     heaviness = (high - low) / (1.349 * group.spread) - 2.91  # 0 for a normal.
-    return 1.7 * group.spread * math.pow(min(max(heaviness, 0.25), 10), -0.42)
+    return 1.7 * group.spread * math.pow(min(max(heaviness, 0.6), 10), -0.42)

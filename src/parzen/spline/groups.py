@@ -191,7 +191,7 @@ def _group_starts(values: FloatArray, step: float) -> IntArray:
 
 @compiled
 def _wide_gaps(values: FloatArray, step: float, ratio: float) -> IntArray:
-    """Gaps `ratio` times as wide as the runs of values beside them; tenfold, if a run is short."""
+    """Gaps `ratio` times as wide as the runs of values beside them, or more so."""
     found, count = np.empty(values.size, np.int64), 0
     for i in range(1, values.size):
         gap, span, most, fewest = values[i] - values[i - 1] - step, step, 0, values.size
@@ -205,9 +205,8 @@ def _wide_gaps(values: FloatArray, step: float, ratio: float) -> IntArray:
                 j += way
                 span = max(span, abs(values[j] - values[start]) + step)
             most, fewest = max(most, abs(j - start) + 1), min(fewest, abs(j - start) + 1)
-        if most >= max(min(10, values.size // 2), 2) and gap > span * ratio * (
-            1 if fewest >= 10 else 10
-        ):
+        caution = min(max(50 / fewest, 1), 10)  # Chance alone parts short runs.
+        if most >= max(min(10, values.size // 2), 2) and gap > span * ratio * caution:
             found[count], count = i, count + 1
     return found[:count]
 

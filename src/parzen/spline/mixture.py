@@ -64,7 +64,7 @@ class Mixture:
                     # The size of the sample is known, though a Poisson count's is not.
                     own = np.log(spline.variances.clip(1 / n))
                     within = (np.exp(np.interp(self.nodes, middles, own)) - 1 / n).clip(0)
-                    within *= 1.4 - 1.2 / max(spline.freedom, 3)  # Its stiffness was fitted too.
+                    within *= 1.35 - 1.5 / max(spline.freedom, 3)  # Its stiffness was fitted too.
                 total += share * np.exp(part - self.logs) * (ratio * within + (ratio - 1) ** 2)
         # Far from all values, the empty stretch itself limits the density.
         held = [
