@@ -121,9 +121,32 @@ def test_a_mark_goes_once_a_later_chart_shows_those_values():
 )
 def test_the_legend_covers_nothing(draw, size):
     ax = draw(axes(figsize=size))
-    ax.figure.draw_without_rendering()
-    box = ax.get_legend().get_window_extent().transformed(ax.transData.inverted())
-    filled = [patch.get_path() for patch in ax.patches]
-    filled += [path for area in ax.collections for path in area.get_paths()]
-    assert not any(path.intersects_bbox(box) for path in filled)
-    assert not any(line.get_path().intersects_bbox(box, filled=False) for line in ax.lines)
+    assert_legend_is_clear(ax, [ax])
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_legends_stay_clear_as_shared_axes_change(log):
+    panels = Figure((9, 3)).subplots(1, 3, sharex=True, sharey=True)
+    for ax, high in zip([*panels, *panels], [1, 1.1, 1.2, 1.3, 1.2, 1.1], strict=True):
+        pz.density(np.linspace(0, high, 200), bounds=(0, high)).plot(ax, log=log, label=f"{high}")
+    for ax in panels:
+        assert_legend_is_clear(ax, [ax])
+        assert ax.get_ylim()[1] > 1
+
+
+def test_the_legend_avoids_a_twin_and_keeps_its_room_under_a_later_plot():
+    ax = axes()
+    pz.density(RNG.beta(8, 2, 500)).plot(ax, label="")
+    twin = pz.density(RNG.beta(2, 8, 500)).plot(ax.twinx())
+    twin.plot([0.5], [0.1])
+    assert_legend_is_clear(twin, [ax, twin])
+
+
+def assert_legend_is_clear(owner, all_axes):
+    owner.figure.draw_without_rendering()
+    for ax in all_axes:
+        box = owner.get_legend().get_window_extent().transformed(ax.transData.inverted())
+        filled = [patch.get_path() for patch in ax.patches]
+        filled += [path for area in ax.collections for path in area.get_paths()]
+        assert not any(path.intersects_bbox(box) for path in filled)
+        assert not any(line.get_path().intersects_bbox(box, filled=False) for line in ax.lines)

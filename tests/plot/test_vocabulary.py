@@ -74,12 +74,26 @@ def test_cumulative_fill_and_style(dist, ax):
     assert ax.get_ylabel() == "Cumulative probability"
 
 
+def test_patch_styles_go_to_the_fill_and_line_styles_to_the_line(dist, ax):
+    dist.plot(ax, fill=True, color="teal", facecolor="gold", hatch="/", marker="o")
+    assert (ax.lines[0].get_color(), ax.lines[0].get_marker()) == ("teal", "o")
+    assert same_color(ax.collections[0].get_facecolor()[0, :3], "gold")
+    assert ax.collections[0].get_hatch() == "/"
+
+
+def test_two_columns_refuse_what_is_for_one(ax):
+    with pytest.raises(ValueError, match="log_x= is for one column"):
+        pz.density(X.reshape(-1, 2)).plot(ax, log_x=True)
+
+
 def test_a_histogram_adds_up_and_can_be_an_outline(ax):
     bars = pz.histogram([1, 2, 2, 3, 9], bins=[1.5, 2.5, 3.5])
     assert_allclose(bars.plot(ax, cumulative=True).patches[0].get_data().values, [0.6, 0.8])
     outline = bars.plot(Figure().gca(), counts=True, fill=False, color="red", hatch="/")
     assert outline.lines[0].get_ydata().tolist() == [0, 2, 2, 1, 1, 0]
     assert not outline.patches
+    rising = bars.plot(Figure().gca(), counts=True, cumulative=True, fill=False)
+    assert rising.lines[0].get_ydata().tolist() == [0, 3, 3, 4, 4]
 
 
 @pytest.mark.parametrize("estimator", [pz.density, pz.histogram, pz.fit])
