@@ -5,7 +5,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
-from kde import measure, with_arviz, with_kdepy, with_parzen, with_statsmodels
+from kde import measure, with_arviz, with_kdepy, with_kdexpress, with_parzen, with_statsmodels
 
 GRIDS = [2**9, 2**11, 2**13, 2**15, 2**17]
 
@@ -14,6 +14,7 @@ if __name__ == "__main__":
     ordered = np.sort(x)
     figure, ax = plt.subplots(figsize=(7, 4.2), layout="constrained")
     for name, tool in (
+        ("KDExpress", with_kdexpress),
         ("KDEpy", with_kdepy),
         ("statsmodels", with_statsmodels),
         ("ArviZ", with_arviz),
@@ -28,5 +29,5 @@ if __name__ == "__main__":
     )
     ax.set_title("A million t(3) values; peers with 512 to 131,072 bins")
     ax.spines[["top", "right"]].set_visible(False)
-    figure.legend(frameon=False, loc="outside lower center", ncols=5)
+    figure.legend(frameon=False, loc="outside lower center", ncols=3)
     figure.savefig(Path(__file__).parents[1] / "docs" / "img" / "time_and_error.png", dpi=100)

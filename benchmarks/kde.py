@@ -42,18 +42,18 @@ def with_parzen(x, kernel="gaussian"):
     return kde.bw, *kde.grid()
 
 
-def express(x):
+def express(x, size=512):
     """Its default rule needs no quartiles, and its grid spans the data."""
-    points = jax.numpy.linspace(x.min(), x.max(), 512)
+    points = jax.numpy.linspace(x.min(), x.max(), size)
     return points, KDExpress.fft_kde1d(points, x)
 
 
-EXPRESS, EXPRESS_EACH = jax.jit(express), jax.jit(jax.vmap(express))
+EXPRESS, EXPRESS_EACH = jax.jit(express, static_argnums=1), jax.jit(jax.vmap(express))
 
 
-def with_kdexpress(x):
+def with_kdexpress(x, size=512):
     """With None for the bandwidth, which it does not return."""
-    return None, *jax.block_until_ready(EXPRESS(x))
+    return None, *jax.block_until_ready(EXPRESS(x, size))
 
 
 def with_kdepy(x, kernel="gaussian", size=512):

@@ -62,7 +62,9 @@ def test_a_grid_leaves_out_skipped_groups_and_is_the_same_on_any_threads():
         pz.densities(table, bw="nrd0")
 
 
-@pytest.mark.parametrize("options", [{}, {"bw": "nrd0"}, {"kernel": "biweight"}])
+@pytest.mark.parametrize(
+    "options", [{}, {"bw": "nrd0"}, {"kernel": "biweight"}, {"estimator": "fit"}]
+)
 def test_one_worker_starts_no_thread_now_or_later(options, monkeypatch):
     x = RNG.normal(size=700_000)
     data = {"large": x, **{i: x[i : i + 50] for i in range(400 * ("bw" in options) + 1)}}
