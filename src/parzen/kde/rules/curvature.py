@@ -8,6 +8,7 @@ taken out. The pilot is then the finest scale whose detail stands far enough abo
 
 import math
 
+from parzen._engine.features import explained_power
 from parzen.kde.rules.pairs import PEAK, ROUGHNESS, Pairs
 from parzen.kde.rules.search import OVERSMOOTHED, exhausted
 from parzen.kde.rules.ties import Ties
@@ -108,7 +109,9 @@ def _details(
     details = pairs.ladder(4, g, _ROOT2, count)[2]
     if edges or ties.piles:
         rungs = 2 * math.log2(fine / g)
-        explained = pairs.explained(edges, ties.piles, g, _ROOT2, count)
+        explained = explained_power(
+            pairs.cells, pairs.weight, edges, list(ties.piles), g * pairs.unit, count
+        )
         for i, (known, kinks, poles) in enumerate(explained):
             details[i] -= known + (1 - _KINK_LEFT) * kinks
             if i < rungs:

@@ -1,7 +1,6 @@
 """What every data-driven rule asks of a sample: Gaussian sums over its pairs of values."""
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from parzen.sample import Sample
 
 PEAK = 1 / math.sqrt(2 * math.pi)  # φ(0).
 ROUGHNESS = 1 / (2 * math.sqrt(math.pi))  # ∫φ².
+_ROWS_PER_CELL = 100
 
 
 class NoSolutionError(InputError):
@@ -33,6 +33,7 @@ class Pairs:
         self.weight = sample.summary.weight
         self.refusal: ValueError | None = None  # A sketch's, of finer cells.
         self._bin(expected)
+        self._distances = pairs.Distances(self.cells, self.weight)
 
     def ladder(
         self, order: int, h: float, factor: float = 1.0, count: int = 1
@@ -42,12 +43,7 @@ class Pairs:
         Each has `count` rungs, for bandwidths that rise from `h` by `factor`. The cells must
         resolve `h`, though at half of `least` the error is still only 0.1 % of what noise adds.
         """
-        widths = h * (self.unit / self.cells.width)
-        if (widest := widths * factor ** (count - 1)) >= self._distances.reach:
-            self._distances.extend(widest)
-        out = np.empty((order // 2 + 1, count))
-        pairs.gaussian_sums(self._distances.tables, widths, factor, out)
-        return out.tolist()
+        return self._distances.sums(order, h * self.unit, factor, count)
 
     def sums(self, order: int, h: float) -> tuple[float, float]:
         """Those means at one bandwidth, for r = `order` and `order` + 2."""
@@ -55,14 +51,6 @@ class Pairs:
             raise self.refusal or ValueError
         *_, (lower,), (higher,) = self.ladder(order + 2, h)
         return lower, higher
-
-    def explained(
-        self, edges: list[float], piles: Iterable[float], h: float, factor: float, count: int
-    ) -> list[list[float]]:
-        """What `explained_power` finds in the ladder's means for r = 4."""
-        places, scales = np.array([*edges, *piles]), (h * self.unit, factor, count)
-        powers = pairs.explained_power(self.cells, self.weight, places, len(edges), *scales)
-        return list(powers.tolist())
 
     def mass_beyond(self, end: float, h: float) -> float:
         """The share of the plain estimate that lies past `end`, which is beyond all the values."""
@@ -94,7 +82,10 @@ class Pairs:
     def resolves(self, h: float) -> bool:
         """Whether the sample has cells fine enough for `h`. Only a sketch may not."""
         if h < self.least and not self.refusal:
-            self._bin(h / 2)
+            # Where a pass over the rows is the larger cost, look further ahead.
+            many = self.sample.summary.rows > _ROWS_PER_CELL * self.cells.lefts.size
+            self._bin(h / 2 if many else h)
+            self._distances.refine(self.cells)
         return h >= self.least
 
     def no_solution(self, rule: str, reason: str) -> ValueError:
@@ -110,4 +101,3 @@ class Pairs:
             self.refusal, self.cells = refusal, self.sample.cells(width, widest=math.inf)
             width = self.cells.width / 2
         self.least = pairs.LEAST_WIDTHS * width / self.unit
-        self._distances: pairs.Distances = pairs.Distances(self.cells, self.weight)
