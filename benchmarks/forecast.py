@@ -117,6 +117,7 @@ def speed() -> None:
         "The same for 10 days, from 65,536 paths": (lambda: ours(10), best_time(paths)),
         "Backtest of 5,000 days, on one thread": (lambda: pz.backtest(returns, workers=1), loop),
         "The same on all threads": (lambda: pz.backtest(returns), loop),
+        "The same with the table of five methods": (lambda: repr(pz.backtest(returns)), loop),
     }
     times = ((job, best_time(call), peer) for job, (call, peer) in jobs.items())
     rows = ([job, ms(took), ms(peer), f"{peer / took:.0f}×"] for job, took, peer in times)

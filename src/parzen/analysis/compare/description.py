@@ -94,7 +94,4 @@ def _dates(x: object, lowest: float, highest: float) -> dict[str, str]:
     for name, extreme in ("lowest_date", lowest), ("highest_date", highest):
         if (days := dates[values == extreme]).size == 1:
             found[name] = days[0]
-    # A column of years gives dates too, but says nothing of the day.
-    if (dates.astype("M8[Y]") == dates).all():
-        return {name: str(date.astype("M8[Y]")) for name, date in found.items()}
-    return {name: spell_date(date) for name, date in found.items()}
+    return {name: spell_date(date, among=dates) for name, date in found.items()}

@@ -54,7 +54,7 @@ def facts(result: Comparison) -> dict[str, str]:
 
 
 def _on(date: str | None) -> str:
-    return f" {'in' if date.isdigit() else 'on'} {date}" if date else ""
+    return f" {'in' if len(date) < len('2000-01-01') else 'on'} {date}" if date else ""
 
 
 def shape(result: Comparison) -> str:

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
+from parzen._utils.lazy import cached_property
 from parzen._utils.text import TextTable, as_html, as_text, for_json
-from parzen._utils.threads import limited, takes_workers
+from parzen._utils.threads import current_limit, limited, takes_workers
 from parzen._utils.typedefs import FloatArray, NanPolicy
 from parzen.analysis.forecast import inputs, rolling, wording
 from parzen.analysis.forecast.forecast import LEVELS
@@ -38,8 +39,6 @@ class Backtest(BacktestPictures):
         In rising order.
     value : float or None
         The size of the position, if losses are in money.
-    scores : tuple of Score
-        The tests and losses of each method, level by level, with the forecast's first.
     """
 
     returns: Series
@@ -47,9 +46,9 @@ class Backtest(BacktestPictures):
     window: int
     levels: tuple[float, ...]
     value: float | None
-    scores: tuple[Score, ...]
     _history: FloatArray
     _daily: rolling.Daily
+    _workers: int | None
 
     def value_at_risk(self, level: float) -> Series:
         """The forecast's value at risk for each of `returns`, from earlier returns only.
@@ -80,6 +79,21 @@ class Backtest(BacktestPictures):
             As for `value_at_risk`.
         """
         return self.returns[self.returns.values < -self._figures(level)[0]]
+
+    @cached_property
+    def scores(self) -> tuple[Score, ...]:
+        """The tests and losses of each method, level by level, with the forecast's first."""
+        # The simpler methods run only now, as the daily figures do not need them.
+        arguments = self._history, self.window, np.array(self.levels)
+        with limited(self._workers):
+            methods = {"forecast": self._daily} | rolling.unfiltered(*arguments)
+            with suppress(ValueError):  # The notes say so.
+                methods["t"] = rolling.student(*arguments)
+        return tuple(
+            score(name, level, self.returns.values, var[row], es[row])
+            for row, level in enumerate(self.levels)
+            for name, (var, es) in methods.items()
+        )
 
     @property
     def passed(self) -> bool | None:
@@ -154,7 +168,7 @@ class Backtest(BacktestPictures):
         if (level := checks.level(level)) in self.levels:
             daily, row = self._daily, self.levels.index(level)
         else:
-            with limited(1):  # The `workers` of the call have lapsed, and one is never too many.
+            with limited(self._workers):
                 daily, row = rolling.forecasts(self._history, self.window, np.array([level]))[0], 0
         return daily.value_at_risk[row], daily.expected_shortfall[row]
 
@@ -236,15 +250,7 @@ def backtest(
             ".",
         )
     inputs.check_windows(series, window, days)
-    arguments, tested = (series.values, window, np.array(levels)), series[window:]
-    daily, cdf = rolling.forecasts(*arguments)
-    methods = {"forecast": daily} | rolling.unfiltered(*arguments)
-    with suppress(ValueError):  # The notes say so.
-        methods["t"] = rolling.student(*arguments)
-    scores = tuple(
-        score(name, level, tested.values, var[row], es[row])
-        for row, level in enumerate(levels)
-        for name, (var, es) in methods.items()
-    )
+    daily, cdf = rolling.forecasts(series.values, window, np.array(levels))
+    tested, history = series[window:], series.values
     cdf_values = Series(cdf, tested.dates, "Forecast cdf at the return")
-    return Backtest(tested, cdf_values, window, levels, value, scores, series.values, daily)
+    return Backtest(tested, cdf_values, window, levels, value, history, daily, current_limit())

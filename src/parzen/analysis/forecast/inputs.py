@@ -74,4 +74,5 @@ def _refuse_prices(x: FloatArray) -> None:
 
 def place(series: Series, index: int) -> str:
     """A value's date, or else its position."""
-    return f"position {index}" if series.dates is None else spell_date(series.dates[index])
+    dates = series.dates
+    return f"position {index}" if dates is None else spell_date(dates[index], among=dates)
