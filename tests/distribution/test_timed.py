@@ -62,6 +62,14 @@ def test_the_zone_holds_for_text_and_single_answers():
     assert kde.name == "when"
 
 
+@pytest.mark.parametrize("estimator", [pz.density, pz.histogram])
+def test_a_frame_is_of_the_kind_and_the_zone_that_came_in(estimator):
+    frame = (made := estimator(TOKYO)).to_frame()
+    assert frame["when"].dt.tz == TOKYO.dt.tz
+    assert_allclose(frame["density"], made.pdf(frame["when"]), atol=1e-15)
+    assert estimator(FORMS["Polars"]).to_frame()["when"].dtype.time_zone == "Asia/Tokyo"
+
+
 def test_options_are_times_too():
     kde = pz.density(STAMPS, dt.timedelta(days=3), bounds=("2023", None))
     assert (kde.bw, kde.bounds) == (np.timedelta64(3, "D"), (np.datetime64("2023-01-01"), None))

@@ -105,10 +105,11 @@ class Timed(TimedPictures):
         options = {name: value for name, value in given.items() if value is not None}
         frame = nw.from_native(self._numbers.to_frame(**options), eager_only=True)
         kinds = {"density": "density", "count": "counts"}  # The other columns hold places.
-        columns = ((k, frame[k].to_numpy()) for k in frame.columns)
-        return as_frame(
-            ((k, self._as_time(kinds.get(k, "edges"), v)) for k, v in columns), self._library
+        columns = (
+            (name, self._as_time(kinds.get(name, "edges"), frame[name].to_numpy()))
+            for name in frame.columns
         )
+        return as_frame(columns, self._library, self._clock.zone)
 
     def modes(self, prominence: float | None = None) -> Any:
         """The times of the peaks, highest first, of at least that `prominence`."""
