@@ -63,6 +63,19 @@ def test_zeros_in_a_large_sample_are_counted_roughly():
     assert int(count.replace(",", "")) == pytest.approx(10_000, rel=0.02)
 
 
+def test_a_few_negative_values_leave_the_rest_smooth():
+    z, y = drawn(pz.density(np.r_[-5, -1, decades(10_000)]))
+    assert np.trapezoid(np.abs(y - stats.norm.pdf(z, 2, 1.3)), z) < 0.05
+
+
+@pytest.mark.parametrize(
+    "x", [[1, 100], [0, 0, 5], [0, 1, 1, 50], [1] * 99 + [1e6], [1e-300, 1, 1e100], [0, 0.2, 1] * 9]
+)
+def test_odd_samples_have_a_picture(x):
+    z, y = drawn(pz.density(x))
+    assert 0.1 < np.trapezoid(y, z) < 1.001
+
+
 def test_a_bandwidth_that_was_given_is_drawn_as_it_is():
     kde = pz.density(decades(300), bw=50)
     z, y = drawn(kde)

@@ -39,6 +39,8 @@ def tick_texts(ax):
 def test_log_x_keeps_areas_true(dist, ax):
     x, y = dist.plot(ax, log_x=True).lines[0].get_data()
     assert ax.get_xscale() == "log"
+    if isinstance(dist, pz.Density):  # Either way, it is the logarithms that are smoothed.
+        dist = CURVES["kde of logs"]()
     assert np.trapezoid(y, np.log10(x)) == pytest.approx(np.ptp(dist.cdf(x)), abs=1e-3)
     assert np.ptp(dist.cdf(x)) > 0.98
 
@@ -96,7 +98,7 @@ def test_a_histogram_adds_up_and_can_be_an_outline(ax):
     assert rising.lines[0].get_ydata().tolist() == [0, 3, 3, 4, 4]
 
 
-@pytest.mark.parametrize("estimator", [pz.density, pz.histogram, pz.fit])
+@pytest.mark.parametrize("estimator", [pz.density, pz.histogram, pz.fit, lambda x: pz.fit(x, "t")])
 def test_the_rug_shows_the_data(estimator, ax):
     ticks = estimator(X).plot(ax, rug=True).lines[-1].get_xdata()
     assert np.abs(ticks[:, None] - X).min(0).max() < 0.002 * np.ptp(X)

@@ -8,10 +8,14 @@ from itertools import cycle
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from parzen._utils import checks
 from parzen._utils.threads import takes_workers
+from parzen._utils.typedefs import NanPolicy
 from parzen.estimate.density import density
+from parzen.kde.density import Density
+from parzen.kde.recipe import DensityOptions
 from parzen.kde.rules.crossval import bcv_score, ucv_score
 from parzen.kde.rules.pairs import NoSolutionError, Pairs
 from parzen.kde.rules.registry import apply_rule, rule_name
@@ -23,11 +27,6 @@ from parzen.sample import Sample, as_sample
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from numpy.typing import ArrayLike
-
-    from parzen._utils.typedefs import NanPolicy
-    from parzen.kde.density import Density
-    from parzen.kde.recipe import DensityOptions
 
 _SCORES = {"ucv": ucv_score, "bcv": bcv_score}
 _INTAKE = ("weights", "counts", "nan_policy")

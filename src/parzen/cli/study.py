@@ -1,15 +1,16 @@
 """The density study that `parzen demo` runs: nine figures, and the numbers behind each."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from parzen import datasets
 from parzen._utils.text import TextTable
+from parzen._utils.typedefs import FloatArray
 from parzen.analysis.compare.compare import compare
 from parzen.analysis.compare.records import Entry
 from parzen.data.returns import log_returns
@@ -17,18 +18,12 @@ from parzen.data.series import Series
 from parzen.estimate.density import density
 from parzen.estimate.fit import fit
 from parzen.histograms.histogram import histogram
+from parzen.kde.density import Density
 from parzen.models.bells import SkewT
 from parzen.plot.chart import COLORS, INK, Chart, Line, Mark, Points, Rug
 from parzen.plot.drawing import draw
 from parzen.plot.timeline import over_time
 from parzen.plot.views import padded
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from parzen._utils.typedefs import FloatArray
-    from parzen.kde.density import Density
 
 CENTRE = -0.04, 0.04
 TRUTH = SkewT(df=6, gamma=0.4)

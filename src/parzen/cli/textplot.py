@@ -1,33 +1,17 @@
 """Small pictures made of characters."""
 
-from __future__ import annotations
-
 import shutil
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from parzen._utils.text import figure, percent, printable
+from parzen._utils.typedefs import FloatArray
 from parzen.cli.terminal import can_show
-from parzen.plot.chart import (
-    LOG_DEPTH,
-    Bars,
-    Beyond,
-    Chart,
-    Contours,
-    Line,
-    Notes,
-    Shape,
-    Stems,
-    Tiles,
-)
+from parzen.plot.chart import LOG_DEPTH, Bars, Beyond, Chart, Contours, Line, Notes, Stems, Tiles
+from parzen.plot.pictured import Describe
 from parzen.plot.views import Window
 from parzen.report.scales import Scale, linear, scale_of
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray
-    from parzen.plot.pictured import Describe
 
 _MAP_ROWS = 20
 _MOST_ATOMS = 5
@@ -79,7 +63,7 @@ def _with_ticks(scale: Scale, chart: Chart) -> Scale:
     return replace(scale, labels=dict(chart.x.ticks)) if chart.x.ticks else scale
 
 
-def _column_means(curve: Shape, scale: Scale, width: int) -> FloatArray:
+def _column_means(curve: Line | Bars, scale: Scale, width: int) -> FloatArray:
     """Each column gets the area above it, so that no narrow peak is stepped over."""
     x, y = scale.share(curve.x), np.nan_to_num(curve.y - curve.base)
     areas = np.diff(x) * (y if isinstance(curve, Bars) else y[:-1] / 2 + y[1:] / 2)
@@ -91,11 +75,8 @@ def _map(chart: Chart, mark: Contours | Tiles) -> list[str]:
         across, up = (linear("", edges[0], edges[-1]) for edges in (mark.x, mark.y))
     else:
         across, up = linear("", *chart.x.span), linear("", *chart.y.span)
-    labels = [
-        f"{figure(float(up.high), 3)} ",
-        *[""] * (_MAP_ROWS - 2),
-        f"{figure(float(up.low), 3)} ",
-    ]
+    top, bottom = (f"{figure(float(end), 3)} " for end in (up.high, up.low))
+    labels = [top, *[""] * (_MAP_ROWS - 2), bottom]
     margin = max(map(len, labels))
     x, y = np.linspace(0, 1, _width(margin) + 1), np.linspace(0, 1, _MAP_ROWS + 1)
     if isinstance(mark, Tiles):

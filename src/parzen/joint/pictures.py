@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.colors import Colormap, Normalize
     from matplotlib.typing import ColorType, LineStyleType
-    from numpy.typing import ArrayLike
 
     from parzen.joint.density import JointDensity
     from parzen.joint.histogram import Histogram2D

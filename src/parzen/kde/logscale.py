@@ -22,7 +22,7 @@ from parzen.sample.domain import Domain, Interval
 
 Estimator = Callable[[Sample, Recipe], Density]
 
-_MOST_ROWS = 1 << 15  # With more, the picture would look the same.
+_MOST_ROWS = 1 << 14  # With more, the picture would look the same.
 _LEAST_RATIO = 10  # Of the highest value to the lowest. Below it, the two scales smooth alike.
 
 
@@ -53,7 +53,7 @@ class LogScale:
         values, shares = values[values > 0], shares[values > 0]
         if not values.size or values[0] == values[-1]:
             return None
-        values = _untied(values, 2 * plain.bw).clip(*plain.support())
+        values = _untied(values).clip(*plain.support())
         sample = as_sample(values, shares if self._weighting == "weights" else None)
         return self._estimate(sample, self._recipe), float(shares.sum())
 
@@ -63,7 +63,8 @@ def log_scale(
 ) -> LogScale | None:
     """None if a log axis can show the estimate as it is, or must, as its bandwidth was given."""
     low, high = sample.extremes
-    if not 0 <= _LEAST_RATIO * low < high or not isinstance(domain, Interval):
+    # A few small negative values, such as refunds among sales, do not rule out a log axis.
+    if not -high / 100 < low < high / _LEAST_RATIO or not isinstance(domain, Interval):
         return None
     if recipe.transform or recipe.h or not isinstance(recipe.bw, str | None):
         return None
@@ -86,13 +87,16 @@ def _places() -> FloatArray:
     return subsample(2**40, _MOST_ROWS) / 2**40
 
 
-def _untied(values: FloatArray, reach: float) -> FloatArray:
-    """Spread ties among sorted values evenly, halfway to their neighbours but within `reach`.
+def _untied(values: FloatArray) -> FloatArray:
+    """Spread ties among sorted values evenly, halfway to their neighbours unless those are far.
 
     A rule cannot see rounding in logarithms, and would give each rounded value a peak.
     """
     distinct, first, which, ties = np.unique_all(values)
-    halves = np.pad(np.minimum(np.diff(distinct) / 2, reach), 1, "edge")
+    gaps = np.diff(distinct)
+    usual = np.maximum(np.median(gaps), distinct[:-1] / 20)  # Large values are rounded coarsely.
+    halves = np.pad(np.minimum(gaps / 2, usual), 1, "edge")
     halves[0] = min(halves[0], distinct[0] / 2)
-    along = (2 * (np.arange(values.size) - first[which]) + 1) / ties[which] - 1
-    return np.asarray(values + along * halves[which + (along > 0)])
+    along = (np.arange(values.size) - first[which] + 0.5) / ties[which]
+    shifts = along * halves[which + 1] - (1 - along) * halves[which]
+    return np.where(ties[which] > 1, values + shifts, values)

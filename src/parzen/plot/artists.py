@@ -11,9 +11,8 @@ from matplotlib.patches import StepPatch
 from matplotlib.transforms import blended_transform_factory as blend
 
 from parzen.plot import chart
-from parzen.plot.chart import COLORS, GREY
+from parzen.plot.chart import COLORS, COLUMNS, GREY
 
-_COLUMNS = 4096  # More than a screen or a page has dots across.
 _MOST_BARS = 200_000  # Beyond this, neighbours are drawn as one.
 _MOST_DIVIDED_BARS = 150
 _MARGINS = (0, 1.01, 1, 0.11), (1.01, 0, 0.11, 1)  # They fit the space around a default Axes.
@@ -75,12 +74,12 @@ def _bars(ax: Axes, bars: chart.Bars, style: dict[str, Any]) -> Any:
     """Draw one shape, light enough for curves to show over it."""
     edges, tops = as_numbers(ax, bars.x), np.asarray(bars.y, dtype=np.float64)
     if tops.size > _MOST_BARS:
-        starts = np.arange(0, tops.size, tops.size // (8 * _COLUMNS))
+        starts = np.arange(0, tops.size, tops.size // (8 * COLUMNS))
         tops, edges = np.maximum.reduceat(tops, starts), np.append(edges[starts], edges[-1])
     earlier = sum(isinstance(patch, StepPatch) for patch in ax.patches)
     color = style.pop("color") or (GREY, *COLORS[1:])[earlier % len(COLORS)]
     looks: dict[str, Any] = {"facecolor": to_rgba(color, 0.3), "edgecolor": color, "linewidth": 0.7}
-    if tops.size > _COLUMNS:
+    if tops.size > COLUMNS:
         looks["antialiased"] = False  # Or bars thinner than a dot fade away.
     given = {key: value for key, value in style.items() if key not in _OF_LINES}
     shape = StepPatch(tops, edges, **looks | normalize_kwargs(given, StepPatch))

@@ -23,6 +23,7 @@ INK, GREY = "#222222", "#7A8896"
 
 # A log axis ends this far below the peak, or a normal's tail would take it down to 1e-300.
 LOG_DEPTH = 1e-5
+COLUMNS = 4096  # More than a screen or a page has dots across.
 
 _ALIASES = {"c": "color", "ls": "linestyle", "lw": "linewidth", "ms": "markersize"}
 

@@ -148,7 +148,7 @@ def _place_legend(ax: Axes, title: str) -> None:
     if (earlier := ax.get_legend()) and not title:
         title = earlier.get_title().get_text()
 
-    def made(letters: int, loc: str = "upper right", **looks: Any) -> Any:
+    def made(letters: int, loc: Any = "upper right", **looks: Any) -> Any:
         texts = [
             "\n".join(textwrap.fill(line, letters, break_long_words=False) for line in lines)
             for lines in map(str.splitlines, labels)

@@ -1,19 +1,12 @@
 """Values against time."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from parzen.plot.chart import Axis, Chart, Line
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    from parzen._utils.typedefs import FloatArray
-
-_COLUMNS = 4096  # More than a screen or a page has dots across.
+from parzen._utils.typedefs import FloatArray
+from parzen.plot.chart import COLUMNS, Axis, Chart, Line
 
 
 def over_time(
@@ -35,7 +28,7 @@ def over_time(
 
 def extremes(values: FloatArray) -> NDArray[np.intp]:
     """The positions that keep a long line's look: the lowest and highest of each short run."""
-    if (run := values.size // _COLUMNS) < 8:
+    if (run := values.size // COLUMNS) < 8:
         return np.arange(values.size)
     kept = [0, values.size - 1]
     for start in range(0, values.size, run):

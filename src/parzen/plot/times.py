@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -14,8 +15,6 @@ from parzen.plot.chart import Axis, Beyond, Chart, Mark, Rug, Shape, Span
 from parzen.plot.views import Window
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from parzen.data.clock import Clock
 
 _DAY = 86_400
@@ -90,8 +89,7 @@ def _duration_ticks(axis: Axis) -> dict[float, str]:
         return {3600.0 * hour: f"{hour:02}:00" for hour in range(0, 25, 4)}
     if axis.log and len(inside := [at for at in _ROUND if low <= at <= high]) > 2:
         return {at: _duration(at) for at in inside[:: 1 + len(inside) // 7]}
-    step = next(
-        (s for s in _ROUND if high - low <= 7 * s), 10.0 ** np.ceil(np.log10(high - low)) / 10
-    )
+    days = _DAY * 10.0 ** np.floor(np.log10((high - low) / _DAY))
+    step = next((step for step in _ROUND if high - low <= 7 * step), days)
     places = step * np.arange(np.ceil(low / step), np.floor(high / step) + 1)
     return {at: _duration(at, step) for at in places.tolist()}

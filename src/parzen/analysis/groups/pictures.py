@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import math
+from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack, cast
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack, cast, get_args
 
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
@@ -17,19 +15,14 @@ from parzen.data.labels import title
 from parzen.distribution.pictures import SharedOptions, TimedPictures
 from parzen.plot import hidden, times, views
 from parzen.plot.chart import (
-    INK,
-    Area,
     Axis,
     Bars,
     Beyond,
     Chart,
-    Line,
-    Mark,
-    Points,
-    Rug,
     Span,
     palette,
 )
+from parzen.plot.layouts import in_panels, in_rows
 from parzen.plot.pictured import Pictured, card
 from parzen.plot.plottable import Plottable, overlaid, shared_axis
 from parzen.plot.views import BLANK, Window
@@ -42,11 +35,8 @@ if TYPE_CHECKING:
     from parzen.analysis.groups.result import Groups
 
 Kind = Literal["overlay", "ridgeline", "violin", "facets"]
-KINDS = "overlay", "ridgeline", "violin", "facets"
 MAX_DRAWN = 200
 MAX_PANELS = 48
-_RIDGE, _VIOLIN = 1.8, 0.46  # The greatest heights, in rows. Ridges overlap, and violins do not.
-_ABOUT = "The distribution of each group"
 
 
 class GroupOptions(SharedOptions, total=False):
@@ -122,38 +112,36 @@ class GroupPictures(Pictured):
         groups = cast("Groups[Any]", self)
         checks.whole(len(groups), "The number of groups to draw", 1, MAX_DRAWN)
         if ridgeline and kind not in (None, "ridgeline"):
-            raise InputError(
-                "Give ", Option("kind"), " or ", Option("ridgeline", True), ", not both."
-            )
-        kind = "ridgeline" if ridgeline else kind and checks.choice(kind, "kind", KINDS)
-        split = groups._columns == "both"
+            both = Option("kind"), " or ", Option("ridgeline", True)
+            raise InputError("Give ", *both, ", not both.")
+        kind = "ridgeline" if ridgeline else kind and checks.choice(kind, "kind", get_args(Kind))
         apart = bool(groups._columns) and len(groups) > 1 and not _like_returns(groups)
-        if kind is None:
-            kind = "facets" if apart and not (share or options.get("xlim")) else "overlay"
+        kind = kind or ("facets" if apart and not (share or options.get("xlim")) else "overlay")
         # Keys that are (column, label) make a panel for each column, and a colour for each label.
-        by_column = split and (kind == "facets" or (apart and kind != "overlay"))
-        labels = [cast("tuple[Any, Any]", key)[1] if by_column else key for key in groups]
-        styles = _styles(list(dict.fromkeys(labels)), kind, groups._columns, color, linestyle)
+        paired = groups._columns == "both" and (kind == "facets" or (apart and kind != "overlay"))
+        keys: list[Any] = list(groups)
+        labels = [key[1] for key in keys] if paired else keys
+        titled = kind == "facets" and not paired
+        styles = _styles(list(dict.fromkeys(labels)), titled, color, linestyle)
         members = [
             _Member(title(label), groups[key], groups.shares[key], styles[label])
-            for key, label in zip(groups, labels, strict=True)
+            for key, label in zip(keys, labels, strict=True)
         ]
-        options["share"] = share
-        name, by = groups.name or "Value", ", ".join(groups._by[1:] if by_column else groups._by)
-        by = "" if groups._columns and not by_column else by
+        name, options["share"] = groups.name or "Value", share
+        by = ", ".join(groups._by[1:] if paired else () if groups._columns else groups._by)
         blank = Window(log=window.log, coarse=window.coarse)
-        if by_column:
-            columns: dict[str, list[_Member]] = {}
-            for key, member in zip(groups, members, strict=True):
-                columns.setdefault(title(cast("tuple[Any, Any]", key)[0]), []).append(member)
-            charts = [_together(m, name, blank, kind, **options) for name, m in columns.items()]
-            return _panels([chart._replace(about="") for chart in charts])._replace(key=by)
-        if kind == "facets":
-            return _facets(members, name, by, bool(groups._columns), blank, **options)
-        chart = _together(members, name, window, kind, **options)
-        if chart.y.ticks:
-            return chart._replace(y=chart.y._replace(title=by))
-        return chart._replace(key=by)
+        if paired:
+            columns = defaultdict(list)
+            for key, member in zip(keys, members, strict=True):
+                columns[title(key[0])].append(member)
+            chart = in_panels([_together(m, n, blank, kind, **options) for n, m in columns.items()])
+        elif kind == "facets":
+            chart = _facets(members, name, by, bool(groups._columns), blank, **options)
+        else:
+            chart = _together(members, name, window, kind, **options)
+        y = chart.y._replace(title=by) if chart.y.ticks else chart.y
+        key = "" if chart.y.ticks else by
+        return chart._replace(y=y, key=key, about="The distribution of each group")
 
     def _repr_html_(self) -> str:
         groups = cast("Groups[Any]", self)
@@ -176,11 +164,10 @@ def _like_returns(groups: Groups[Any]) -> bool:
 
 
 def _styles(
-    labels: list[Hashable], kind: str, columns: object, color: Any, linestyle: Any
+    labels: list[Hashable], titled: bool, color: Any, linestyle: Any
 ) -> dict[Hashable, dict[str, Any]]:
-    """Each label's colour and line style."""
-    plain = kind == "facets" and columns != "both"  # A panel's title tells its group.
-    colors = palette(1) * len(labels) if plain else palette(len(labels))
+    """Each label's colour and line style. Groups that are `titled` need no colour of their own."""
+    colors = palette(1) * len(labels) if titled else palette(len(labels))
     styles = {label: {"color": each} for label, each in zip(labels, colors, strict=True)}
     for name, given in {"color": color, "linestyle": linestyle}.items():
         if isinstance(given, list) and not all(isinstance(part, int | float) for part in given):
@@ -211,7 +198,7 @@ def _together(
     marks = [mark for chart in charts for mark in chart.marks if not isinstance(mark, Beyond)]
     for i, axis in enumerate((x, y)):
         marks += hidden.left_out([m.estimate.marginal(i) for m in members], axis, hidden.SIDES[i])
-    return Chart(marks, x, y, _ABOUT, charts[0].size)
+    return Chart(marks, x, y, size=charts[0].size)
 
 
 def _widest(axes: Sequence[Axis]) -> Axis:
@@ -229,20 +216,20 @@ def _along_one_axis(
     log_x: bool | None = None,
     **options: Any,
 ) -> Chart:
-    in_rows, estimates = kind in ("ridgeline", "violin"), [m.estimate for m in members]
-    if in_rows and (log or options.get("band")):
+    rows, estimates = kind in ("ridgeline", "violin"), [m.estimate for m in members]
+    if rows and (log or options.get("band")):
         refused = Option("log" if log else "band")
         raise InputError(refused, f" cannot be drawn with {kind} rows. Leave out either.")
     window = window._replace(coarse=not log and (len(members) > 1 or window.coarse))
     x = shared_axis(estimates, name, window, xlim, log_x)
-    filled = in_rows and options.pop("fill", None) is not False
+    filled = rows and options.pop("fill", None) is not False
     share = share and not options.get("counts")  # Counts are in proportion already.
     layers = [
         [mark.scaled(area if share else 1) for mark in dist._marks(x, label, **style | options)]
         for label, dist, area, style in members
     ]
-    if in_rows:
-        chart = _rows(layers, estimates, x, kind == "violin", filled)
+    if rows:
+        chart = in_rows(estimates, layers, x, kind == "violin", filled)
         edges = hidden.left_out(estimates, x, spell=window.spell)
         return chart._replace(marks=[*chart.marks, *edges])
     if len(members) > 1:  # The walls of several histograms would make a maze.
@@ -251,47 +238,7 @@ def _along_one_axis(
         ]
     heights = estimates[0]._heights(x, **options) + " × share of the total" * share
     y = Axis(heights, log=log, from_zero=True)
-    return overlaid(estimates, layers, x, y, window)._replace(about=_ABOUT)
-
-
-def _rows(
-    layers: list[list[Any]], estimates: list[Any], x: Axis, mirrored: bool, filled: bool
-) -> Chart:
-    """A row for each group's marks, from the top down, on one vertical scale."""
-    peak = max(np.nanmax(marks[0].y) for marks in layers)
-    scale, count = (_VIOLIN if mirrored else _RIDGE) / (peak or 1), len(layers)
-    drawn: list[Mark] = []
-    for row, (curve, *others), estimate in zip(range(count)[::-1], layers, estimates, strict=True):
-        curve = curve.outline() if isinstance(curve, Bars) else curve
-        depth = 2.9 - row / count  # Lower rows stand in front.
-        style = {"linewidth": 1.1, **curve.style, "zorder": depth}
-        at, rise = curve.x, scale * curve.y
-        if mirrored and not x.fixed:  # A violin ends where its own data does.
-            low, high = estimate._needed(Window(log=x.log))
-            at, rise = at[inside := (at >= low) & (at <= high)], rise[inside]
-        drawn.append(Line(at, row + rise, row, label=curve.label, style=style))
-        drawn += [Line(at, row - rise, style=style)] if mirrored else []
-        if filled:
-            paint = {"color": style["color"], "alpha": style.get("alpha", 0.5), "zorder": depth}
-            drawn.append(Area(at, row + rise, row - mirrored * rise, style=paint))
-        drawn += _quartiles(estimate, row) if mirrored else []
-        for mark in others:
-            if isinstance(mark, Rug):
-                ticks = {**mark.style, "marker": "|", "markeredgecolor": style["color"]}
-                drawn.append(Points(mark.x, np.full(mark.x.size, row), style=ticks))
-            else:
-                drawn.append(mark.scaled(scale, row))
-    names = {float(row): marks[0].label for row, marks in enumerate(layers[::-1])}
-    return Chart(drawn, x, Axis(ticks=names), _ABOUT, (8, min(max(4.5, 0.4 * count), 14)))
-
-
-def _quartiles(estimate: Any, row: int) -> list[Mark]:
-    if getattr(estimate, "period", None) or not (observed := estimate._observed()):
-        return []
-    at, level = views.sample_quantiles(observed[0], observed[1], [0.25, 0.5, 0.75]), np.full(3, row)
-    bar = {"color": INK, "linewidth": 4, "zorder": 3, "solid_capstyle": "butt"}
-    dot = {"color": "white", "markeredgecolor": INK, "zorder": 3}
-    return [Line(at, level, style=bar), Points(at[1:2], level[:1], style=dot)]
+    return overlaid(estimates, layers, x, y, window)
 
 
 def _facets(
@@ -308,10 +255,4 @@ def _facets(
         chart = _together(alone, member.label if columns else name, window, "facets", **options)
         heading = f"{by} = {member.label}" if by and member.label[:1].isdigit() else member.label
         charts.append(chart._replace(about="" if columns else heading))
-    return _panels(charts)._replace(linked=not columns)
-
-
-def _panels(charts: Sequence[Chart]) -> Chart:
-    across = len(charts) if len(charts) < 4 else math.ceil(math.sqrt(len(charts)))
-    rows = [charts[start : start + across] for start in range(0, len(charts), across)]
-    return Chart([], about=_ABOUT, size=(max(3.2 * across, 8), 1 + 2.3 * len(rows)), panels=rows)
+    return in_panels(charts, linked=not columns)
