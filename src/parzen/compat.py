@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import stats
 
+from parzen._utils.typedefs import FloatArray
 from parzen.joint.delegated import gaussian_logpdf, worthwhile
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
-
-    from parzen._utils.typedefs import FloatArray
 
 __all__ = ["gaussian_kde"]
 

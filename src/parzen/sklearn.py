@@ -1,26 +1,22 @@
 """scikit-learn's `KernelDensity` on parzen's engine. Needs the extra `sklearn`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from parzen._utils.typedefs import FloatArray
 from parzen.estimate.density import density
 from parzen.joint.delegated import gaussian_logpdf, worthwhile
+from parzen.joint.density import JointDensity
+from parzen.kde.density import Density
 
 try:
     from sklearn import neighbors
-    from sklearn.utils.validation import check_is_fitted, validate_data
+    from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 except ImportError as error:
     raise ImportError("parzen.sklearn needs scikit-learn, which is the extra `sklearn`.") from error
 
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
-
-    from parzen._utils.typedefs import FloatArray
-    from parzen.joint.density import JointDensity
-    from parzen.kde.density import Density
 
 __all__ = ["KernelDensity"]
 
@@ -80,6 +76,14 @@ class KernelDensity(neighbors.KernelDensity):  # type: ignore[misc]
         if self.kernel == "gaussian":
             return gaussian_logpdf(rows, weights, self.bandwidth_ * np.eye(rows.shape[1]), points)
         return np.ravel(self.density_.logpdf(points))
+
+    def sample(self, n_samples: int = 1, random_state: Any = None) -> FloatArray:
+        """Draw `n_samples` rows: scikit-learn's own draws, for the kernels that it can sample."""
+        check_is_fitted(self)
+        if self.kernel in ("gaussian", "tophat") or not self._on_engine():
+            return np.asarray(super().sample(n_samples, random_state))
+        seed = check_random_state(random_state).randint(2**31)
+        return np.reshape(self.density_.sample(n_samples, seed), (n_samples, 1))
 
     def _fitted(self) -> tuple[FloatArray, FloatArray | None]:
         weights = self.tree_.sample_weight

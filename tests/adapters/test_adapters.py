@@ -116,3 +116,15 @@ def test_results_go_where_scipy_expects_a_distribution():
     kde = pz.density(x)
     assert stats.kstest(kde.sample(2000, rng=1), kde.cdf).pvalue > 0.01
     assert stats.probplot(x, dist=kde)[1][2] > 0.99
+
+
+@pytest.mark.parametrize(
+    ("kernel", "variance"),
+    [("epanechnikov", 1 / 5), ("linear", 1 / 6), ("cosine", 1 - 8 / np.pi**2)],
+)
+def test_one_feature_is_sampled_with_kernels_that_scikit_learn_refuses(kernel, variance):
+    kde = KernelDensity(bandwidth=2, kernel=kernel).fit([[5.0]])
+    draws = kde.sample(20_000, random_state=0)
+    assert draws.shape == (20_000, 1)
+    assert (draws.mean(), draws.var()) == pytest.approx((5, 4 * variance), rel=0.03)
+    assert (kde.sample(3, random_state=1) == kde.sample(3, random_state=1)).all()

@@ -63,6 +63,15 @@ def test_a_few_unrounded_values_a_range_and_weights():
     assert_array_equal(pz.histogram(x, range=(2, 5)).counts, np.bincount(x.astype(int))[2:6])
 
 
+@pytest.mark.parametrize("step", [1, 0.1])
+@pytest.mark.parametrize(("first", "last"), [(1, 6), (2, 5), (0, 3)])
+def test_a_range_that_ends_halfway_between_values_is_kept(first, last, step):
+    x, edges = np.arange(9).repeat(10) * step, (np.arange(first, last + 2) - 0.5) * step
+    span = edges[0], edges[-1]
+    assert_allclose(pz.histogram(x, range=span).edges, edges)
+    assert_allclose(pz.histogram2d(x, x, range=(span, None)).edges[0], edges)
+
+
 def test_sturges_by_name_is_rs_on_whole_numbers():
     die = np.arange(1, 7).repeat(10)
     assert pz.histogram(die, breaks="sturges").counts.tolist() == [20, 10, 10, 10, 10]
@@ -116,16 +125,16 @@ def test_the_upper_shortfall_ignores_what_lies_below_the_bins():
 
 
 @pytest.mark.parametrize("source", SOURCES)
-@pytest.mark.parametrize("decimals", [0, 12])
-def test_a_long_tail_does_not_leave_the_bulk_in_one_bar(source, decimals):
+@pytest.mark.parametrize("decimals", [0, 1])
+def test_a_long_tail_does_not_leave_most_rounded_values_in_one_bar(source, decimals):
     x = np.r_[RNG.normal(50, 8, 5000).round(decimals), 2000]
     found = pz.histogram(SOURCES[source](x))
     assert found.counts.max() < 0.3 * found.counts.sum() == 0.3 * x.size
 
 
 @pytest.mark.parametrize("n", [20, 1000, 100_000])
-def test_ordinary_continuous_values_keep_rs_bins(n):
-    for x in RNG.normal(size=n), RNG.exponential(size=n), RNG.standard_t(5, n):
+def test_continuous_values_keep_rs_bins(n):
+    for x in RNG.normal(size=n), RNG.lognormal(0, 2, n), np.r_[RNG.standard_t(5, n), 1e6]:
         assert_array_equal(pz.histogram(x).edges, pz.histogram(x, breaks="sturges").edges)
 
 

@@ -103,6 +103,22 @@ def test_the_promise_holds_around_a_single_point(seed):
     assert_allclose(kde.logpdf(points), truth.logpdf(points), rtol=0, atol=0.01)
 
 
+def test_the_promise_holds_wherever_a_pile_lies_on_the_lattice():
+    rng = np.random.default_rng(9)
+    for row in rng.uniform(-20, 20, (40, 2)):
+        x, points = np.r_[np.zeros((3, 2)), [row]], row + rng.uniform(-7, 7, (500, 2))
+        kde, truth = pz.density(x, 1.0, weights=[1e-40] * 3 + [1]), stats.multivariate_normal(row)
+        assert_allclose(kde.pdf(points), truth.pdf(points), rtol=0, atol=3e-5 / (2 * np.pi))
+        assert_allclose(kde.logpdf(points), truth.logpdf(points), rtol=0, atol=0.01)
+
+
+def test_rows_that_are_spread_in_parts_keep_the_promise():
+    x = cloud(530_000)
+    one, many = (pz.density(x, 0.1, workers=workers).pdf(x[:8]) for workers in (1, 4))
+    assert_array_equal(one, many)
+    assert_allclose(many, np.exp(log_sum(x, 0.01 * np.eye(2), x[:8])), rtol=1e-4)
+
+
 def test_memory_does_not_grow_as_rows_times_points():
     kde, points = pz.density(cloud(4000, 3)), cloud(4000, 3, seed=1)
     kde.pdf(points[:1])

@@ -59,7 +59,7 @@ def _filter(nodes: FloatArray, spacing: float, order: int) -> FloatArray:
     return np.reshape(taps[places], (filtered.size, nodes.size))
 
 
-_DOWN = _filter((np.arange(_DEPTH) - 1) / 2, 0.5, 4)
+_DOWN = _filter(np.linspace(-0.5, _TILE + 0.5, _DEPTH), 0.5, 4)
 _BOTH = _filter(np.arange(_SIDE) - 3.0, 1.0, LANES).T
 _ACROSS = np.array([_BOTH[:, :_SIDE], _BOTH[:, _TILE:]])
 
@@ -93,7 +93,7 @@ def build(columns: FloatArray, weights: FloatArray | None, whiten: FloatArray) -
         return keys, tiles, left
 
     # Tiles go to the first comers and then to crowds, so that memory follows the number of rows.
-    parts = map_spans(spread_span, x.size, max(BLOCK, x.size // 8))
+    parts = map_spans(spread_span, x.size, max(2 * BLOCK, x.size // 8))
     left, wanted = np.concatenate([part[2] for part in parts]).T
     if left.size >= _CROWDED:
         keys, places, counts = np.unique(wanted, return_inverse=True, return_counts=True)

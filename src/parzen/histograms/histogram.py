@@ -1,31 +1,24 @@
 """`histogram`: check the options, choose the edges, and count."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
+from collections.abc import Sequence
+from typing import Any, Literal, TypedDict, Unpack, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from parzen._engine.bins import lay_out
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.threads import takes_workers
+from parzen._utils.typedefs import NanPolicy, Times
 from parzen.distribution.timed import Timed, takes_times
 from parzen.histograms import default, like_numpy, like_r
 from parzen.histograms.edges import Span, data_span
 from parzen.histograms.kept import keep
 from parzen.histograms.result import Histogram, Source
-from parzen.sample import as_sample
+from parzen.sample import Sample, as_sample
 from parzen.sample.rows import MAX_MAGNITUDE
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from numpy.typing import ArrayLike
-
-    from parzen._utils.typedefs import NanPolicy, Times
-    from parzen.sample import Sample
-    from parzen.sample.sketch.sketch import Sketch
+from parzen.sample.sketch.sketch import Sketch
 
 
 class HistogramOptions(TypedDict, total=False):
@@ -71,8 +64,7 @@ def histogram(
     """Count a sample into bins, as R does (`breaks`) or as NumPy does (`bins`).
 
     With neither, the bins are R's default, unless the values are whole or rounded. Then the edges
-    lie halfway between the possible values, and each bin covers as many of them. There are also
-    more bins where a long tail would leave the bulk of the values in one.
+    lie halfway between the possible values, and each bin covers as many of them.
 
     Parameters
     ----------

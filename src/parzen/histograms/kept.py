@@ -4,24 +4,19 @@ It is never the caller's array, which may change and may be huge: a small sample
 a large one it is a subsample and the counts in narrow cells of about equal ratios.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from parzen._engine.bins import add_by_bits
 from parzen._utils.lazy import cached_property
+from parzen._utils.typedefs import Block, FloatArray
 from parzen.histograms import rounded
 from parzen.histograms.edges import Span
 from parzen.sample import Rows, Sample
 from parzen.sample.rounding import repeats
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import Block, FloatArray
 
 _COPIED = 1 << 16
 _CELL_BITS = 14  # There are up to two to this power of cells.

@@ -4,24 +4,21 @@ from __future__ import annotations
 
 import math
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parzen._engine.bins import Tally, lay_out
 from parzen._utils.errors import InputError
 from parzen._utils.frames import as_frame
 from parzen._utils.lazy import cached_property
+from parzen._utils.typedefs import FloatArray
 from parzen.distribution.contract import Distribution
 from parzen.histograms.edges import RANGE
+from parzen.histograms.kept import Kept
 from parzen.histograms.pictures import HistogramPictures
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    from parzen._utils.typedefs import FloatArray
-    from parzen.histograms.kept import Kept
-    from parzen.sample import Sample
+from parzen.sample import Sample
 
 
 class Source(NamedTuple):

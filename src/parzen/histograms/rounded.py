@@ -30,7 +30,9 @@ def common_rounding(samples: Sequence[Sample]) -> Rounding | None:
 def choose_edges(found: Rounding, summary: Summary, span: Span, hint: int) -> FloatArray:
     """About `hint` bins over the span, or one for each value if there are few."""
     step, origin = found
-    first, last = (round((end - origin) / step) for end in span)
+    # An end that lies halfway between two values is an edge already.
+    first = math.floor((span[0] - origin) / step + 0.5 + 1e-9)
+    last = max(math.ceil((span[1] - origin) / step - 0.5 - 1e-9), first)
     count, n = last - first + 1, summary.weight**2 / summary.squares
     n = max(n, summary.weight) if summary.weight.is_integer() else n
     most = max(2 * hint, min(n / 5, _MOST_BINS))  # So that chance seldom leaves a bin empty.
@@ -50,8 +52,8 @@ def choose_edges(found: Rounding, summary: Summary, span: Span, hint: int) -> Fl
     elif sharp_high:
         start = first - -count % size
     bins = -((start - last - 1) // size)
-    low = origin + (start - 0.5) * step
-    return even_edges(low, origin + (start + bins * size - 0.5) * step, bins)
+    low, high = origin + (start - 0.5) * step, origin + (start + bins * size - 0.5) * step
+    return even_edges(min(low, span[0]), max(high, span[1]), bins)
 
 
 def _evenest(count: int, ideal: int, sizes: Sequence[int]) -> int:

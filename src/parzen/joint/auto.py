@@ -17,12 +17,14 @@ from parzen._engine import scatter
 from parzen._utils.errors import InputError
 from parzen._utils.typedefs import FloatArray
 from parzen.joint.covariance import spread
+from parzen.joint.factors import triangular, whitener
 from parzen.joint.rows import JointRows
-from parzen.joint.sums import JointSum, triangular, whitener
+from parzen.joint.sums import JointSum
 from parzen.joint.ties import Ties, merged
 
 _MOST_COLUMNS = 8  # In more, no sample shows curvature, and Scott's rule is used.
 _CELLS = 3  # To a standard deviation of the pilot.
+_WAVES = 42  # The pilot leaves nothing of the torus's higher frequencies.
 _NOISE = 0.15  # Scales the departures from a round curvature that are put down to chance.
 
 
@@ -52,7 +54,7 @@ def auto(rows: JointRows) -> FloatArray:
     thinning = (rows.effective_n / some.effective_n) ** (1 / (rows.d + 4))
     some = merged(some) if ties.copies() else some
     factor = _plug_in(some, thinning, start, ties.floors(start))
-    if _size(start) > 30 * _size(factor):
+    if _size(start) > 30 * _size(factor):  # The rows may be nearly piled, but for some noise.
         heights = JointSum(some, factor * thinning, exact=False).left_out(slice(None))
         lone = heights * some.effective_n < 0.01
         wider = _for_rest(some, lone) if 0.2 < some.shares @ lone < 0.99 else None
@@ -84,7 +86,7 @@ def _plug_in(
     # The pilot whose smoothing makes up for each row's pair with itself, for normal data.
     pilot = max((16 * 2 ** (d / 2) / ((d + 4) * n)) ** (1 / (d + 6)) / normal_scale(n, d), 1.55)
     own = d * (d + 2) / (2 * math.pi) ** (d / 2) / n  # Those pairs' part of the curvature's trace.
-    factor = reduce(_at_least, floors, start)
+    factor, to_start = reduce(_at_least, floors, start), whitener(start)
     for _ in range(100):
         whiten = whitener(factor)
         values, axes = np.linalg.eigh(_curvature(rows, whiten / (pilot * thinning)))
@@ -95,7 +97,7 @@ def _plug_in(
         stretches = size * np.exp((logs.clip(-chance, chance) - logs) / 3)
         # No density with this covariance wants a kernel over 1.1 times Scott's (Terrell 1990).
         better = factor @ axes * stretches
-        turns, lengths, _ = np.linalg.svd(whitener(start) @ better)
+        turns, lengths, _ = np.linalg.svd(to_start @ better)
         better = better if lengths[0] < 1.1 else start @ turns * lengths.clip(0, 1.1)
         better = reduce(_at_least, floors, triangular(better))
         if (better.diagonal() < 5e-8 * np.abs(better).max(1)).any():  # Rows lie on a line.
@@ -124,9 +126,9 @@ def _for_tails(
     """
     factor = factor * min(max(_size(start) / _size(factor), 1), 0.96 + 0.07 * rows.d)
     axes, room, _ = np.linalg.svd(whitener(factor) @ start)
-    probes, stretch, wider = rows.picks(1024), 1.0, factor
+    stretch, wider = 1.0, factor
     while room[0] > 1.5 * stretch:
-        heights = JointSum(rows, wider * thinning, exact=False).left_out(probes)
+        heights = JointSum(rows, wider * thinning, exact=False).left_out(rows.picks(1024))
         if np.mean(heights * rows.effective_n < math.exp(-0.6 * rows.d)) < 0.05:
             break
         stretch *= 1.25
@@ -141,7 +143,7 @@ def _curvature(rows: JointRows, whiten: FloatArray) -> FloatArray:
         return np.asarray(sums / (2 * math.pi) ** (rows.d / 2))
     # Counts on a torus have the same Fourier transform as the rows, at fewer frequencies.
     counts = scatter.wrapped_counts(rows.columns, rows.weights, rows.centre, _CELLS * whiten)
-    waves = np.fft.rfft2(counts).ravel()
+    waves = np.fft.fft(np.fft.rfft(counts)[:, :_WAVES], axis=0).ravel()
     power = (waves.real**2 + waves.imag**2) / waves[0].real ** 2
     return np.reshape(_frequency_weights() @ power, (2, 2))
 
@@ -150,7 +152,7 @@ def _curvature(rows: JointRows, whiten: FloatArray) -> FloatArray:
 def _frequency_weights() -> FloatArray:
     """What turns a power spectrum into the curvature matrix, by Parseval's theorem."""
     side = scatter.TORUS
-    cycles = np.meshgrid(np.fft.fftfreq(side), np.fft.rfftfreq(side), indexing="ij")
+    cycles = np.meshgrid(np.fft.fftfreq(side), np.arange(_WAVES) / side, indexing="ij")
     omega = 2 * math.pi * _CELLS * np.reshape(cycles, (2, -1))
     squares, mirrored = (omega**2).sum(0), 1 + (omega[1] > 0)
     weights = squares * np.exp(-squares / 2) * mirrored * (_CELLS / side) ** 2

@@ -6,8 +6,9 @@ import numpy as np
 
 from parzen._utils.errors import InputError, Option
 from parzen._utils.typedefs import FloatArray
+from parzen.joint.factors import triangular, whitener
 from parzen.joint.rows import JointRows, listed
-from parzen.joint.sums import JointSum, triangular, whitener
+from parzen.joint.sums import JointSum
 
 _FEWEST = 10  # Effective rows.
 _FURTHEST = 4  # In bandwidths from the nearest row, for one given column.

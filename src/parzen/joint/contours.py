@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from parzen._utils.typedefs import FloatArray
-from parzen.joint.rows import Span
+from parzen.histograms.edges import Span
+from parzen.joint.factors import deviations
 from parzen.joint.sums import JointSum
 
 _MESH = 400
@@ -29,7 +30,7 @@ def mesh(
 
     The mesh is sheared like the kernel, so it resolves a thin diagonal cloud.
     """
-    widths = np.hypot.reduce(total.factor, axis=1)
+    widths = deviations(total.factor)
     lower, upper = np.quantile(inside, [0.25, 0.75], axis=0)
     slack = 15 * (upper - lower + 2 * widths)
     fences = np.array([lower - slack, upper + slack])

@@ -1,7 +1,5 @@
 """The rows' covariance without gross outliers, as its lower triangular (Cholesky) factor."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 
@@ -11,8 +9,8 @@ from parzen._engine.scatter import products
 from parzen._utils.errors import DATA, InputError, Option
 from parzen._utils.threads import map_spans
 from parzen._utils.typedefs import FloatArray
+from parzen.joint.factors import whitener
 from parzen.joint.rows import TRANSPOSE, JointRows, listed
-from parzen.joint.sums import whitener
 from parzen.sample import Sample
 from parzen.sample.base import NOISE
 
@@ -27,7 +25,7 @@ class _Moments(NamedTuple):
     weight: float
     mean: FloatArray
     factor: FloatArray | None  # None if the covariance is singular.
-    flattest: FloatArray  # The columns' parts in the direction of least spread.
+    flattest: FloatArray  # If so, the columns' parts in the directions that have no spread.
     furthest: float  # How far any row, kept or not, lay from the centre.
 
 
@@ -43,10 +41,8 @@ def spread(rows: JointRows) -> FloatArray:
         raise InputError(DATA, which, advice, *_GIVE_BW)
 
     # First by each column's quartiles, which no outlier can move; then by the covariance itself.
-    some, radius = (
-        rows.columns.take(rows.picks(4096 if rows.size <= 4096 else 1024), axis=1),
-        _OUTLYING + math.sqrt(d),
-    )
+    some = rows.columns.take(rows.picks(4096 if rows.size <= 4096 else 1024), axis=1)
+    radius = _OUTLYING + math.sqrt(d)
     centre, scales, untied = np.array([*map(_middle, np.sort(some), rows.samples)]).T
     found = _moments(rows, centre, scales, np.eye(d), radius)
     if found.factor is None:  # The outlying rows may be all the spread there is.
@@ -63,7 +59,8 @@ def spread(rows: JointRows) -> FloatArray:
     radius /= math.sqrt((1 + radius**2 / n) * untied.min())
     whiten = whitener(factor)
     reach = (found.furthest + math.hypot(*found.mean)) * math.hypot(*whiten.flat)  # At most.
-    for _ in range(2 if n >= 10 * d and not max(reach, found.furthest) < radius else 0):
+    settled = n < 10 * d or max(reach, found.furthest) < radius
+    for _ in range(0 if settled else 2):
         centre, weight = centre + found.mean * scales, found.weight
         found = _moments(rows, centre, scales, whiten, radius)
         if found.factor is None or found.weight == weight:
@@ -80,24 +77,18 @@ def _middle(values: FloatArray, sample: Sample) -> tuple[float, float, float]:
     size = values.size
     quartiles = values[[size // 4, size // 2, 3 * size // 4]]
     noise = NOISE * (values[-1 - size // 100] - values[size // 100])
-    starts, ends = (
-        values.searchsorted(quartiles - noise),
-        values.searchsorted(quartiles + noise, "right"),
-    )
+    starts = values.searchsorted(quartiles - noise)
+    ends = values.searchsorted(quartiles + noise, "right")
     k = (ends - starts).argmax()
     if tied := ends[k] - starts[k] > size / 4:
         values = np.delete(values, slice(starts[k], ends[k]))
     if not values.size:
         return sample.summary.mean, math.sqrt(size) * sample.sd, 1 / sample.effective_n
-    low, high = np.interp(
-        (values.size - 1) * np.array([0.25, 0.75]), np.arange(values.size), values
-    )
+    places = (values.size - 1) * np.array([0.25, 0.75])
+    low, high = np.interp(places, np.arange(values.size), values)
     centre = (low + high) / 2
-    return (
-        centre,
-        max(high - low, tied * abs(centre - quartiles[k])) or sample.sd,
-        values.size / size,
-    )
+    width = max(high - low, tied * abs(centre - quartiles[k])) or sample.sd
+    return centre, width, values.size / size
 
 
 def _one_group(some: FloatArray, scales: FloatArray) -> tuple[FloatArray, FloatArray]:
@@ -129,8 +120,8 @@ def _moments(
     if not (np.isfinite(correlation).all() and sds.min() > 1e-7):
         return _Moments(weight, mean, None, np.ones(d), furthest)
     values, vectors = np.linalg.eigh(correlation)  # Like `cholesky`, it reads the lower triangle.
-    factor = None
     if values[0] > _SINGULAR * d and n > 1:
         factor = math.sqrt(n / (n - 1)) * sds[:, None] * np.linalg.cholesky(correlation)
+        return _Moments(weight, mean, factor, np.ones(d), furthest)
     flattest = np.abs(vectors[:, values <= max(values[0], _SINGULAR)]).max(1)
-    return _Moments(weight, mean, factor, flattest, furthest)
+    return _Moments(weight, mean, None, flattest, furthest)

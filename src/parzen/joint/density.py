@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from parzen._engine.jit import frozen
 from parzen._utils import checks
 from parzen._utils.frames import as_frame, library_of
 from parzen._utils.lazy import cached_property
 from parzen._utils.threads import limited
+from parzen._utils.typedefs import FloatArray, NanPolicy, Seed
 from parzen.distribution.contract import MAX_DRAWS
 from parzen.distribution.estimate import MAX_GRID_POINTS
+from parzen.histograms.edges import Span
 from parzen.joint import contours
 from parzen.joint.bandwidth import kernel_factor
 from parzen.joint.conditional import conditioned
+from parzen.joint.factors import deviations, triangular
 from parzen.joint.pictures import JointPictures
 from parzen.joint.rows import (
     JointRows,
-    Span,
     as_rows,
     listed,
     mesh_columns,
@@ -29,21 +33,14 @@ from parzen.joint.rows import (
     read_columns,
     spans,
 )
-from parzen.joint.sums import JointSum, triangular
+from parzen.joint.sums import JointSum
 from parzen.kde.density import Density
 from parzen.kde.gaussian import GaussianSum
 from parzen.kde.kernels import GAUSSIAN
 from parzen.kde.sums import ExactSum
 
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from numpy.typing import ArrayLike
-
-    from parzen._utils.typedefs import FloatArray, NanPolicy, Seed
-
-    Column = int | str
-    Columns = list[int] | list[str] | list[Column] | tuple[Column, ...]
+Column = int | str
+Columns = list[int] | list[str] | list[Column] | tuple[Column, ...]
 
 
 def joint_density(
@@ -102,7 +99,7 @@ class JointDensity(JointPictures):
     @property
     def bw(self) -> FloatArray:
         """The kernel's standard deviation along each column."""
-        return frozen(np.hypot.reduce(self._sum.factor, axis=1))
+        return frozen(deviations(self._sum.factor))
 
     @property
     def bw_matrix(self) -> FloatArray:
@@ -166,12 +163,9 @@ class JointDensity(JointPictures):
         sizes = [checks.whole(size, "n", 2) for size in pair(n, "n")]
         checks.whole(math.prod(sizes), "The number of grid points", 4, MAX_GRID_POINTS)
         cut = checks.cut(cut)
-        lows, highs = np.transpose(self._sum.rows.extremes)
-        widest = zip(lows - cut * self.bw, highs + cut * self.bw, strict=True)
-        x, y = (
-            np.linspace((span or ends)[0], (span or ends)[1], size)
-            for span, ends, size in zip(spans(range), widest, sizes, strict=True)
-        )
+        columns = zip(spans(range), self._sum.rows.extremes, cut * self.bw, strict=True)
+        ends = [span or (low - margin, high + margin) for span, (low, high), margin in columns]
+        x, y = (np.linspace(low, high, size) for (low, high), size in zip(ends, sizes, strict=True))
         return x, y, self._sum.on_grid(x, y)
 
     def to_frame(

@@ -1,31 +1,25 @@
 """Histograms of two columns, whose counts equal NumPy's."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from parzen._engine.bins import count_rows, lay_out
 from parzen._utils import checks
 from parzen._utils.frames import as_frame, library_of
 from parzen._utils.threads import takes_workers
+from parzen._utils.typedefs import FloatArray, NanPolicy
 from parzen.histograms import like_numpy, rounded
-from parzen.histograms.edges import MAX_BINS, data_span
+from parzen.histograms.edges import MAX_BINS, Span, data_span
 from parzen.joint.pictures import TilePictures
-from parzen.joint.rows import Names, Span, checked_extremes, mesh_columns, pair, read_columns, spans
+from parzen.joint.rows import Names, checked_extremes, mesh_columns, pair, read_columns, spans
 from parzen.sample import Rows
 from parzen.sample.intake import nothing_left, usable_rows
 from parzen.sample.rounding import rounding
 from parzen.sample.rows import MAX_MAGNITUDE
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from numpy.typing import ArrayLike, NDArray
-
-    from parzen._utils.typedefs import FloatArray, NanPolicy
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parzen._engine.jit import frozen
 from parzen._engine.lattice import middle
@@ -15,16 +16,12 @@ from parzen._utils import checks
 from parzen._utils.errors import DATA, InputError, Option, parts
 from parzen._utils.lazy import cached_property
 from parzen._utils.threads import blocks, map_spans
+from parzen._utils.typedefs import FloatArray
+from parzen.histograms.edges import Span
 from parzen.sample import Sample, as_sample
 from parzen.sample.intake import is_dask, nothing_left, usable_rows
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    from parzen._utils.typedefs import FloatArray
-
 Names = tuple[str | None, ...]
-Span = tuple[float, float]
 
 MAX_COLUMNS = 1000
 TRANSPOSE = "Rows are observations: if yours are the columns, transpose them."
@@ -77,12 +74,12 @@ class JointRows:
         kept, times = np.unique(self.picks(most), return_counts=True)
         if self.weights is None:
             return self.where(kept)
-        return JointRows(self.columns[:, kept], times, False, self.names)  # type: ignore[arg-type]
+        return JointRows(self.columns[:, kept], times.astype(float), False, self.names)
 
     def positions(self, columns: object) -> list[int]:
         """Find one column or several, each by its position or its name."""
-        several = np.iterable(columns) and not isinstance(columns, str)
-        found = [*map(self._position, columns if several else [columns])]  # type: ignore[call-overload]
+        several = columns if np.iterable(columns) and not isinstance(columns, str) else [columns]
+        found = [*map(self._position, several)]
         if not 0 < len(found) == len(set(found)):
             raise ValueError(f"Name at least one column, and each only once, not {columns!r:.60}.")
         return found
@@ -124,7 +121,7 @@ def read_columns(x: Any, name: str = "x") -> tuple[Sequence[NDArray[Any]], Names
     array = checks.real_array(x, name)
     if array.ndim != 2:
         raise ValueError(f"{name} has shape {array.shape}, but must have rows and columns.")
-    return array.T, (None,) * array.shape[1]  # type: ignore[return-value]
+    return list(array.T), (None,) * array.shape[1]
 
 
 def checked_extremes(samples: Sequence[Sample], names: Names) -> list[Span]:

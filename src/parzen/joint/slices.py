@@ -5,8 +5,6 @@ rule gives that integral to 1e-5. So one of them shares each row among evenly sp
 plane is smoothed on a lattice, and the other gathers the planes at each point.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

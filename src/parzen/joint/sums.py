@@ -1,7 +1,5 @@
 """The sum of one Gaussian kernel over rows of several columns."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
@@ -11,30 +9,16 @@ from parzen._engine import lattice, tree
 from parzen._engine.jit import frozen
 from parzen._utils.lazy import cached_property
 from parzen._utils.threads import current_limit, limited
-from parzen._utils.typedefs import FloatArray
+from parzen._utils.typedefs import FloatArray, IntArray
 from parzen.joint import slices
+from parzen.joint.factors import whitener
 from parzen.joint.rows import JointRows
 
 EXACT_TERMS = 20_000_000  # Rows × points that take a few hundredths of a second one by one.
 
 
-def whitener(factor: FloatArray) -> FloatArray:
-    """The inverse of a triangular factor, whose rows may be in very different units."""
-    sds = np.hypot.reduce(np.abs(factor), axis=1)
-    return np.asarray(np.tril(np.linalg.inv(factor / sds[:, None])) / sds)
-
-
-def triangular(factor: FloatArray) -> FloatArray:
-    """The lower triangular factor of the covariance `factor @ factor.T`."""
-    lower = np.asarray(np.linalg.qr(factor.T, "r")).T
-    return np.ascontiguousarray(lower * np.sign(lower.diagonal()))
-
-
 class JointSum:
-    """The kernel's covariance is `factor @ factor.T`, which itself could overflow.
-
-    A height is the density over the kernel's peak.
-    """
+    """The kernel's covariance is `factor @ factor.T`. A height is the density over its peak."""
 
     def __init__(self, rows: JointRows, factor: FloatArray, exact: bool) -> None:
         self.rows, self.factor, self.exact, self.whiten = rows, factor, exact, whitener(factor)
@@ -71,7 +55,7 @@ class JointSum:
         heights *= math.exp(self.log_peak)
         return heights
 
-    def left_out(self, which: Any) -> FloatArray:
+    def left_out(self, which: slice | IntArray) -> FloatArray:
         """The height at some rows, each without its own observation.
 
         Where no other is near, it is a ten-thousandth of the row's own, which the sum can resolve.

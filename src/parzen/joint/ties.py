@@ -1,12 +1,10 @@
 """Repeated rows and values, which a plug-in rule would take for fine detail."""
 
-import math
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from parzen._utils.typedefs import FloatArray
+from parzen.joint.factors import deviations
 from parzen.joint.rows import JointRows
 from parzen.kde.rules.registry import apply_rule
 from parzen.sample.rounding import piles, rounding
@@ -20,7 +18,10 @@ class Ties:
         if not rows.counted:  # A row that is picked twice is no tie.
             picks = picks[np.diff(picks, prepend=-1) > 0]
         self.rows, self.picks, self.picked = rows, picks, rows.columns.take(picks, axis=1)
-        self.firsts, self.times = _distinct(self.picked, np.ones(picks.size))
+        self.values = [*map(np.unique, self.picked)]
+        self.firsts, self.times = np.empty(0, np.intp), np.empty(0)
+        if all(values.size < picks.size for values in self.values):  # Or no row can repeat.
+            self.firsts, self.times = _distinct(self.picked, np.ones(picks.size))
 
     def piled(self) -> NDArray[np.bool_] | None:
         """Which rows equal one of a few that come far more often than any other."""
@@ -33,7 +34,7 @@ class Ties:
     def copies(self) -> bool:
         """Whether rows repeat. Copies often stand together, where scattered picks miss them."""
         together = (self.picked == self.rows.columns.take(self.picks - 1, axis=1)).all(0).any()
-        return bool(together or self.rows.counted or self.times.size < self.picks.size)
+        return bool(together or self.rows.counted or (self.times > 1).any())
 
     def floors(self, start: FloatArray) -> list[FloatArray]:
         """Factors of covariances, of any rank, that the kernel's must be at least as wide as.
@@ -43,9 +44,7 @@ class Ties:
         alone, along the trend of the kernel `start`.
         """
         rows, picked, floors, steps = self.rows, self.picked, [], np.zeros(self.rows.d)
-        for i, (sample, values) in enumerate(
-            zip(rows.samples, map(np.unique, picked), strict=True)
-        ):
+        for i, (sample, values) in enumerate(zip(rows.samples, self.values, strict=True)):
             if 1 < values.size <= 3:
                 steps[i] = min(np.diff(values).min(), 2 * sample.sd) / 5
             elif 1 < values.size < picked.shape[1]:
@@ -53,7 +52,7 @@ class Ties:
                 # A few common values with gaps between them are each like a pile.
                 gaps = np.median(np.diff(values)) > 2 * steps[i]
                 if (gaps and values.size < picked.shape[1] / 4) or piles(sample):
-                    sd = math.hypot(*start[i])
+                    sd = deviations(start)[i]
                     trend = start @ (start[i] / sd)  # How the other columns move with this one.
                     floors.append(trend[:, None] * min(apply_rule("auto", sample) / sd, 1))
         return [*floors, np.diag(steps)] if steps.any() else floors
@@ -65,7 +64,7 @@ def merged(rows: JointRows) -> JointRows:
     return JointRows(rows.columns[:, firsts], weights, False, rows.names)
 
 
-def _distinct(columns: FloatArray, weights: FloatArray) -> tuple[NDArray[np.intp], NDArray[Any]]:
+def _distinct(columns: FloatArray, weights: FloatArray) -> tuple[NDArray[np.intp], FloatArray]:
     """The position of each distinct row, and its total weight."""
     keys = np.zeros(columns.shape[1], np.uint64)
     for bits in (columns + 0.0).view(np.uint64):  # A hash. Adding 0 turns −0 into 0.
