@@ -43,8 +43,8 @@ _CROWDED = 256  # So many rows always get a tile.
 _FED = np.array([0, 1, 1 << 32, (1 << 32) + 1])  # From a tile's key to those that it feeds.
 
 
-def _filter(nodes: FloatArray, spacing: float, order: int) -> FloatArray:
-    """The matrix from a tile's `nodes` to those of two filtered tiles, along one axis.
+def _filter(count: int, spacing: float, order: int) -> FloatArray:
+    """Along one axis, the matrix from a tile's `count` nodes to those of two filtered tiles.
 
     It is the inverse Fourier transform of Gaussian / splines, which is 1e-10 at the last frequency.
     """
@@ -53,14 +53,15 @@ def _filter(nodes: FloatArray, spacing: float, order: int) -> FloatArray:
     cycles = omega / (2 * np.pi)
     splines = np.sinc(cycles) ** LANES * np.sinc(spacing * cycles) ** order
     spectrum = np.exp(-0.5 * (sd * omega) ** 2) / splines * step * sd / math.sqrt(2 * math.pi)
+    nodes = spacing * (np.arange(count) - (order // 2 - 1))  # In cells from the tile's start.
     filtered = np.arange(_TILE + _SIDE) - 3 - _LEAD
     gaps, places = np.unique(np.abs(filtered[:, None] - nodes), return_inverse=True)
     taps = np.maximum(np.cos(np.outer(gaps, omega)) @ spectrum, 0) * (gaps <= _TAPS)
-    return np.reshape(taps[places], (filtered.size, nodes.size))
+    return np.reshape(taps[places], (filtered.size, count))
 
 
-_DOWN = _filter(np.linspace(-0.5, _TILE + 0.5, _DEPTH), 0.5, 4)
-_BOTH = _filter(np.arange(_SIDE) - 3.0, 1.0, LANES).T
+_DOWN = _filter(_DEPTH, 0.5, 4)
+_BOTH = _filter(_SIDE, 1.0, LANES).T
 _ACROSS = np.array([_BOTH[:, :_SIDE], _BOTH[:, _TILE:]])
 
 
