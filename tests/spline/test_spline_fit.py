@@ -61,7 +61,7 @@ def test_normal_samples_rarely_show_a_second_mode(n):
 
 def test_a_chance_gap_in_a_large_sample_does_not_part_it():
     x = stats.norm.ppf((np.arange(10_000) + 0.5) / 10_000)
-    assert pz.fit(np.delete(x, np.r_[2982:2988, 3000:3014, 3026:3032])).modes().size == 1
+    assert pz.fit(np.delete(x, np.r_[2980:2988, 3000:3014, 3026:3034])).modes().size == 1
 
 
 def test_real_peaks_are_found():

@@ -85,9 +85,12 @@ class Binned(NamedTuple):
 
 def pilot_of(sample: Sample, atoms: Mapping[float, float]) -> Pilot:
     """The pilot of the sample without these atoms."""
-    values, rows, error = repeats(
-        sample, _PILOT_ROWS << int(-math.log2(1 - sum(atoms.values()) + 1e-15))
-    )
+    size = _PILOT_ROWS << int(-math.log2(1 - sum(atoms.values()) + 1e-15))
+    values, rows, error = repeats(sample, size)
+    if values.size > 4 * size:  # A sketch gives all its cells.
+        picks = rows.cumsum().searchsorted((np.arange(size) + 0.5) * (rows.sum() / size))
+        picks, counts = np.unique(picks, return_counts=True)
+        values, rows = values[picks], counts.astype(np.float64)
     low, high = sample.extremes
     if values[0] != low or values[-1] != high:
         inner = (low < values) & (values < high)
