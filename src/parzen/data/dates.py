@@ -1,7 +1,5 @@
 """Dates from a column of any library, their order, and spans of them."""
 
-from __future__ import annotations
-
 import datetime
 import re
 from contextlib import suppress
@@ -40,15 +38,12 @@ def read_dates(*columns: Any) -> Dates:
         reader.settle()
         if not reader.doubt:
             return found
-        assert found.instants is not None
         if dates.same_order(found.instants, reader.month_first()(*parts)[1]):
             return Dates(None, found.instants)
         raise reader.doubt
     except arrow.BadCell as error:
-        raise ValueError(
-            f"Among the dates, at position {error.row}: {error} "
-            "Convert them to dates, or write them as in 2008-10-24."
-        ) from None
+        advice = "Convert them to dates, or write them as in 2008-10-24."
+        raise ValueError(f"Among the dates, at position {error.row}: {error} {advice}") from None
 
 
 def every_date(*columns: Any) -> Dates:

@@ -1,7 +1,5 @@
 """From a data frame, a mapping, an array or a single series to tables, and back."""
 
-from __future__ import annotations
-
 import datetime
 import numbers
 import re
@@ -15,6 +13,7 @@ from numpy.typing import NDArray
 
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
+from parzen._utils.frames import library_of
 from parzen._utils.lazy import cached_property
 from parzen.data.dates import Dates, every_date, read_dates
 from parzen.data.labels import Labels
@@ -51,9 +50,7 @@ class Frame:
 
             frame = nw.from_native(data)
             data = (frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_native()
-        package = type(data).__module__.partition(".")[0]
-        self.library = package if package in ("pandas", "polars", "pyarrow") else None
-        self.data, self.block = data, None
+        self.data, self.block, self.library = data, None, library_of(data)
         self._columns: Any = data
         if hasattr(data, "column_names"):
             self._columns = dict(zip(data.column_names, data.columns, strict=True))
@@ -156,13 +153,15 @@ class Frame:
             titles = tuple(None if name is None else str(name) for name in some)
             kind = first.kind if isinstance(first, Series) else None
             table = Table(titles, self._values(some), *(when or Dates()), keys, mass, kind)
-            others = [("dates", table.instants), ("weights", mass)]
-            for what, other in others + [("labels", key.codes) for key in keys]:
+            others = [
+                ("dates", table.instants),
+                ("weights", mass),
+                *(("labels", k.codes) for k in keys),
+            ]
+            for what, other in others:
                 if other is not None and other.shape != (len(table),):
-                    raise ValueError(
-                        f"There are {len(table):,} values but {other.size:,} {what}. "
-                        "Give one for each."
-                    )
+                    sizes = f"{len(table):,} values but {other.size:,} {what}"
+                    raise ValueError(f"There are {sizes}. Give one for each.")
             tables.append(table)
         return tables
 
@@ -250,15 +249,11 @@ def _spelt_dates(columns: Mapping[Any, Any]) -> list[Hashable]:
     from parzen.data.cells import arrow
     from parzen.data.cells.columns import Column, date_columns
 
-    heads = [
-        Column(at, (name,) * isinstance(name, str), arrow.head(arrow.from_column(_head(column))))
-        for at, (name, column) in enumerate([*columns.items(), ("value", [0.5])])
-    ]
+    heads = [Column(len(columns), ("value",), ["0.5"])]  # A lone column of numbers is no date.
+    for at, (name, column) in enumerate(columns.items()):
+        cells = arrow.head(arrow.from_column(getattr(column, "iloc", column)[: arrow.HEAD_ROWS]))
+        heads.insert(at, Column(at, (name,) if isinstance(name, str) else (), cells))
     return [list(columns)[column.index] for column in date_columns(heads)]
-
-
-def _head(column: Any) -> Any:
-    return getattr(column, "iloc", column)[:120]
 
 
 def _column(column: Any, name: Hashable) -> NDArray[Any]:

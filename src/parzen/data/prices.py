@@ -45,6 +45,8 @@ class Steps:
             numbers = {name: checks.number(share, "portfolio") for name, share in shares}
             if not (any(numbers.values()) and all(map(math.isfinite, numbers.values()))):
                 raise InputError(Option("portfolio"), " must give each of its columns a weight.")
+            if math.isclose(sum(numbers.values()), 100):
+                raise InputError(Option("portfolio"), " takes shares: write 60 % as 0.6.")
             self.portfolio = numbers
         within(np.empty(0, "M8[D]"), self.start, self.end)
         if self.split is not None:

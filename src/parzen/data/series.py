@@ -89,10 +89,8 @@ class Series(_Fields):
         if dates is not None and clock is None:
             raise ValueError("The dates may have the day or the month first. Write the year first.")
         if clock is not None and clock.shape != values.shape:
-            raise ValueError(
-                f"There are {values.size} values but {clock.size} dates. "
-                "Give one date for each value."
-            )
+            sizes = f"{values.size} values but {clock.size} dates"
+            raise ValueError(f"There are {sizes}. Give one date for each value.")
         super().__init__(
             values.copy(),
             None if clock is None else clock.copy(),

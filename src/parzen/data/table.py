@@ -112,14 +112,9 @@ class Table:
         if dates is not None and dates.dtype == "M8[Y]":
             # A year that many rows share gives their order, but is the date of none.
             dates = dates.astype("M8[D]") if np.unique(dates).size == dates.size else None
-        return Series._adopt(
-            np.ascontiguousarray(values).view(),
-            None if dates is None else dates.view(),
-            self.names[index],
-            dropped,
-            self.kind,
-            self.passed_over,
-        )
+        # Views, so that only the series is read-only.
+        values, dates = np.ascontiguousarray(values).view(), None if dates is None else dates.view()
+        return Series._adopt(values, dates, self.names[index], dropped, self.kind, self.passed_over)
 
     def oldest_first(self) -> Table:
         """Sort by date. Clocks that run backwards, at the end of summer time, give way to UTC."""

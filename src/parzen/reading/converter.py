@@ -8,9 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from parzen._utils.errors import InputError, InputWarning, Option, Part
+from parzen._utils.typedefs import FloatArray
 from parzen.data.cells.arrow import Array, BadCell
 from parzen.data.cells.columns import Column, date_columns
-from parzen.data.cells.dates import DateReader, DurationReader, same_order
+from parzen.data.cells.dates import DateReader, same_order
+from parzen.data.cells.durations import DurationReader
 from parzen.data.cells.numbers import NumberReader, evidence
 from parzen.data.labels import Labels
 from parzen.data.table import Table, concatenate, has_missing
@@ -38,12 +40,13 @@ class Converter:
         # None stands for the year of the dates.
         self._by = [None if n == "year" and not own_year else choice.find(columns, n) for n in by]
         named = [None if name is None else choice.find(columns, name) for name in wanted]
-        if (date := options.get("date_column")) is not None:
-            none = str(date).lower() == "none"
-            self._dated = [] if none else date_columns(columns, choice.find(columns, date))
-        else:
+        if (date := options.get("date_column")) is None:
             found = date_columns(columns)
             self._dated = [] if any(column in found for column in named) else found
+        elif str(date).lower() == "none":
+            self._dated = []
+        else:
+            self._dated = date_columns(columns, choice.find(columns, date))
         free = [c for c in columns if c not in (*self._dated, *named, *self._by)]
         self._values = [column or choice.default(free) for column in named]
         samples = [column.sample for column in self._dated]
@@ -69,67 +72,69 @@ class Converter:
         return NumberReader(mark, nearby, usual, markers_of(options))
 
     def _types(self) -> tuple[dict[int, Array], str | None]:
-        marks = {reader.mark for reader in self._readers if isinstance(reader, NumberReader)}
-        types = {
-            c.index: reader.type for c, reader in zip(self._values, self._readers, strict=True)
-        }
+        """What a parser may convert each column to, and the decimal mark if it is known by now."""
+        pairs = zip(self._values, self._readers, strict=True)
+        types = {column.index: reader.type for column, reader in pairs}
         if self._dates:
             types |= {column.index: self._dates.type for column in self._dated}
         types |= {column.index: pa.string() for column in self._by if column}
-        return types, marks.pop() if len(marks) == 1 else None if marks else "."
+        marks = {r.mark for r in self._readers if isinstance(r, NumberReader)} or {"."}
+        return types, marks.pop() if len(marks) == 1 else None
 
     def tables(self) -> Iterator[Table]:
         """Yield the rows in the file's order, each once its meaning is certain."""
         sums, counts = np.zeros((2, len(self._values)))
         for cells, table in self._certain():
             if cells.summary:
-                table = self._without_summary(table, cells, sums, counts)
+                expected = sums if cells.summary == "sum" else sums / np.maximum(counts, 1)
+                table = self._unless_total(table, cells, np.where(counts > 1, expected, np.nan))
             for at, column in enumerate(table.columns):
                 present = column[~np.isnan(column)] if has_missing(column) else column
                 counts[at] += present.size
                 if not self._dates and column.dtype.kind == "f":
                     with np.errstate(over="ignore", invalid="ignore"):
                         sums[at] += present.sum()
-            if None in self._by:
-                years = Labels.of_years(table.dates_for(Option("by", "year")))
-                own = iter(table.keys)
-                table = replace(table, keys=tuple(next(own) if c else years for c in self._by))
             if len(table) or table.passed_over:
-                yield table
+                yield self._with_years(table) if None in self._by else table
         if not counts.all():
             raise ValueError(f"The column {self._values[counts.argmin()].name!r} holds no numbers.")
 
-    def _without_summary(self, table: Table, cells: Cells, sums: Any, counts: Any) -> Table:
+    def _with_years(self, table: Table) -> Table:
+        years, own = Labels.of_years(table.dates_for(Option("by", "year"))), iter(table.keys)
+        return replace(table, keys=tuple(next(own) if column else years for column in self._by))
+
+    def _unless_total(self, table: Table, cells: Cells, expected: FloatArray) -> Table:
         """Pass over rows that claim to be a total only if they are, allowing for rounding."""
-        expected = sums if cells.summary == "sum" else sums / np.maximum(counts, 1)
         claimed = [column[0] if column.dtype.kind == "f" else np.nan for column in table.columns]
-        if (np.isclose(claimed, expected, rtol=0.01, atol=0) & (counts > 1)).any():
+        if np.isclose(claimed, expected, rtol=0.01, atol=0).any():
             lines = table.passed_over + tuple(map(cells.line, range(len(table))))
             return replace(table[:0], passed_over=lines)
-        note = (
-            f"{self._grid.place} {cells.line(0)} was read as data: though labelled so, it is not "
-            f"the {cells.summary} of the rows above."
+        why = f"though labelled so, it is not the {cells.summary} of the rows above"
+        return replace(
+            table, notes=(f"{self._grid.place} {cells.line(0)} was read as data: {why}.",)
         )
-        return replace(table, notes=(note,))
 
     def _certain(self) -> Iterator[tuple[Cells, Table]]:
+        """Convert each chunk. Those in doubt wait, and are converted again when it ends."""
         date = self._dated[0].index if self._dated else None
         held: list[Cells] = []
-        rows = started = 0
+        rows = released = 0
         for chunk in self._grid.chunks(Wanted([c.index for c in self._values], date, self._types)):
             cells, table = self._sifted_if_need_be(chunk)
+            rows += len(table)
             if held or self._doubt():
                 held.append(cells)
-                if (rows := rows + len(table)) > _MOST_HELD_ROWS and (doubt := self._settle()):
+                if rows - released > _MOST_HELD_ROWS and (doubt := self._settle()):
                     raise InputError(*doubt)
-            if not self._doubt():
-                yield from (
-                    ((each, self._convert(each)) for each in held) if held else [(cells, table)]
-                )
-                held, rows, started = [], 0, started + len(table)
+                if self._doubt():
+                    continue
+                yield from ((each, self._convert(each)) for each in held)
+            else:
+                yield cells, table
+            held, released = [], rows
         if not (doubt := self._settle()):
             yield from ((each, self._convert(each)) for each in held)
-        elif started or any(reader.doubt for reader in self._readers):
+        elif released or any(reader.doubt for reader in self._readers):
             raise InputError(*doubt)
         else:
             yield held[0], self._in_either_order(held, doubt)
@@ -140,7 +145,7 @@ class Converter:
         except ValueError:
             if not cells.sifted:
                 raise
-        return self._sifted_if_need_be(cells.sifted())
+        return (sifted := cells.sifted()), self._convert(sifted)
 
     def _doubt(self) -> tuple[Part, ...] | None:
         return next((message for reader, message in self._doubts.items() if reader.doubt), None)
@@ -157,7 +162,6 @@ class Converter:
         table = concatenate(map(self._convert, held))
         self._dates = self._dates.month_first()
         other = concatenate(map(self._convert, held))
-        assert table.instants is not None and other.instants is not None  # noqa: PT018
         if not same_order(table.instants, other.instants):
             raise InputError(*doubt)
         note = InputWarning("The rows' order is certain, but their dates were left out. ", *doubt)

@@ -46,7 +46,7 @@ class Json:
         else:
             document = _parsed(b"".join([text, *pieces]), 1)
             tables = {name: rows for name, rows in _tables(document) if any(map(_has_number, rows))}
-            tables = tables or {"": [document]}
+            tables = tables or {"": document if isinstance(document, list) else [document]}
             records = list(tables.values())[choose(list(tables), options.get("table"), "table")]
             first = b""
         self._line, self._header = 1 + first.count(b"\n"), []
@@ -56,19 +56,19 @@ class Json:
         self._keys = list(dict.fromkeys(chain.from_iterable(self._records)))
         head = self._records[: arrow.HEAD_ROWS]
         self.columns = [
-            Column(at, (key,) * isinstance(key, str), arrow.head(_array(head, key)), key == _INDEX)  # type: ignore[arg-type]
+            Column(
+                at,
+                (key,) if isinstance(key, str) else (),
+                arrow.head(_array(head, key)),
+                key == _INDEX,
+            )
             for at, key in enumerate(self._keys)
         ]
 
     def _flat(self, records: list[Any]) -> list[_Record]:
         if self._header:
             records = [dict(zip(self._header, row, strict=False)) for row in records]
-        return [
-            record
-            if type(record) is dict and dict not in map(type, record.values())
-            else _flat(record)
-            for record in records
-        ]
+        return list(map(_flat, records))
 
     def chunks(self, wanted: Wanted) -> Iterator[Cells]:
         keys = {index: self._keys[index] for index in wanted.types()[0]}
@@ -154,9 +154,7 @@ def _is_split(node: dict[str, Any]) -> bool:
 def _is_indexed(node: dict[str, Any]) -> bool:
     """Tell an object whose keys are the dates or numbers of its rows."""
     first = next(iter(node.values()), None)
-    labels = all(
-        cell_kind(key) in ("number", "date") for key, _ in zip(node, range(20), strict=False)
-    )
+    labels = all(cell_kind(key) in ("number", "date") for key in islice(node, 20))
     return bool(node) and labels and not (isinstance(first, dict) and _is_indexed(first))
 
 
@@ -169,6 +167,8 @@ def _is_column(value: Any) -> bool:
 def _flat(record: Any, prefix: str = "") -> _Record:
     if not isinstance(record, dict):
         return dict(enumerate(record if isinstance(record, list) else [record]))
+    if not prefix and dict not in map(type, record.values()):
+        return record
     flat: _Record = {}
     for key, value in record.items():
         name = prefix + key if prefix else key

@@ -24,6 +24,7 @@ from parzen.reading.layout import Layout, cell_at, has_value, holds_number, is_c
 
 _VALUE_NAMES = frozenset("close price last value values return returns x".split())
 _UNIT = re.compile(r"[\[(]\D.*[\])]|[$£€¥%]|°\w|(?!inf|nan|n/?a)[a-zµ/]{1,3}|[A-Z]{3}")
+_WHOLE = re.compile(r"[-+]?\d+")
 
 
 def find_layout(numbered: list[tuple[int, Row]], separator: str, asked: Collection[str]) -> Layout:
@@ -84,7 +85,7 @@ def _draft(separator: str, rows: list[Row], fields: int) -> Layout:
 
 def _narrowed(draft: Layout, rows: list[Row], asked: Collection[str]) -> tuple[Layout, int | None]:
     """Find the row that has a name which was asked for, and then look at its column alone."""
-    names = {fold(name) for name in asked if not (name.isdecimal() and int(name) <= draft.fields)}
+    names = set(map(fold, asked)) - set(map(str, range(draft.fields + 1)))  # But no positions.
     if draft.date is not None and fold(cell_at(rows[0], draft.date)) in names:
         draft = replace(draft, date=None, values=[draft.date, *draft.values])
     for at, row in enumerate(rows if names and draft.date is None else ()):
@@ -131,7 +132,7 @@ def _is_header(draft: Layout, rows: list[Row], at: int) -> bool:
 
 
 def _is_numbered(draft: Layout, row: Row, below: list[Row]) -> bool:
-    """Tell a header of numbers: pandas' 0, 1, 2, or years, above cells that all have decimals."""
+    """Tell a header of numbers: pandas' 0, 1, 2, or years, above cells that have decimals."""
     places = [index for index, cell in enumerate(row) if cell_kind(cell) == "number"]
     if not places or len(row) != draft.fields or not all(row[i].isdecimal() for i in places):
         return False
@@ -139,10 +140,14 @@ def _is_numbered(draft: Layout, row: Row, below: list[Row]) -> bool:
     counting = names == list(range(len(names)))
     if counting and not row[0] and len(names) == len(row) - 1:
         return True
-    years = len(names) > 1 and all(1900 <= a < b < 2100 for a, b in pairwise(names))
-    cells = [cell_at(other, index) for other in below for index in places]
-    decimals = [not re.fullmatch(r"[-+]?\d+", cell) for cell in cells if marks(cell)]
-    return (counting or years) and bool(decimals) and all(decimals)
+    columns = [[cell for other in below if marks(cell := cell_at(other, i))] for i in places]
+    decimals = [bool(cells) and not any(map(_WHOLE.fullmatch, cells)) for cells in columns]
+    if counting:
+        return any(decimals)
+    years = all(a < b for a, b in pairwise([1899, *names, 2100]))
+    # One number alone may be a price, if those below it are as large.
+    apart = len(names) > 1 or not any(re.match(r"\d{3}", cell) for cell in columns[0])
+    return years and apart and all(decimals)
 
 
 def _header_rows(draft: Layout, rows: list[Row], anchor: int, named: int | None) -> list[int]:

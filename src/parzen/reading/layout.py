@@ -34,8 +34,8 @@ def has_value(row: Row) -> bool:
 
 def holds_number(row: Row) -> bool:
     """Tell whether passing over this row would lose something: "Total,5", or "Total: 5"."""
-    endings = [re.split(r"[\s#:;,]", cell)[-1] for cell in row]
-    return "number" in map(cell_kind, row + endings)
+    words = re.split(r"\b(?:19|20)\d\d\s|[\s#:;,=()]", text_of(row))  # Not "© 2008 Acme".
+    return "number" in map(cell_kind, row + words)
 
 
 def is_comment(row: Row) -> bool:
@@ -161,7 +161,7 @@ class Layout:
             if self.date is not None or not _SUMMARY.match(label):
                 break
             usual = self.columns[min(row.index(label), len(self.columns) - 1)].sample
-            if (match := _TOTAL.fullmatch(label)) and usual.count(label) < 2:
+            if (match := _TOTAL.fullmatch(label)) and usual.count(label) < 2 and self.is_data(row):
                 found = at, "sum" if match["sum"] else "mean"
         return found
 

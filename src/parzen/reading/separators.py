@@ -56,9 +56,9 @@ def find_separator(
     for sign in signs:
         if score(sign) >= plenty and (sign != "," or commas_separate()):
             return sign
-    if score(" ") < plenty or (
-        score(NONE) >= plenty and not _spaces_separate(split(NONE), split(" "))
-    ):
+    if score(" ") < plenty:
+        return NONE
+    if score(NONE) >= plenty and not _spaces_separate(split(NONE), split(" ")):
         return NONE
     header, body = _header_and_body(split(GAPS))
     whole_cells = all(
@@ -108,10 +108,8 @@ def _commas_separate(
         if re.search(r"[\d,],|,\d", token)
         and not (before.isalpha() and re.fullmatch(r"\d\d?,", token))  # Sep 25, 2008
     ]
-    marks = [numbers.marks(token) * (token[-1] != ",") for token in tokens]
-    if not tokens or sum((decimal or "") in mark and mark != "" for mark in marks) < 0.8 * len(
-        tokens
-    ):
+    marks = [mark for token in tokens if token[-1] != "," and (mark := numbers.marks(token))]
+    if not tokens or sum((decimal or "") in mark for mark in marks) < 0.8 * len(tokens):
         return True
     if decimal == "," or len(body[0]) == 1:
         return False
@@ -119,9 +117,8 @@ def _commas_separate(
     even = len(body) >= sum(map(has_value, by_comma)) - 1
     if len(header) == len(body[0]):
         # Unless the header is one phrase, such as "Price, EUR".
-        if not any(
-            word.endswith(",") for row in by_space if not has_value(row) for word in row[:-1]
-        ):
+        phrases = (row for row in by_space if not has_value(row))
+        if not any(word.endswith(",") for row in phrases for word in row[:-1]):
             return True
     elif not (even and len(first) > 4 and counts_rows(first)):
         return even and all(len(cell) >= 8 and spelling.is_date(cell) for cell in first)

@@ -8,9 +8,8 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from parzen._utils.errors import InputError, Option
 
@@ -26,8 +25,7 @@ _NOT_TEXT = (
 )
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """An open file, unzipped, whose first bytes are in `head`."""
 
     file: IO[bytes]

@@ -99,56 +99,68 @@ class Column:
         kinds = Counter(map(cell_kind, self.filled))
         return max(kinds, key=lambda k: kinds[k] / (2.5 if k == "text" else 1), default="empty")
 
-    def holds_dates(self, leads: bool) -> bool:
-        """`leads` says that no numbers come before it and some come after."""
-        plainly_named = len(self.words) == 1 and self.words[0] in DATE_WORDS
-        if self.kind == "text":  # Dates in a spelling unknown here must not be passed over.
-            named = not {"date", "datetime", "timestamp"}.isdisjoint(self.words)
-            sign = r"\d" if named else r"\d.*\D(19|20)\d\d\b|^(19|20)\d\d\D"
-            dated = not (DATE_WORDS - {"index"}).isdisjoint(self.words)
-            dated |= not self.names and self.filled == self.sample
-            return all(re.search(sign if dated else _LIKE_A_DATE, cell) for cell in self.filled)
-        if self.kind == "time":  # Nor must times without a date, if they run backwards.
-            unnamed = not self.names and all(map(spelling.TIME.fullmatch, self.sample))
-            return ("time" in self.words or unnamed) and _falls(self.filled)
-        if self.kind == "date":
-            found = [cell for cell in self.sample if cell_kind(cell) == "date"]
-            if plainly_named or found == self.sample:
+    def named(self, *some: str) -> bool:
+        return not set(self.words).isdisjoint(some)
+
+
+def _holds_dates(column: Column, leads: bool) -> bool:
+    """`leads` says that no numbers come before the column and some come after."""
+    cells = column.filled
+    match column.kind:
+        case "date":
+            found = [cell for cell in cells if cell_kind(cell) == "date"]
+            if " ".join(column.words) in DATE_WORDS or found == column.sample:
                 return True
             # With gaps, they date the rows only if they come first or in order: birthdays do not.
-            usual = len(found) >= max(len(self.sample) / 2, 2 if self.index == 0 else 3)
-            return usual and (self.index == 0 or bool(dates.ordered_by(found)))
-        named = not (DATE_WORDS - {"index", "data"}).isdisjoint(self.words)
-        if self.kind != "number" or not (named or leads or not self.names):
-            return False
-        sample = [cell for cell in self.filled if cell_kind(cell) == "number"]
-        counted = dates.counted_in(sample)
-        if counted == "digits":
-            if len(sample[0]) == 4:
-                # Unnamed years must be few, or they could be the row numbers of a long table.
-                years = len(sample) < 100 and all("1900" <= cell < "2100" for cell in sample)
-                return " ".join(self.words) in ("date", *_CALENDAR[0]) or (
-                    years
-                    and leads
-                    and not self.names
-                    and dates.in_order(sample)
-                    and len(set(sample)) == len(sample) > 1
-                )
-            return named or (len(sample[0]) > 6 if self.names or not leads else True)
-        if counted == "excel":
-            return not {"date", "datetime", "datum", "fecha"}.isdisjoint(self.words)
-        if not counted:  # If these are dates that run backwards, the user must hear of it.
-            return self.words in (["date"], ["timestamp"]) and _falls(sample)
-        if named:  # But not "day volume".
-            return self.words[-1] in DATE_WORDS | {"s", "ms", "us", "ns", "utc"}
-        return leads and not self.names and dates.in_order(sample)
+            usual = len(found) >= max(len(column.sample) / 2, 2 if column.index == 0 else 3)
+            return usual and (column.index == 0 or bool(dates.ordered_by(found)))
+        case "text":  # Dates in a spelling unknown here must not be passed over.
+            sign = _LIKE_A_DATE
+            if column.named("date", "datetime", "timestamp"):
+                sign = r"\d"
+            elif column.named(*DATE_WORDS - {"index"}) or (
+                not column.names and cells == column.sample
+            ):
+                sign = r"\d.*\D(19|20)\d\d\b|^(19|20)\d\d\D"
+            return all(re.search(sign, cell) for cell in cells)
+        case "time":  # Nor must times without a date, if they run backwards.
+            unnamed = not column.names and all(map(spelling.TIME.fullmatch, column.sample))
+            return (column.named("time") or unnamed) and _falls(cells)
+    return column.kind == "number" and _counts_time(column, leads)
+
+
+def _counts_time(column: Column, leads: bool) -> bool:
+    """Tell numbers that are dates: 20081024, years, Excel's days or Unix times."""
+    named = column.named(*DATE_WORDS - {"index", "data"})
+    first_unnamed = leads and not column.names
+    hinted = column.names == ("t",) or column.words[-1:] == ["at"]  # As in "created_at".
+    if column.names and not (named or leads or hinted):
+        return False
+    cells = [cell for cell in column.filled if cell_kind(cell) == "number"]
+    match dates.counted_in(cells):
+        case "digits" if len(cells[0]) == 4:
+            # Unnamed years must be few, or they could be the row numbers of a long table.
+            years = 1 < len(set(cells)) == len(cells) < 100 and all(
+                "1900" <= c < "2100" for c in cells
+            )
+            plain = " ".join(column.words) in ("date", *_CALENDAR[0])
+            return plain or (first_unnamed and years and dates.in_order(cells))
+        case "digits":
+            return named or first_unnamed or len(cells[0]) > 6
+        case "excel":
+            return column.named("date", "datetime", "datum", "fecha")
+        case None:  # If these are dates that run backwards, the user must hear of it.
+            return column.words in (["date"], ["timestamp"]) and _falls(cells)
+    if named:  # But not "day volume".
+        return column.words[-1] in DATE_WORDS | {"s", "ms", "us", "ns", "utc"}
+    return (first_unnamed or hinted) and dates.in_order(cells)
 
 
 def date_columns(columns: list[Column], date: Column | None = None) -> list[Column]:
     """Find a date; a date and a time; a year, month and perhaps day; or nothing."""
     numeric = [column.index for column in columns if column.kind == "number"]
     leading = numeric[0] if len(numeric) > 1 else None
-    found = [date] if date else [c for c in columns if c.holds_dates(c.index == leading)]
+    found = [date] if date else [c for c in columns if _holds_dates(c, c.index == leading)]
     if not (found := [c for c in found if date or [c.index] != numeric or "date" in c.words]):
         return []
     years = [c for c in found if c.name.lower() in _CALENDAR[0]]

@@ -19,12 +19,6 @@ _Dates: TypeAlias = NDArray[np.datetime64]
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d(:\d\d(\.\d{1,6}(?P<ns>\d{1,3})?)?)?)?")
 _ADVICE = "pass ", Option("dayfirst", True), " or ", Option("dayfirst", False), "."
-_NOT_A_DATE = (
-    "is not a date.",
-    " Write it as in 2008-10-24, or name another column with ",
-    Option("date_column"),
-    ".",
-)
 # Counts from 1970 in each unit cover 1973 to 2100 in ranges that do not overlap.
 _EPOCH_UNITS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _EXCEL_1970 = 25569
@@ -101,8 +95,8 @@ class DateReader:
         if cells.type == pa.date32():
             days = arrow.to_numpy(cells, np.int32, np.int64(NAT)).astype(np.int64).view("M8[D]")
             return days, days
-        if self._counted not in (None, "digits"):
-            dates = self._count(cells)
+        if self._counted and self._counted != "digits":
+            dates = self._count(cells, self._counted)
             return dates, dates
         return self._parse(compute("utf8_trim_whitespace", arrow.as_text(cells)))
 
@@ -116,31 +110,28 @@ class DateReader:
             texts[1] = _replace(time, pattern, spelt)
         return compute("binary_join_element_wise", *texts, arrow.from_texts([self._joint])[0])
 
-    def _count(self, cells: Array) -> _Dates:
-        unit = self._counted or ""
+    def _count(self, cells: Array, unit: str) -> _Dates:
+        """Read years, Excel's day numbers or Unix times."""
         if _is_text(cells):
-            cells = arrow.as_text(cells)
-            whole = unit != "excel" and compute("all", compute("ascii_is_decimal", cells)).as_py()
-            fits = whole and compute("max", compute("binary_length", cells)).as_py() <= 19
-            cells = cells.cast(pa.uint64()) if fits else _replace(cells, ",", ".")
+            try:
+                cells = cells.cast(pa.int64())
+            except pa.ArrowInvalid:
+                cells = _replace(arrow.as_text(cells), ",", ".")
         counts = NumberReader(".")(cells)
         if unit == "years":
-            if (bad := (np.abs(counts) > 1e6) | (counts % 1 > 0)).any():
-                raise BadCell(cells, bad, *_NOT_A_DATE)
-            years = np.where(np.isnan(counts), NAT, counts - 1970).astype(np.int64)
-            return years.view("M8[Y]")
-        excel = unit == "excel"
-        scale = 1 if excel else _per_second(counts, _EPOCH_UNITS[unit])
-        seconds = (counts - _EXCEL_1970) * 86400 if excel else counts / scale
-        if (far := np.abs(seconds) > 9e9).any():
-            raise BadCell(cells, far, *_NOT_A_DATE)
-        if pa.types.is_integer(cells.type) and not excel:  # Float64 would round nanoseconds.
-            finest = np.max(scale)
-            unit = next(name for name, ticks in _EPOCH_UNITS.items() if ticks == finest)
-            whole = arrow.to_numpy(cells.cast(pa.int64()), np.int64) * (finest // scale)
-            return np.where(np.isnan(counts), NAT, whole).view(f"M8[{unit}]")
-        micros = np.round(seconds * 1e3) * 1e3 if excel else np.round(seconds * 1e6)
-        return np.where(np.isnan(micros), NAT, micros).astype(np.int64).view("M8[us]")
+            _refuse(cells, (np.abs(counts) > 1e6) | (counts % 1 > 0))
+            return (counts - 1970).astype("M8[Y]")
+        if unit == "excel":
+            _refuse(cells, np.abs(counts - _EXCEL_1970) > 1e5)
+            return np.round((counts - _EXCEL_1970) * 86400e3).astype("M8[ms]").astype("M8[us]")
+        scale = _per_second(counts, _EPOCH_UNITS[unit])
+        _refuse(cells, np.abs(counts) > 9e9 * scale)
+        if not pa.types.is_integer(cells.type):
+            return np.asarray(np.round(counts / scale * 1e6), "M8[us]")
+        finest = np.max(scale)  # In whole numbers, as float64 would round nanoseconds.
+        unit = next(name for name, ticks in _EPOCH_UNITS.items() if ticks == finest)
+        whole = arrow.to_numpy(cells.cast(pa.int64()), np.int64) * (finest // scale)
+        return np.where(np.isnan(counts), NAT, whole).view(f"M8[{unit}]")
 
     def _parse(self, cells: Array) -> tuple[_Dates, _Dates]:
         spelt = cells
@@ -166,9 +157,7 @@ class DateReader:
             for part in clock
         )
         half = np.array(halves)[rest_codes]
-        bad = (hour > np.where(half == "", 24, 12)) | (minute > 59) | (second > 60)
-        if bad.any():
-            raise BadCell(cells, bad, *_NOT_A_DATE)
+        _refuse(cells, (hour > np.where(half == "", 24, 12)) | (minute > 59) | (second > 60))
         hour = np.where(half == "", hour, hour % 12 + 12 * (half == "p"))
         time = (3600 * hour + 60 * minute + second) * 10 ** (9 if fine else 6) + fraction
         dates = days + time.view("m8[ns]" if fine else "m8[us]")
@@ -186,49 +175,26 @@ class DateReader:
                 problem = "may have the day or the month first, like every date."
                 self.doubt = BadCell(cells, unclear[codes], problem, " To say which, ", *_ADVICE)
         unread = [d == NAT and not is_missing(t) for d, t in zip(days, texts, strict=True)]
-        if (bad := bad | np.array(unread)[codes]).any():
-            if spelling.is_date(texts[codes[bad.argmax()]]) and unread[codes[bad.argmax()]]:
-                first = {"d": "day", "m": "month", "y": "year"}[(self.order or "d")[0]]
-                problem = f"is not a date with the {first} first."
-                raise BadCell(cells, bad, problem, " Correct it, or ", *_ADVICE)
-            raise BadCell(cells, bad, *_NOT_A_DATE)
+        bad = bad | np.array(unread)[codes]
+        if unread[at := codes[bad.argmax()]] and spelling.is_date(texts[at]):
+            first = {"d": "day", "m": "month", "y": "year"}[(self.order or "d")[0]]
+            problem = f"is not a date with the {first} first."
+            raise BadCell(cells, bad, problem, " Correct it, or ", *_ADVICE)
+        _refuse(cells, bad)
         dates: _Dates = days[codes].view("M8[D]")
         return dates
 
 
-def same_order(one: _Dates, other: _Dates) -> bool:
+def _refuse(cells: Array, bad: NDArray[np.bool_]) -> None:
+    if bad.any():
+        advice = " Write it as in 2008-10-24, or name another column with ", Option("date_column")
+        raise BadCell(cells, bad, "is not a date.", *advice, ".")
+
+
+def same_order(one: Any, other: Any) -> bool:
     """Tell whether two readings of the same dates put the rows in the same order."""
     first, second = (np.unique(each, return_inverse=True)[1] for each in (one, other))
     return np.array_equal(first, second)
-
-
-class DurationReader:
-    """Converts spans such as "2 days 01:30:00", and times of day as the span since midnight."""
-
-    type = pa.string()
-    doubt = None
-
-    def __call__(self, cells: Array) -> NDArray[np.timedelta64]:
-        if pa.types.is_duration(cells.type):
-            return arrow.to_numpy(cells, np.int64, NAT).view(f"m8[{cells.type.unit}]")
-        cells = compute("utf8_trim_whitespace", arrow.as_text(cells))
-        fields = compute("extract_regex", cells, spelling.DURATION)
-        days, sign, hour, minute, second, half = map(arrow.as_text, fields.flatten())
-        day, hours, minutes, seconds = map(NumberReader("."), (days, hour, minute, second))
-        empty = np.isnan(day) & np.isnan(hours)
-        texts, codes = arrow.distinct(cells.take(arrow.from_numpy(np.flatnonzero(empty))))
-        if not all(map(is_missing, texts)):
-            empty[empty] = ~np.array(list(map(is_missing, texts)))[codes]
-            raise BadCell(cells, empty, "is not a span of time. Write it as in 1:30:00.")
-        hours = np.where(_among(half, "AaPp"), hours % 12 + 12 * _among(half, "Pp"), hours)
-        clock = np.nan_to_num(3600 * hours + 60 * minutes) + np.nan_to_num(seconds)
-        span = 86400 * np.nan_to_num(day) + np.where(_among(sign, "-"), -clock, clock)
-        return np.where(empty, NAT, np.round(span * 1e6).astype(np.int64)).view("m8[us]")
-
-
-def _among(cells: Array, signs: str) -> NDArray[np.bool_]:
-    texts, codes = arrow.distinct(cells)
-    return np.isin(texts, list(signs))[codes]
 
 
 def _per_second(counts: NDArray[np.float64], usual: int) -> Any:

@@ -41,11 +41,7 @@ _GRAMMARS = {
 }
 _NINES = bytes.maketrans(b"12345678", b"99999999")
 _ADVICE = "pass ", Option("decimal", "."), " or ", Option("decimal", ","), "."
-_OR_MISSING = (
-    " Correct that cell, or if it stands for no value, name it with ",
-    Option("missing"),
-    ".",
-)
+_OR_MISSING = " Correct it, or if it stands for no value, name it with ", Option("missing"), "."
 
 
 def is_missing(text: str) -> bool:

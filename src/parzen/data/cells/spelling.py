@@ -98,9 +98,13 @@ def _parts(text: str, order: str) -> tuple[str, str | int, str | int]:
         r"(1[6-9]\d\d|2[01]\d\d)(?:(\d\d)(\d\d)?|[-/m:](0?[1-9]|1[0-2]))?", text
     ):
         return match[1], match[2] or match[4] or 1, match[3] or 1
-    match = re.fullmatch(r"(1\d{3}|20\d\d)(?:[-/–](1\d|20)?(\d\d))?", text)
+    match = re.fullmatch(r"(?:fy ?)?(1\d{3}|20\d\d)(?:[-/–](1\d|20)?(\d\d))?", text)
     if match and (not match[3] or match[2] or int(match[3]) == (int(match[1]) + 1) % 100):
-        return match[1], 1, 1  # An early year, or the start of a season such as 2012/13.
+        return (
+            match[1],
+            1,
+            1,
+        )  # An early or a fiscal year, or the start of a season such as 2012/13.
     if match := re.fullmatch(r"(\d{4})[- ]?q([1-4])|q([1-4])[- /]?(\d{4})", text):
         return match[1] or match[4], 3 * int(match[2] or match[3]) - 2, 1
     if match := re.fullmatch(r"(\d{4})[- ]?[hs]([12])", text):
