@@ -66,3 +66,9 @@ def test_text_shows_the_shape_and_says_what_it_leaves_out():
     inked = [len(row.strip()) for row in rows]
     assert inked == sorted(inked)
     assert inked[0] < inked[-1] / 3
+
+
+def test_a_hopeless_model_does_not_squeeze_the_qq_plot():
+    x = np.random.default_rng(0).normal(70, 5, 300)
+    low, high = pz.compare(x, ["normal", "exponential"]).plot_qq(Figure().gca()).get_xlim()
+    assert 45 < low < high < 95

@@ -98,7 +98,7 @@ def test_a_histogram_adds_up_and_can_be_an_outline(ax):
     assert rising.lines[0].get_ydata().tolist() == [0, 3, 3, 4, 4]
 
 
-@pytest.mark.parametrize("estimator", [pz.density, pz.histogram, pz.fit, lambda x: pz.fit(x, "t")])
+@pytest.mark.parametrize("estimator", [pz.density, pz.histogram, pz.fit])
 def test_the_rug_shows_the_data(estimator, ax):
     ticks = estimator(X).plot(ax, rug=True).lines[-1].get_xdata()
     assert np.abs(ticks[:, None] - X).min(0).max() < 0.002 * np.ptp(X)
@@ -109,6 +109,11 @@ def test_the_rug_shows_the_data(estimator, ax):
 def test_kernels_add_up_to_the_curve_at_a_bound_and_on_a_circle(options, ax):
     curve, *bumps, _ = pz.density(X[:20], **options).plot(ax, kernels=True).lines
     assert_allclose(sum(bump.get_ydata() for bump in bumps), curve.get_ydata(), atol=1e-7)
+
+
+def test_a_fitted_model_has_its_values_as_a_rug(ax):
+    ticks = pz.fit(X, "lognormal").plot(ax, rug=True, xlim=(0, X.max())).lines[-1].get_xdata()
+    assert set(ticks) == set(X)
 
 
 def test_a_model_takes_the_values_for_its_rug(ax):

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # Shares of the data that a view may leave out at each end, from none up to the quartile.
 _TAILS = np.array([0, 1e-4, 1e-3, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25])
 _BOTH_TAILS = np.r_[_TAILS, 1 - _TAILS]
+_LOG_REACH = 600  # A log axis with margins still fits into float64.
 _PILE = 0.25  # One value that holds more of the data says nothing of how the rest spreads.
 
 
@@ -97,7 +98,7 @@ def needed(dist: Distribution, window: Window = BLANK) -> Span:
             _foot(dist, low, -room, width, log) if low <= values[0] else low,
             _foot(dist, high, room, width, log) if high >= values[-1] else high,
         )
-    low, high = np.exp(ends) if log else ends
+    low, high = np.exp(np.clip(ends, -_LOG_REACH, _LOG_REACH)) if log else ends
     return float(low), float(high)
 
 

@@ -145,16 +145,17 @@ class ComparisonPictures(Pictured):
         result = cast("Comparison", self)
         values, positions = result.outline
         fitted = [entry for entry in result.curves if entry.slot is not None]
+        expected = {entry.name: result.models[entry.name].ppf(positions) for entry in fitted}
         marks: list[Mark] = []
         # Later dots are smaller, so that models which agree all stay visible.
         for entry, size in zip(fitted, np.linspace(5.5, 2.5, len(fitted)), strict=True):
             style = _DOTS | {"color": _style(entry)["color"], "markersize": size}
-            expected = result.models[entry.name].ppf(positions)
-            marks.append(Points(expected, values, label=entry.title, style=style))
+            marks.append(Points(expected[entry.name], values, label=entry.title, style=style))
         ends, guide = values[[0, -1]], {"color": INK, "linewidth": 0.8, "zorder": 1}
         log = _spans_decades(result) and values[0] > 0
-        # A hopeless model may run off the chart, so as not to squeeze the others.
-        drawn = np.r_[ends, result.models[result.best].ppf(positions) if result.best else []]
+        # Only the best model may take the view past the data, or a hopeless one would squeeze it.
+        held = [at if name == result.best else at.clip(*ends) for name, at in expected.items()]
+        drawn = np.concatenate(held or [ends])
         drawn = drawn[drawn > values[0] / 100] if log else drawn
         marks.append(Line(ends, ends, label="perfect fit", style=guide))
         if envelope := result.envelope():
