@@ -132,7 +132,8 @@ def test_a_total_that_is_none_is_read_and_named(file):
 
 
 def test_a_gap_in_dates_that_run_backwards_is_refused(file):
-    path = file("id,when,x\na,2020-01-09,4\na,,3\na,2020-01-07,2\na,2020-01-06,1\n")
+    rows = [f"{name},2020-01-0{day},{day}" for name in "ab" for day in (9, 8, 7, 6)]
+    path = file("\n".join(["id,when,x", rows[0], "a,,3", *rows[2:]]))
     with pytest.raises(ValueError, match=r"Line 3, column 'when'.*is no date"):
         pz.read(path)
 

@@ -99,6 +99,18 @@ def test_a_time_or_offset_may_show_late(file):
     assert_array_equal(series.dates, [*DATES, np.datetime64("2020-01-01T09:30")])
 
 
+@pytest.mark.parametrize("gap", ["", "unknown"])
+def test_birthdays_with_a_late_gap_do_not_date_the_rows(gap, file):
+    born = np.random.default_rng(0).permutation(DATES).astype(str)
+    born[3000] = gap
+    path = file(["x,born", *map("{},{}".format, PRICES, born)])
+    with pytest.warns(UserWarning, match="'born', so all keep the file's order"):
+        series = pz.read(path)
+    assert (series.values.tolist(), series.dates) == (PRICES.tolist(), None)
+    with pytest.raises(ValueError, match="Line 3002, column 'born'"):
+        pz.read(path, date_column="born")
+
+
 def test_parquet_in_batches(file):
     path = file([])
     pyarrow.parquet.write_table(pa.table({"day": DATES[::-1], "x": PRICES[::-1]}), path)

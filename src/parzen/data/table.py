@@ -169,7 +169,9 @@ def concatenate(chunks: Iterable[Table]) -> Table:
     for last in chunks:
         keys = tuple(_recoded(key, places.setdefault(i, {})) for i, key in enumerate(last.keys))
         arrays = replace(last, keys=keys)._arrays()
-        if 1 in stores:  # Once one chunk has time zones, all need their instants.
+        if last.instants is None:  # Unless all rows have dates, none has.
+            stores = {at: store for at, store in stores.items() if at > 1}
+        elif 1 in stores:  # Once one chunk has time zones, all need their instants.
             arrays[1] = last.instants
         elif arrays[1] is not None and 0 in stores:
             stores[1] = stores[0].copy()

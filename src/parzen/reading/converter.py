@@ -10,7 +10,7 @@ import pyarrow as pa
 from parzen._utils.errors import InputError, InputWarning, Option, Part
 from parzen._utils.typedefs import FloatArray
 from parzen.data.cells.arrow import Array, BadCell
-from parzen.data.cells.columns import Column, date_columns
+from parzen.data.cells.columns import Column, date_columns, is_incidental
 from parzen.data.cells.dates import DateReader, same_order
 from parzen.data.cells.durations import DurationReader
 from parzen.data.cells.numbers import NumberReader, evidence
@@ -40,7 +40,8 @@ class Converter:
         # None stands for the year of the dates.
         self._by = [None if n == "year" and not own_year else choice.find(columns, n) for n in by]
         named = [None if name is None else choice.find(columns, name) for name in wanted]
-        if (date := options.get("date_column")) is None:
+        self._dates_were_named = (date := options.get("date_column")) is not None
+        if date is None:
             found = date_columns(columns)
             self._dated = [] if any(column in found for column in named) else found
         elif str(date).lower() == "none":
@@ -120,7 +121,7 @@ class Converter:
         held: list[Cells] = []
         rows = released = 0
         for chunk in self._grid.chunks(Wanted([c.index for c in self._values], date, self._types)):
-            cells, table = self._sifted_if_need_be(chunk)
+            cells, table = self._converted_somehow(chunk)
             rows += len(table)
             if held or self._doubt():
                 held.append(cells)
@@ -139,13 +140,19 @@ class Converter:
         else:
             yield held[0], self._in_either_order(held, doubt)
 
-    def _sifted_if_need_be(self, cells: Cells) -> tuple[Cells, Table]:
+    def _converted_somehow(self, cells: Cells) -> tuple[Cells, Table]:
+        """Convert the rows as they come; else those that are data; else without stray dates."""
         try:
             return cells, self._convert(cells)
         except ValueError:
-            if not cells.sifted:
+            if cells.sifted:
+                return self._converted_somehow(cells.sifted())
+            if self._dates_were_named or not (self._dates and is_incidental(self._dated[0])):
                 raise
-        return (sifted := cells.sifted()), self._convert(sifted)
+        self._doubts.pop(self._dates, None)
+        name, self._dates = self._dated[0].name, None
+        note = InputWarning(f"Not every row has a date in {name!r}, so all keep the file's order.")
+        return cells, replace(self._convert(cells), notes=(note,))
 
     def _doubt(self) -> tuple[Part, ...] | None:
         return next((message for reader, message in self._doubts.items() if reader.doubt), None)

@@ -103,17 +103,29 @@ class Column:
         return not set(self.words).isdisjoint(some)
 
 
+def is_incidental(column: Column) -> bool:
+    """Tell dates such as birthdays: not first, not plainly named, and in no order.
+
+    They date the rows only if every row has one.
+    """
+    if column.kind != "date" or column.index == 0 or " ".join(column.words) in DATE_WORDS:
+        return False
+    found = [cell for cell in column.filled if cell_kind(cell) == "date"]
+    # Of dates in no order, a third of the triples are in order; of one ticker after another, most.
+    triples = [bool(dates.ordered_by(found[at : at + 3])) for at in range(len(found) - 2)]
+    return sum(triples) < len(triples) / 2
+
+
 def _holds_dates(column: Column, leads: bool) -> bool:
     """`leads` says that no numbers come before the column and some come after."""
     cells = column.filled
     match column.kind:
         case "date":
-            found = [cell for cell in cells if cell_kind(cell) == "date"]
-            if " ".join(column.words) in DATE_WORDS or found == column.sample:
+            found = sum(cell_kind(cell) == "date" for cell in cells)
+            if found == len(column.sample) or " ".join(column.words) in DATE_WORDS:
                 return True
-            # With gaps, they date the rows only if they come first or in order: birthdays do not.
-            usual = len(found) >= max(len(column.sample) / 2, 2 if column.index == 0 else 3)
-            return usual and (column.index == 0 or bool(dates.ordered_by(found)))
+            least = max(len(column.sample) / 2, 2 if column.index == 0 else 3)
+            return found >= least and not is_incidental(column)
         case "text":  # Dates in a spelling unknown here must not be passed over.
             sign = _LIKE_A_DATE
             if column.named("date", "datetime", "timestamp"):

@@ -109,7 +109,7 @@ def _parts(text: str, order: str) -> tuple[str, str | int, str | int]:
         return match[1] or match[4], 3 * int(match[2] or match[3]) - 2, 1
     if match := re.fullmatch(r"(\d{4})[- ]?[hs]([12])", text):
         return match[1], 6 * int(match[2]) - 5, 1
-    if match := re.fullmatch(r"(\d{4})-?w(\d\d)(?:-?(\d))?", text):
+    if match := re.fullmatch(r"(\d{4})[- ]?w(\d\d)(?:-?(\d))?", text):
         day = datetime.date.fromisocalendar(int(match[1]), int(match[2]), int(match[3] or 1))
         return str(day.year), day.month, day.day
     if match := re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)(/\d{4}-\d\d-\d\d)?", text):  # Or a week.
