@@ -45,7 +45,7 @@ PROCESSES = {
     "GARCH 0.05, 0.945, normal": garch(0.05, 0.945, math.inf),
     "GARCH 0.04, 0.958, normal": garch(0.04, 0.958, math.inf),
 }
-SIZES = 500, 1000, 2500, 10_000
+SIZES = 1500, 2500, 5000, 10_000
 
 
 def coverage(runs):

@@ -17,7 +17,7 @@ from parzen.sample import Rows
 
 CONFIDENCE = 0.95
 FEWEST_IN_TAIL = 5
-FEWEST_IN_ORDER = 500  # A shorter history may lie wholly within one calm spell.
+FEWEST_IN_ORDER = 1500  # A shorter history may lie wholly within one calm spell.
 _Z = 1.96
 _STRETCHES = 10
 
@@ -64,7 +64,7 @@ def intervals(
     median = history.sample.quantiles(0.5)[0] * (1 if tail == "upper" else -1)
 
     # Wild spells weigh more, the deeper the tail and the shorter the history.
-    sway = drift.size * (math.log(share) / math.log(0.01) + 350 / n)
+    sway = drift.size * (math.log(share) / math.log(0.01) + 520 / n)
 
     # The number of values beyond the true VaR is binomial, so two order statistics enclose it.
     slack = _Z * math.sqrt(count * level)

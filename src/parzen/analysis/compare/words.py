@@ -212,7 +212,7 @@ def _limits(result: Comparison) -> list[str]:
         basis = f"allowing for {spells}" if ordered else "for independent values"
         lines.append(f"Limits: a {percent(limits.CONFIDENCE)} interval, {basis}.")
     if thin := [percent(r.level) for r in result.historical if not r.value_at_risk_interval]:
-        needed = f"{limits.FEWEST_IN_ORDER} values, with " * ordered
+        needed = f"{limits.FEWEST_IN_ORDER:,} values, with " * ordered
         lines.append(
             f"No limits at {listed(thin)}: they need {needed}{limits.FEWEST_IN_TAIL} "
             "observations in the tail."
