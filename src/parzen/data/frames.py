@@ -230,7 +230,7 @@ def own_dates(column: Any) -> Dates:
         return every_date(typed[0])
     if spans := [level for level in levels if _kind(level) == "duration"]:
         return Dates(None, every_date(np.datetime64(0, "s") + np.asarray(spans[0])).instants)
-    named = {level.name or (at,): level for at, level in enumerate(levels)}
+    named = {level.name or at: level for at, level in enumerate(levels)}
     found = _spelt_dates(named)
     return every_date(*(named[name] for name in found)) if found else Dates()
 

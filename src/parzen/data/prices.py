@@ -91,7 +91,7 @@ def returns_of(prices: Table, steps: Steps) -> Table:
     returns, names = replace(prices, columns=())[later], prices.names
     if steps.portfolio:
         names, columns = ("Portfolio",), [_summed(columns, steps)]
-    what = f"{steps.every}ly " * bool(steps.every) + f"{steps.returns} return"
+    what = f"{steps.every}ly {steps.returns} return" if steps.every else f"{steps.returns} return"
     names = tuple(f"{name} {what}" if name else what.capitalize() for name in names)
     return replace(returns, names=names, columns=tuple(columns), kind=steps.returns)
 
@@ -167,7 +167,7 @@ def _refuse_bad_prices(table: Table, index: int, prices: FloatArray, offset: int
     if (bad := (prices <= 0) | (prices == np.inf)).any():
         at = int(bad.argmax())
         place = f"position {offset + at}" if table.dates is None else spell_date(table.dates[at])
-        whose = _whose(table, at, *[table.names[index]] * (len(table.names) > 1))
+        whose = _whose(table, at, table.names[index]) if table.names[1:] else _whose(table, at)
         raise ValueError(
             f"Prices must be positive and finite, but the one{whose} at {place} is "
             f"{prices[at]:g}. Correct it; or, if these are returns already, use them as they are."

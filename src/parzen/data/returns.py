@@ -151,7 +151,7 @@ def _series(returns: Table, prices: object) -> Series:
 def _taken(prices: Table, steps: Steps) -> Table:
     returns = returns_of(prices.oldest_first(), steps)
     if all(map(all_missing, returns.columns)):
-        shared = ", on dates that all the columns share" * bool(steps.portfolio)
+        shared = ", on dates that all the columns share" if steps.portfolio else ""
         raise ValueError(f"Returns need at least 2 prices{shared}.")
     return returns
 

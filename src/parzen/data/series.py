@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from parzen.plot.chart import Style
 
 ReturnKind: TypeAlias = Literal["log", "simple"]
-_spell = spell_date
 
 
 def return_kind(kind: object, name: str) -> ReturnKind:

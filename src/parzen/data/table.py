@@ -15,6 +15,7 @@ from parzen.data.dates import DateArray, date_order
 from parzen.data.labels import Labels
 from parzen.data.series import ReturnKind, Series
 
+_DATES, _UTC = 0, 1  # Their places in `Table._arrays`.
 OR_OMIT = " Pass ", Option("nan_policy", "omit"), " to leave them out."
 
 
@@ -162,7 +163,7 @@ def all_missing(values: NDArray[Any]) -> bool:
 
 def concatenate(chunks: Iterable[Table]) -> Table:
     """Join chunks as they come, so that memory holds the rows only once."""
-    stores: dict[int, NDArray[Any]] = {}
+    stores: dict[int, NDArray[Any]] = {}  # For each of a table's arrays, its rows so far.
     places: dict[int, dict[Any, int]] = {}  # For each key, the code of each label so far.
     size, passed_over, notes = 0, list[int](), dict[Any, None]()
     known = sum(map(len, chunks)) if isinstance(chunks, list) else 0
@@ -170,11 +171,11 @@ def concatenate(chunks: Iterable[Table]) -> Table:
         keys = tuple(_recoded(key, places.setdefault(i, {})) for i, key in enumerate(last.keys))
         arrays = replace(last, keys=keys)._arrays()
         if last.instants is None:  # Unless all rows have dates, none has.
-            stores = {at: store for at, store in stores.items() if at > 1}
-        elif 1 in stores:  # Once one chunk has time zones, all need their instants.
-            arrays[1] = last.instants
-        elif arrays[1] is not None and 0 in stores:
-            stores[1] = stores[0].copy()
+            stores = {at: store for at, store in stores.items() if at > _UTC}
+        elif _UTC in stores:  # Once one chunk has time zones, all need their instants.
+            arrays[_UTC] = last.instants
+        elif arrays[_UTC] is not None and _DATES in stores:
+            stores[_UTC] = stores[_DATES].copy()
         end = size + len(last)
         room = known or int(1.2 * end / max(last.progress or 0.5, 0.005))  # Free until written to.
         for at, part in enumerate(arrays):

@@ -112,9 +112,10 @@ class Delimited:
         padded = quoted and self.separator.encode() + b' "' in block  # Arrow keeps such quotes.
         if padded or self.separator == records.GAPS:
             return None, count
-        spare = dict.fromkeys(range(len(self.columns), fields), pa.null())
+        spare = dict.fromkeys(range(len(self.columns), fields), pa.null())  # They must be empty.
+        as_text = dict.fromkeys(types, pa.string())
         typed = mark != self.separator and (mark or b"." not in block)
-        for attempt in [types] * bool(typed) + [dict.fromkeys(types, pa.string())]:
+        for attempt in (types, as_text) if typed else (as_text,):
             try:
                 table = self._arrow(block, attempt | spare, mark or ".", quoted)
             except (pa.ArrowInvalid, pa.ArrowKeyError):
@@ -199,16 +200,14 @@ class Delimited:
 
     def _check_width(self, line: int, row: Row) -> None:
         layout, width = self._layout, len(self.columns)
+        too_long = len(row) > width and not layout.fits(row)
         # Without separators to hold their places, missing cells shift the others.
-        shifted = layout.spaced or (len(row) == 1 and not layout.has_date(row))
-        if any(row) and (
-            not layout.fits(row) if len(row) > width else len(row) < width and shifted
-        ):
+        too_short = len(row) < width and (layout.spaced or not (row[1:] or layout.has_date(row)))
+        if any(row) and (too_long or too_short):
+            hint = " Numbers with commas need quotes." if too_long and self.separator == "," else ""
             raise ValueError(
                 f"{self.place} {line} has {len(row)} cell{'s' * (len(row) > 1)}, but the table has "
-                f"{width}: {self.separator.join(row)!r:.80}. Correct or remove it."
-                + " Numbers with commas need quotes."
-                * (self.separator == "," and len(row) > width)
+                f"{width}: {self.separator.join(row)!r:.80}. Correct or remove it.{hint}"
             )
 
 

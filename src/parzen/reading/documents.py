@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -34,36 +34,27 @@ class Json:
     def __init__(
         self, pieces: Iterator[bytes], options: Options, progress: Callable[[], float | None]
     ) -> None:
-        text, self._progress = next(pieces), progress
-        self._blocks: Iterator[bytes] = iter(())
+        text, self._progress, self._line = next(pieces), progress, 1
+        self._blocks: Iterator[bytes] = iter(())  # Of JSON Lines, below the first.
         if re.match(rb"\s*(\{.*\}|\[.*\])[ \t]*[\r\n]\s*[\[{]", text):
             refuse(options, "table", "a JSON document, and not JSON Lines,")
             blocks = whole_rows(chain([text], pieces), lambda piece: piece.rfind(b"\n") + 1)
-            text = next(blocks)
-            first = b"".join(islice(io.BytesIO(text), _HEAD_LINES))
-            self._blocks = filter(None, chain([text[len(first) :]], blocks))
-            records = _lines(first, 1)
+            first = io.BytesIO(next(blocks))
+            records = _lines(b"".join(islice(first, _HEAD_LINES)), 1)
+            self._line += first.getvalue().count(b"\n", 0, first.tell())
+            self._blocks = filter(None, chain([first.read()], blocks))
         else:
-            document = _parsed(b"".join([text, *pieces]), 1)
-            tables = {name: rows for name, rows in _tables(document) if any(map(_has_number, rows))}
-            tables = tables or {"": document if isinstance(document, list) else [document]}
-            records = list(tables.values())[choose(list(tables), options.get("table"), "table")]
-            first = b""
-        self._line, self._header = 1 + first.count(b"\n"), []
-        if records[1:] and isinstance(records[0], list) and not _has_number(records[0]):
-            self._header = records[0] if all(isinstance(c, str) for c in records[0]) else []
-        self._records = self._flat(records[bool(self._header) :])
+            records = _records(_parsed(b"".join([text, *pieces]), 1), options.get("table"))
+        top = records[0] if records[1:] and isinstance(records[0], list) else []
+        named = all(isinstance(cell, str) for cell in top) and not _has_number(top)
+        self._header: list[str] = top if named else []
+        self._records = self._flat(records[1:] if self._header else records)
         self._keys = list(dict.fromkeys(chain.from_iterable(self._records)))
-        head = self._records[: arrow.HEAD_ROWS]
-        self.columns = [
-            Column(
-                at,
-                (key,) if isinstance(key, str) else (),
-                arrow.head(_array(head, key)),
-                key == _INDEX,
-            )
-            for at, key in enumerate(self._keys)
-        ]
+        self.columns = list(starmap(self._column, enumerate(self._keys)))
+
+    def _column(self, index: int, key: str | int) -> Column:
+        cells = arrow.head(_array(self._records[: arrow.HEAD_ROWS], key))
+        return Column(index, (key,) if isinstance(key, str) else (), cells, key == _INDEX)
 
     def _flat(self, records: list[Any]) -> list[_Record]:
         if self._header:
@@ -73,16 +64,15 @@ class Json:
     def chunks(self, wanted: Wanted) -> Iterator[Cells]:
         keys = {index: self._keys[index] for index in wanted.types()[0]}
         arrays = {index: _array(self._records, key) for index, key in keys.items()}
-        done, line = len(self._records), self._line
         yield Cells(arrays, (1).__add__, None)
         # Given the types, Arrow is many times faster; but it takes no field that changes its type.
-        types = {
-            i: pa.float64() if i in wanted.values and a.type == pa.int64() else a.type
+        schema = pa.schema(
+            (str(keys[i]), pa.float64() if i in wanted.values and a.type == pa.int64() else a.type)
             for i, a in arrays.items()
-        }
-        schema = pa.schema((str(keys[index]), kind) for index, kind in types.items())
+        )
         plain = not self._header and all(isinstance(k, str) and "." not in k for k in keys.values())
         jobs = ((block, schema if plain else None, self._progress()) for block in self._blocks)
+        done, line = len(self._records), self._line
         for (block, _, progress), table in in_threads(_arrow, jobs):
             if table is None:
                 records = self._flat(_lines(block, line))
@@ -90,7 +80,7 @@ class Json:
             else:
                 arrays = {index: table[key].combine_chunks() for index, key in keys.items()}
             yield Cells(arrays, (done + 1).__add__, progress)
-            done += len(next(iter(arrays.values())))
+            done += len(arrays[wanted.values[0]])
             line += block.count(b"\n")
 
 
@@ -119,6 +109,12 @@ def _lines(block: bytes, first: int) -> list[Any]:
     with suppress(ValueError):
         return list(_parsed(b"[" + b",".join(line for line in lines if line.strip()) + b"]", 1))
     return [_parsed(line, first + at) for at, line in enumerate(lines) if line.strip()]
+
+
+def _records(document: Any, wanted: str | int | None) -> list[Any]:
+    tables = {name: rows for name, rows in _tables(document) if any(map(_has_number, rows))}
+    tables = tables or {"": document if isinstance(document, list) else [document]}
+    return list(tables.values())[choose(list(tables), wanted, "table")]
 
 
 def _tables(node: Any, path: str = "") -> Iterator[tuple[str, list[Any]]]:

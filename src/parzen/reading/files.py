@@ -139,7 +139,7 @@ def naming(path: PathLike) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise InputError(*[name] * (parts(error)[0] != name), *parts(error)) from None
+        raise InputError(name, *(part for part in parts(error) if part != name)) from None
 
 
 @contextmanager

@@ -151,7 +151,10 @@ def load(
         raise ValueError("A sketch holds one column and no groups.")
     if not files and (steps != Steps() or asked or mass is not None):
         raise ValueError("A saved sketch has no columns, dates or prices to choose from.")
-    sketch = True if saved or resolution is not None else False if joint else sketch
+    if saved or resolution is not None:
+        sketch = True
+    elif joint:
+        sketch = False
     pool = _Pool(Loaded(counts is not None), sketch, resolution, saved)
     if returns and len(files) > 1:
         pool.note("Returns are taken within each file.")
@@ -209,6 +212,7 @@ def _batches(chunks: Chunks, steps: Steps, sketch: bool | None) -> Iterator[tupl
     if (following := next(chunks, None)) is None:
         yield head, steps
         return
+    # In slices, so that the steps' copies stay small, and the head is freed after its last.
     slices = [head[start : start + (1 << 20)] for start in range(0, len(head), 1 << 20)]
     tables: Iterable[Table] = chain(iter(slices), [following], chunks)
     del head, slices
@@ -317,5 +321,5 @@ class _Pool:
         span = (
             (" from ", Option("start"), " to ", Option("end")) if steps.start or steps.end else ()
         )
-        need = " Returns need at least 2 prices." * bool(steps.returns)
+        need = " Returns need at least 2 prices." if steps.returns else ""
         raise InputError("There are no values to use", *span, f".{need}")

@@ -98,7 +98,7 @@ def _commas_separate(
         return True
     if len(header) == len(body[0]) > 1 and decimal != ",":
         words = (cell for cell in body[0] if " " not in cell)
-        if any(cell_kind(word) in ("date", "text") for word in words):
+        if "date" in map(cell_kind, body[0]) or "text" in map(cell_kind, words):
             return True
     by_space = spaced()
     tokens = [

@@ -20,7 +20,8 @@ _TIME_WORDS = frozenset("time zeit uhrzeit hora heure ora tijd".split())
 _CALENDAR = ("year", "yyyy", "jahr"), ("month", "mm", "mo", "monat"), ("day", "dd", "tag")
 _NAMES_OF_DATES = DATE_WORDS.union(_TIME_WORDS, *_CALENDAR)
 _PLAIN = re.compile(
-    r"-?[0-9]{1,99}(\.[0-9]{1,99})?|(19|20)[0-9]{2}-(0[1-9]|1[0-2])-([01][1-9]|2[0-8])"
+    r"-?[0-9]{1,99}(\.[0-9]{1,99})?"
+    r"|(19|20)[0-9]{2}-(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])([ T][0-9]{2}(:[0-9]{2}){1,2})?"
 )
 # Enough, under any name, to refuse a column whose spelling of dates is unknown here.
 _LIKE_A_DATE = (
