@@ -37,8 +37,8 @@ def explained_power(
     """
     width, lefts, moments = cells
     places, features = np.array(edges + piles), _features(len(edges), len(piles))
-    shares, powers = moments[:, :MOMENTS] / weight, np.zeros((count, 3))
-    _project(width, lefts.copy(), shares, places, features, sd, powers)
+    powers = np.zeros((count, 3))
+    _project(width, lefts.copy(), moments[:, :MOMENTS].copy(), weight, places, features, sd, powers)
     return powers.tolist()
 
 
@@ -55,6 +55,7 @@ def _project(
     width: float,
     lefts: FloatArray,
     moments: FloatArray,
+    weight: float,
     places: FloatArray,
     features: IntArray,
     sd: float,
@@ -71,7 +72,7 @@ def _project(
     for row in range(powers.shape[0]):
         while sd >= 6 * width:
             size, width = _halve(width, lefts, moments, size), 2 * width
-        series[0], inverse = 1.0, 1 / sd
+        series[0], inverse = 1 / weight, 1 / sd
         for k in range(1, LANES):  # Taylor's, about a cell's centre.
             series[k] = series[k - 1] * -width * inverse / k
         for a in range(spots):

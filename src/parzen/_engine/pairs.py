@@ -22,6 +22,7 @@ _TAPS = 15  # On each side of the filter's centre.
 _COLUMNS = 2 * LEAST_WIDTHS * _REACH  # The lags in a table.
 _SQUARES = np.arange(float(_COLUMNS)) ** 2
 _LAGS = _COLUMNS + _TAPS + 1  # Before the filter. A multiple of the lanes.
+_NO_TABLES = np.empty((0, _COLUMNS))
 _ROW = _LAGS + LANES
 _LONGEST_GAP = (
     2.0**30
@@ -60,26 +61,25 @@ class Distances:
     """
 
     def __init__(self, cells: Cells, weight: float) -> None:
-        self._widest, self._weight = cells, weight
-        self._width, self._tables = cells.width, np.empty((0, _COLUMNS))
+        self._first, self._weight = cells, weight
+        self._width, self._tables = cells.width, _NO_TABLES
+        self._finer = 0  # How many tables come before that of the first cells.
 
     def refine(self, cells: Cells) -> None:
         """Add the tables for narrower cells of the same sample."""
-        finer = self._tabulate(cells, round(math.log2(self._width / cells.width)))
-        self._width, self._tables = cells.width, np.concatenate([finer, self._tables])
+        octaves = round(math.log2(self._width / cells.width))
+        self._tables = np.concatenate([self._tabulate(cells, octaves), self._tables])
+        self._width, self._finer = cells.width, self._finer + octaves
 
     def sums(self, order: int, sd: float, factor: float, count: int) -> list[list[float]]:
         """What `_gaussian_sums` finds, for `count` standard deviations and up to `order`."""
-        widths = sd / self._width
-        octaves = math.frexp(widths * factor ** (count - 1) / LEAST_WIDTHS)[1]
-        if max(octaves, 1) > len(self._tables):
-            finer = round(math.log2(self._widest.width / self._width))
-            # The widest cost little, and spare a search that climbs from starting again and again.
-            wider = self._tabulate(
-                self._widest, max(octaves - finer, 1) + 2 * bool(len(self._tables))
-            )
-            self._tables = np.concatenate([self._tables[:finer], wider]) if finer else wider
-        out = np.empty((order // 2 + 1, count))
+        widths, out = sd / self._width, np.empty((order // 2 + 1, count))
+        octaves = max(math.frexp(widths * factor ** (count - 1) / LEAST_WIDTHS)[1], 1)
+        if self._tables is _NO_TABLES:
+            self._tables = self._tabulate(self._first, octaves)
+        elif octaves > len(self._tables):  # Two more, as a search that climbs may go on.
+            wider = self._tabulate(self._first, octaves - self._finer + 2)
+            self._tables = np.concatenate([self._tables[: self._finer], wider])
         _gaussian_sums(self._tables, widths, factor, out)
         return out.tolist()
 
@@ -105,8 +105,11 @@ def _correlate(
     """
     size, u = lefts.size, np.uint64
     sums = aligned((LANES + 2) * _ROW)  # A row for each node of a block, then one for their total.
+    # A cell reaches two blocks at most, in any octave.
+    numbers, nodes = np.empty(2 * size), aligned(2 * size * LANES)
+    spare_numbers, spare_nodes = np.empty(2 * size), aligned(2 * size * LANES)
     for octave in range(tables.shape[0]):
-        numbers, nodes = np.empty(2 * size), aligned(2 * size * LANES)
+        numbers, nodes, spare_numbers, spare_nodes = spare_numbers, spare_nodes, numbers, nodes
         spread, node, count, opened = (octave > 0) * LANES * LANES, 0, 0, -1
         for cell in range(size):
             gap = (lefts[u(cell)] - lefts[u(cell - (cell > 0))]) * inverse
@@ -185,13 +188,14 @@ def _gaussian_sums(tables: FloatArray, sd: float, factor: float, out: FloatArray
 
 
 @compiled
-def mass_beyond(
-    width: float, lefts: FloatArray, moments: FloatArray, end: float, sd: float
-) -> float:
-    """The weight that Gaussians about the values put past `end`, which is beyond them all."""
-    total = 0.0
-    for cell in range(lefts.size):
-        if abs(lefts[cell] - end) < 5 * sd + width:
-            mean = lefts[cell] + (moments[cell, 1] / moments[cell, 0] + 0.5) * width
-            total += moments[cell, 0] / 2 * math.erfc(abs(mean - end) / sd * math.sqrt(0.5))
-    return total
+def passes(
+    width: float, lefts: FloatArray, moments: FloatArray, end: float, sd: float, weight: float
+) -> bool:
+    """Whether Gaussians about the values put over `weight` past `end`, which is beyond them all."""
+    for i in range(lefts.size):  # Nearest first.
+        cell = np.uint64(lefts.size - 1 - i if end >= lefts[0] + width else i)
+        mean = lefts[cell] + (moments[cell, 1] / moments[cell, 0] + 0.5) * width
+        weight -= moments[cell, 0] / 2 * math.erfc(abs(mean - end) / sd * math.sqrt(0.5))
+        if weight < 0 or abs(mean - end) > 5 * sd:
+            break
+    return weight < 0

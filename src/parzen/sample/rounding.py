@@ -1,16 +1,17 @@
 """Why values repeat: they were rounded to a step, or they pile up, as at zero or at a cap."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from parzen._engine import budget
-from parzen._engine.cells import MOMENTS, two_points
-from parzen._engine.jit import compiled, frozen, helper
+from parzen._engine.cells import MOMENTS, Cells, two_points
+from parzen._engine.jit import compiled, helper
 from parzen._engine.quantiles import subsample
 from parzen._engine.sorting import sort
+from parzen._utils.threads import blocks
 from parzen._utils.typedefs import Block, FloatArray
 from parzen.sample.base import Sample
 from parzen.sample.rows import Rows
@@ -37,14 +38,17 @@ class Repeats(NamedTuple):
     error: float  # How far a sketch may have moved a value.
 
 
-def rounding(sample: Sample) -> Rounding | None:
+def rounding(sample: Sample, seen: Repeats | None = None) -> Rounding | None:
     """The largest step to which nearly all values are rounded, or None for continuous data.
 
-    It reads a subsample, and does not check that the values are finite.
+    It reads a subsample, unless its `repeats` are `seen` already, and does not check that the
+    values are finite.
     """
-    values, rows, error = repeats(sample, _MANY_ROWS if sample.counted else _FEW_ROWS)
-    if values.size < _FEW_ROWS // 4 and not sample.counted:  # The common values hide the others.
-        values, rows, error = repeats(sample, _MANY_ROWS)
+    if seen is None:
+        seen = repeats(sample, _MANY_ROWS if sample.counted else _FEW_ROWS)
+        if seen.values.size < _FEW_ROWS // 4:  # The common values hide the others.
+            seen = repeats(sample)
+    values, rows, error = seen
     step, anchor, length, misfit = _largest_step(values, rows)
     if not step:
         return None
@@ -55,24 +59,27 @@ def rounding(sample: Sample) -> Rounding | None:
     return Rounding(step, 0.0 if abs(math.remainder(anchor, step)) < _SLACK * step else anchor)
 
 
-def piles(sample: Sample) -> dict[float, float]:
+def piles(sample: Sample, seen: Repeats | None = None) -> dict[float, float]:
     """The values that repeat far more than their neighbours, each with its share of the weight.
 
     Many such values, like the round numbers in reported incomes, are uneven rounding and no piles.
     """
-    values, rows, error = repeats(sample, _MANY_ROWS)
-    if not (found := _standing_out(rows).nonzero()[0]).size:
+    values, rows, error = seen = seen or repeats(sample)
+    found = _standing_out(rows)
+    if len(found) > _MOST_PILES:
+        least = 4 * np.sort(rows[found])[-_MOST_PILES - 1]
+        found = [i for i in found if rows[i] > least]
+    if found and values.size < 8 and rounding(sample, seen):
+        # There are too few values to tell what the neighbours explain.
+        found = [i for i in found if values.size >= 5 and i in (0, values.size - 1)]
+    if not found:
         return {}
-    if found.size > _MOST_PILES:
-        found = found[rows[found] > 4 * np.sort(rows[found])[-_MOST_PILES - 1]]
-    if values.size < 8 and rounding(sample):  # Too few to tell what the neighbours explain.
-        found = found[(values.size >= 5) & ((found == 0) | (found == values.size - 1))]
     total = sample.summary
     if isinstance(sample, Rows):
         places = values[found].tolist()
-        blocks = sample.map_blocks(lambda x, w: [_weight_at(at, x, w) for at in places])
-        return dict(zip(places, (np.sum(blocks, axis=0) / total.weight).tolist(), strict=True))
-    weights = _cell_points(sample)[1][found] / total.weight
+        found_in = sample.map_blocks(lambda x, w: [_weight_at(at, x, w) for at in places])
+        return {at: sum(parts) / total.weight for at, *parts in zip(places, *found_in, strict=True)}
+    weights = _cell_points(sample, by_weight=True).rows[found] / total.weight
     ends = total.low, total.high
     return {
         next((end for end in ends if abs(end - value) <= error), _shortest(value, error)): weight
@@ -83,7 +90,7 @@ def piles(sample: Sample) -> dict[float, float]:
 def has_ties(sample: Sample) -> bool:
     """False if repeats are so rare that no smooth estimate could show rounding or piles.
 
-    It needs no compiled loop, so continuous data never waits for those of `rounding` and `piles`.
+    It reads few rows and needs no compiled loop, so continuous data never waits for `rounding`.
     """
     if not isinstance(sample, Rows) or sample.counted:
         return True
@@ -91,21 +98,21 @@ def has_ties(sample: Sample) -> bool:
     return bool(np.count_nonzero(values[1:] == values[:-1]))
 
 
-def repeats(sample: Sample, size: int) -> Repeats:
+def repeats(sample: Sample, size: int = _MANY_ROWS) -> Repeats:
     """Count the distinct values among about `size` rows, or among all that a sketch tells apart."""
     if isinstance(sample, Rows):
         return Repeats(*_runs(*_subsample(sample, size)), 0.0)
-    values, _, rows, error = _cell_points(sample)
-    return Repeats(values, rows, error)
+    return _cell_points(sample)
 
 
 def _subsample(sample: Rows, size: int) -> Block:
     """About `size` values, sorted, with their counts if the sample has any."""
     if sample.size <= 3 * size:
         return sample.ordered[0], sample.ordered[1] if sample.counted else None
-    where = subsample(sample.size - size, size) + np.arange(size)  # No row twice.
+    where = (_shares(size) * (sample.size - size)).astype(np.intp)
+    where += np.arange(size)  # No row twice.
     if not sample.counted or sample.weights is None:
-        return sort(sample.read(where)[0], None)
+        return np.sort(sample.read(where)[0]), None
     # A row with a large count must not be missed. Each of the others stands for many.
     heavy = (sample.weights > sample.weights.sum() / size).nonzero()[0]
     where = np.union1d(heavy, where)
@@ -113,16 +120,25 @@ def _subsample(sample: Rows, size: int) -> Block:
     return sort(sample.read(where)[0], counts)
 
 
-def _cell_points(sample: Sample) -> tuple[FloatArray, FloatArray, FloatArray, float]:
-    """Values that stand for a sketch's cells, their weights and rows, and the values' error."""
+@lru_cache(4)
+def _shares(size: int) -> FloatArray:
+    """Where a subsample's rows lie, as shares of the way through."""
+    return subsample(2**40, size) / 2**40
+
+
+def _cell_points(sample: Sample, by_weight: bool = False) -> Repeats:
+    """Values that stand for a sketch's cells, with the rows or the weight of each."""
     cells = sample.cells(budget.FINEST, math.inf)
-    values, weights = two_points(cells)
-    rows = weights
-    if not sample.counted and cells.moments.shape[1] > MOMENTS:  # Kish's effective number.
-        rows = weights * (cells.moments[:, 0] / cells.moments[:, MOMENTS].clip(1e-300))[:, None]
-    places = frozen(values.ravel())
-    distinct, totals = _runs(places, frozen(weights.ravel()))
-    return distinct, totals, _runs(places, frozen(rows.ravel()))[1], cells.width * _SLACK
+    parts = []
+    for block in blocks(slice(0, cells.lefts.size)):  # A full sketch's temporaries are large.
+        moments = cells.moments[block]
+        values, weights = two_points(Cells(cells.width, cells.lefts[block], moments))
+        if not (by_weight or sample.counted) and moments.shape[1] > MOMENTS:
+            # Kish's effective number of rows.
+            weights *= (moments[:, 0] / moments[:, MOMENTS].clip(1e-300))[:, None]
+        parts.append(_runs(values.ravel(), weights.ravel()))
+    distinct, totals = map(np.concatenate, zip(*parts, strict=True))
+    return Repeats(distinct, totals, cells.width * _SLACK)
 
 
 def _weight_at(value: float, values: FloatArray, weights: FloatArray | None) -> float:
@@ -139,35 +155,33 @@ def _shortest(value: float, error: float) -> float:
     return next(short for short in shorter if abs(short - value) <= error)
 
 
-@compiled
 def _runs(values: FloatArray, counts: FloatArray | None) -> tuple[FloatArray, FloatArray]:
     """Each of the sorted values once, with the sum of its counts."""
-    distinct, totals, last = np.empty(values.size), np.zeros(values.size), -1
-    for i in range(values.size):
-        last += i == 0 or values[i] != values[i - 1]
-        distinct[last] = values[i]
-        totals[last] += 1.0 if counts is None else counts[i]
-    return distinct[: last + 1], totals[: last + 1]
+    changes = np.empty(values.size + 1, bool)
+    changes[0] = changes[-1] = True
+    np.not_equal(values[1:], values[:-1], out=changes[1:-1])
+    edges = changes.nonzero()[0]
+    starts = edges[:-1]
+    totals = edges[1:] - starts if counts is None else np.add.reduceat(counts, starts)
+    return values[starts], totals.astype(np.float64, copy=False)
 
 
-@compiled
-def _standing_out(rows: FloatArray) -> NDArray[np.bool_]:
-    """Whether each count is three times what its neighbours suggest, and not by chance."""
-    found, total, last = np.zeros(rows.size, np.bool_), 0.0, rows.size - 1
-    for count in rows:
-        total += count
-    for i in range(rows.size):
-        # A pile has a hundredth of the rows; or a five-hundredth, if that makes twenty or so.
-        if rows[i] < max(6, total / 500, min(total / 100, 20)):
-            continue
-        near = wide = 1.0
-        for j in range(max(i - 8, 0), min(i + 8, last) + 1):
-            if j != i:
-                near, wide = max(near, rows[j] * (abs(j - i) <= 2)), max(wide, rows[j])
-        if last > 1 and (i == 0 or i == last):  # A steep rise to the end may simply go on.
-            inward = 1 if i == 0 else -1
-            near = max(near, rows[i + inward] * min(rows[i + inward] / rows[i + 2 * inward], 8))
-        found[i] = rows[i] >= 3 * near + 3 * math.sqrt(wide)
+def _standing_out(rows: FloatArray) -> list[int]:
+    """Which counts are three times what their neighbours suggest, and not by chance."""
+    total, last, found = float(np.add.reduce(rows)), rows.size - 1, []
+    # A pile has a hundredth of the rows; or a five-hundredth, if that makes twenty or so.
+    likely = rows >= max(6, total / 500, min(total / 100, 20))
+    thrice = 3 * rows
+    likely[1:] &= rows[1:] > thrice[:-1]
+    likely[:-1] &= rows[:-1] > thrice[1:]
+    for i in likely.nonzero()[0].tolist():
+        below, above = rows[max(i - 8, 0) : i].tolist()[::-1], rows[i + 1 : i + 9].tolist()
+        near, wide = max([1, *below[:2], *above[:2]]), max([1, *below, *above])
+        if last > 1 and i in (0, last):  # A steep rise to the end may simply go on.
+            first, second, *_ = below or above
+            near = max(near, first * min(first / second, 8) if second else first * 8)
+        if rows[i] >= 3 * near + 3 * math.sqrt(wide):
+            found.append(i)
     return found
 
 

@@ -11,7 +11,7 @@ from parzen.kde.rules.ties import Ties, ties_in
 from parzen.kde.rules.validated import by_validation
 from parzen.sample import Sample
 from parzen.sample.base import LEAST_WIDTHS
-from parzen.sample.domain import LEAK, candidate_bounds
+from parzen.sample.domain import candidate_bounds
 
 Ends = tuple[float, float]
 
@@ -56,11 +56,7 @@ def _survey(sample: Sample) -> tuple[Pairs, Ties]:
 
 def _edges(pairs: Pairs, limits: Ends, bounds: Ends, h: float) -> list[float]:
     """The `bounds` whose `limits` the plain estimate would pass."""
-    return [
-        bound
-        for limit, bound in zip(limits, bounds, strict=True)
-        if math.isfinite(limit) and pairs.mass_beyond(limit, h) > LEAK
-    ]
+    return [bound for limit, bound in zip(limits, bounds, strict=True) if pairs.passes(limit, h)]
 
 
 def _choose(pairs: Pairs, ties: Ties, edges: list[float]) -> float:

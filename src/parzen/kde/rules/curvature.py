@@ -56,7 +56,7 @@ def _descend(
     step, level, ratio = ties.step / pairs.unit, _threshold(n) * noise, _pilot_ratio(n)
     spread = n**0.2 / OVERSMOOTHED
     # Ties may call for any bandwidth, up to about the sample's spread.
-    top, wanted = 3 * spread if ties.excess else _ROOT2 * widest * ratio, FIRST_PILOT
+    top, wanted = 3 * spread if ties.excess else widest * ratio, FIRST_PILOT
     while True:
         pairs.resolves(max(wanted, step))
         g = max(wanted, step, pairs.least)
@@ -66,7 +66,7 @@ def _descend(
             return g, details, noise
         if g > wanted and (step > spread / 2 or 2 * details[0] < max(details[:7])):
             return None if details[0] > level else (g, details, noise)
-        if g > wanted or exhausted(pairs, g, details[0], details[min(4, count - 1)]):
+        if g > wanted or exhausted(pairs, g, details[0], details[min(4, count - 1)], ties.chance):
             break
         top, wanted = 3 * spread, wanted / 4
     # Ties set the level of the noise. But if they form a comb, the detail dips far lower above it.

@@ -8,6 +8,7 @@ from parzen._engine import pairs
 from parzen._engine.cells import Cells, width_at_most
 from parzen._utils.errors import InputError, Option
 from parzen.sample import Sample
+from parzen.sample.domain import LEAK
 
 PEAK = 1 / math.sqrt(2 * math.pi)  # φ(0).
 ROUGHNESS = 1 / (2 * math.sqrt(math.pi))  # ∫φ².
@@ -52,29 +53,28 @@ class Pairs:
         *_, (lower,), (higher,) = self.ladder(order + 2, h)
         return lower, higher
 
-    def mass_beyond(self, end: float, h: float) -> float:
-        """The share of the plain estimate that lies past `end`, which is beyond all the values."""
+    def passes(self, end: float, h: float) -> bool:
+        """Whether the plain estimate leaks past `end`, which is beyond all the values."""
         total, sd = self.sample.summary, h * self.unit
-        if max(total.low - end, end - total.high) > 5 * sd:
-            return 0.0
-        return pairs.mass_beyond(*self.cells, end, sd) / self.weight
+        near = max(total.low - end, end - total.high) <= 5 * sd
+        return near and pairs.passes(*self.cells, end, sd, LEAK * self.weight)
 
     def roughness(self, derivative: int, h: float) -> float:
         """Estimate the integral of the density's squared `derivative`, with pilot bandwidth `h`."""
         return abs(self.sums(2 * derivative, h)[0]) / h ** (2 * derivative + 1)
 
     def detail(self, h: float) -> float:
-        """The sample's power at wavelengths near 3h.
+        """The sample's power at wavelengths near 3h: the mean of φ⁗ over its pairs.
 
-        Sampling noise gives 1/n at every h, and a value that a share p of the sample holds adds
-        p². The rest is the density's shape, which fades as h shrinks.
+        Sampling noise gives φ⁗(0)/n at every h, and a value that a share p of the sample holds adds
+        p²·φ⁗(0). The rest is the density's shape, which fades as h shrinks.
         """
-        return self.sums(4, h)[0] / (3 * PEAK)
+        return self.sums(4, h)[0]
 
     def only_ties_below(self, h: float) -> bool:
         """Whether values that differ at all are too far apart to matter at `h` and below."""
         _, lefts, moments = self.cells
-        if np.diff(lefts).min(initial=math.inf) < 2 * h * self.unit:
+        if np.count_nonzero(lefts[1:] - lefts[:-1] < 2 * h * self.unit):
             return False
         mean, square = moments[:, 1:3].T / moments[:, 0]
         return bool((square - mean * mean).max() < 1e-14 + 1e-16 * self.sample.summary.rows)

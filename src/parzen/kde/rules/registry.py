@@ -1,39 +1,31 @@
 """Rules that choose a bandwidth, always as the kernel's standard deviation."""
 
 from collections.abc import Callable
-from functools import cache
-from importlib import import_module
-from typing import Literal, NamedTuple, TypeAlias, cast
+from typing import Literal, TypeAlias
 
 from parzen._utils import checks
 from parzen._utils.errors import DATA, InputError, Option
+from parzen.kde.rules.auto import auto
+from parzen.kde.rules.crossval import bcv, ucv
+from parzen.kde.rules.plugin import isj, sj, sj_dpi
+from parzen.kde.rules.thumb import nrd, nrd0
 from parzen.sample import Sample
 
 RuleName: TypeAlias = Literal[
     "auto", "nrd0", "silverman", "nrd", "scott", "sj", "sj-dpi", "ucv", "bcv", "isj"
 ]
 
-
-class Rule(NamedTuple):
-    """A function of a `Sample` in this package. It loads on first use, as some load slowly."""
-
-    module: str
-    function: str
-    alias: str | None = None
-    needs_quartiles: bool = True
-
-
-RULES = {
-    "nrd0": Rule("thumb", "nrd0", alias="silverman"),
-    "nrd": Rule("thumb", "nrd", alias="scott"),
-    "sj": Rule("plugin", "sj"),
-    "sj-dpi": Rule("plugin", "sj_dpi"),
-    "ucv": Rule("crossval", "ucv"),
-    "bcv": Rule("crossval", "bcv"),
-    "isj": Rule("plugin", "isj", needs_quartiles=False),
-    "auto": Rule("auto", "auto"),
+RULES: dict[str, Callable[[Sample], float]] = {
+    "nrd0": nrd0,
+    "nrd": nrd,
+    "sj": sj,
+    "sj-dpi": sj_dpi,
+    "ucv": ucv,
+    "bcv": bcv,
+    "isj": isj,
+    "auto": auto,
 }
-_NAMES = {name: name for name in RULES} | {r.alias: name for name, r in RULES.items() if r.alias}
+_NAMES = {name: name for name in RULES} | {"silverman": "nrd0", "scott": "nrd"}
 
 
 def rule_name(rule: object) -> str:
@@ -43,8 +35,8 @@ def rule_name(rule: object) -> str:
 
 def apply_rule(name: str, sample: Sample) -> float:
     """Run one of `RULES`."""
-    check_spread(sample, RULES[name].needs_quartiles)
-    return _loaded(name)(sample)
+    check_spread(sample, with_quartiles=name != "isj")  # Which may do without them.
+    return RULES[name](sample)
 
 
 def check_spread(sample: Sample, with_quartiles: bool = True) -> None:
@@ -60,9 +52,3 @@ def check_spread(sample: Sample, with_quartiles: bool = True) -> None:
             Option("h"),
             ".",
         )
-
-
-@cache
-def _loaded(name: str) -> Callable[[Sample], float]:
-    module = import_module(f"{__package__}.{RULES[name].module}")
-    return cast("Callable[[Sample], float]", getattr(module, RULES[name].function))

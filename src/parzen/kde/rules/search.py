@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from parzen.kde.rules.pairs import Pairs
+from parzen.kde.rules.pairs import PEAK, Pairs
 from parzen.sample import Sample
 
 Function = Callable[[float], float]
@@ -69,12 +69,20 @@ def descent(pairs: Pairs, h: float) -> Iterator[float]:
             return
 
 
-def exhausted(pairs: Pairs, h: float, detail: float, coarser: float) -> bool:
-    """Whether only noise and ties lie below `h`, given the `detail` there and at 4h."""
-    if h < _LOWEST or h * pairs.unit < 1e-300 or pairs.only_ties_below(h):
+def exhausted(pairs: Pairs, h: float, detail: float, coarser: float, tied: float = 0.0) -> bool:
+    """Whether only noise and ties lie below `h`, given the `detail` there and at 4h.
+
+    `tied` is the chance that two rows are equal, if that is known.
+    """
+    if h < _LOWEST or h * pairs.unit < 1e-300:
         return True
-    # While few cells hold the whole sample, they may be tight clusters that have yet to open.
-    return h < DEEP and pairs.cells.lefts.size > _FEW_CELLS and detail > 0.8 * coarser
+    if detail > 0.8 * coarser:  # It has stopped fading.
+        if tied * pairs.n > 0.5 and 0.7 < detail / (3 * PEAK * (tied + 1 / pairs.n)) < 1.4:
+            return True
+        # While few cells hold the whole sample, they may be tight clusters that have yet to open.
+        if h < DEEP and pairs.cells.lefts.size > _FEW_CELLS:
+            return True
+    return pairs.only_ties_below(h)
 
 
 def climb(function: Function, h: float, value: float, step: float, limit: float) -> Rise | None:

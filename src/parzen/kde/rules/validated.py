@@ -19,7 +19,7 @@ _ROOT2 = math.sqrt(2)
 def by_validation(pairs: Pairs, ties: Ties) -> float | None:
     """The bandwidth, or None if ties leave cross-validation without a sound minimum."""
     spread = _steady_spread(pairs)  # The widest sum comes first, so that one pass serves all.
-    if not (best := _best_minimum(pairs, ties.step / pairs.unit)):
+    if not (best := _best_minimum(pairs, ties)):
         return None
     (score, rival), n = best, pairs.n
     guess = max(0.87 * spread * n**-0.2, pairs.least)
@@ -41,12 +41,12 @@ def by_validation(pairs: Pairs, ties: Ties) -> float | None:
     return 0.94 * best_for(n, abs(pairs.ladder(4, pilot)[2][0]) / pilot**5)
 
 
-def _best_minimum(pairs: Pairs, step: float) -> tuple[float, float] | None:
+def _best_minimum(pairs: Pairs, ties: Ties) -> tuple[float, float] | None:
     """The score and the bandwidth at the criterion's lowest sound minimum.
 
     At a sound one, detail fades to sampling noise just below, as it must if nothing is tied.
     """
-    n, depth = pairs.n, patience(pairs.n)
+    n, depth, step = pairs.n, patience(pairs.n), ties.step / pairs.unit
     wanted, noise = 0.65 / depth, 1.3 * 3 * PEAK / n
     while True:
         pairs.resolves(2 * max(wanted, 0.75 * step))  # The lowest rungs need be only rough.
@@ -70,7 +70,7 @@ def _best_minimum(pairs: Pairs, step: float) -> tuple[float, float] | None:
         if (
             (minima and minima[0][1] >= wanted * depth * 0.999)
             or lowest > wanted
-            or exhausted(pairs, h, details[0], details[min(8, count - 1)])
+            or exhausted(pairs, h, details[0], details[min(8, count - 1)], ties.chance)
         ):
             return min(minima, default=None)
         wanted = minima[0][1] / depth if minima else wanted / 4
