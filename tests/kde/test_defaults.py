@@ -172,3 +172,10 @@ def test_a_gentle_slope_between_two_bounds_is_not_flattened():
     p = (np.arange(1000) + 0.5) / 1000
     x = (np.sqrt(0.49 + 1.2 * p) - 0.7) / 0.6  # Quantiles of the density 0.7 + 0.6 x.
     assert_allclose(pz.density(x)([0, 0.5, 1]), [0.7, 1, 1.3], atol=0.07)
+
+
+def test_a_small_pile_is_seen_in_any_order():
+    x = draws("normal", size=100_000)
+    x[:1000] = 0
+    found = [pz.bandwidth(np.random.default_rng(seed).permutation(x)) for seed in range(8)]
+    assert_allclose(found, pz.bandwidth(pz.Sketch().update(x)), rtol=1e-3)

@@ -1,16 +1,12 @@
 """What changes when an estimate lives on a circle, as directions and times of day do."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import numpy as np
 
+from parzen._utils.typedefs import FloatArray
 from parzen.distribution import shape
 from parzen.distribution.estimate import Estimate
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray
 
 
 class OnCircle(Estimate):

@@ -1,8 +1,6 @@
 """A smooth estimate as users hold it: the public face of a `Smoother`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,15 +9,13 @@ from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.frames import as_frame
 from parzen._utils.lazy import cached_property
+from parzen._utils.typedefs import FloatArray
 from parzen.distribution import shape
 from parzen.distribution.contract import Distribution
 from parzen.distribution.pictures import EstimatePictures
 from parzen.distribution.quantiles import Inverse
 from parzen.distribution.smoother import Smoother, within
 from parzen.distribution.tabulated import resolved
-
-if TYPE_CHECKING:
-    from parzen._utils.typedefs import FloatArray
 
 MAX_GRID_POINTS = 100_000_000
 

@@ -187,6 +187,6 @@ def _check_joint(x: Any, bw: Any, recipe: Recipe) -> None:
     if by_rule and isinstance(rows, int) and 0 < rows < columns and not _column_names(x):
         raise ValueError(
             f"x has shape ({rows}, {columns}), with fewer rows than columns. For draws of one "
-            "quantity, such as chains × draws, pool them: density(np.ravel(x)). For the joint "
-            f"density of {rows} quantities, transpose x, so that each row is an observation."
+            "quantity, such as chains × draws, pool them: density(np.ravel(x)). For a joint "
+            "density, transpose x, so that each row is an observation."
         )

@@ -1,24 +1,19 @@
 """The kernel density estimate that users hold."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from parzen._utils import checks
 from parzen._utils.lazy import cached_property
+from parzen._utils.typedefs import FloatArray, IntArray, Seed
 from parzen.distribution.circle import OnCircle
 from parzen.distribution.contract import elementwise
 from parzen.distribution.estimate import Estimate
 from parzen.kde import bands
+from parzen.kde.influence import Influence, KernelSmoother
 from parzen.kde.pictures import DensityPictures
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
-
-    from parzen._utils.typedefs import FloatArray, IntArray, Seed
-    from parzen.kde.influence import Influence, KernelSmoother
 
 MAX_BAND_VALUES = 50_000_000  # Resamples × points, for a simultaneous band.
 

@@ -86,15 +86,20 @@ class Recipe(NamedTuple):
         return self.beyond_plain + exact * self.exact + function * callable(self.bw)
 
 
-# What other tools call these options.
+# Other tools' options, and what does the same here.
 _HABITS = {
-    "bandwidth": "bw",
-    "bw_method": "bw",
-    "bw_adjust": "adjust",
-    "bw_fct": "adjust",
-    "clip": "bounds",
-    "circular": "period",
-    "sample_weight": "weights",
+    "bandwidth": "bw=",
+    "bw_method": "bw=",
+    "bw_adjust": "adjust=",
+    "bw_fct": "adjust=",
+    "by": "densities(x, by=...)",
+    "circular": "period=",
+    "clip": "bounds=",
+    "cut": ".grid(cut=...)",
+    "data": 'density(data["column"])',
+    "hue": "densities(x, by=...)",
+    "log_scale": ".plot(log_x=True)",
+    "sample_weight": "weights=",
 }
 
 
@@ -113,7 +118,7 @@ def make_recipe(
 ) -> Recipe:
     """Check `bw` and the `SmoothingOptions`."""
     for name in unknown:
-        advice = f"Use {_HABITS[name]}= for that." if name in _HABITS else "See help(pz.density)."
+        advice = f"Use {_HABITS[name]} for that." if name in _HABITS else "See help(pz.density)."
         raise TypeError(f"A density has an unexpected keyword argument {name!r}. {advice}")
     if isinstance(bw, str):
         bw = rule_name(bw)

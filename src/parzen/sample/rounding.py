@@ -17,6 +17,7 @@ from parzen.sample.base import Sample
 from parzen.sample.rows import Rows
 
 _FEW_ROWS, _MANY_ROWS = 128, 4096  # Sizes of subsamples.
+_MANY_CELLS = 50_000
 _SLACK = 0.01  # How far, in steps, a rounded value may lie from its multiple.
 _UNROUNDED = 0.2  # The share of rows that may lie anywhere.
 _FINEST = 1e-4  # Of the gaps between values. A finer step has no effect on any estimate.
@@ -92,9 +93,15 @@ def has_ties(sample: Sample) -> bool:
 
     It reads few rows and needs no compiled loop, so continuous data never waits for `rounding`.
     """
-    if not isinstance(sample, Rows) or sample.counted:
+    if sample.counted:
         return True
-    values = _subsample(sample, _FEW_ROWS)[0]
+    if not isinstance(sample, Rows):
+        weights, total = sample.cells(budget.FINEST, math.inf).moments[:, 0], sample.summary
+        thinly_spread = weights.size > _MANY_CELLS and weights.max() < total.weight / 1000
+        return weights.size < total.rows and not thinly_spread
+    # The more rows there are, the smaller the share that shows as a pile.
+    size = _FEW_ROWS * (1 if sample.size < 10_000 else 4 if sample.size < 50_000 else 16)
+    values = _subsample(sample, size)[0]
     return bool(np.count_nonzero(values[1:] == values[:-1]))
 
 
@@ -120,7 +127,7 @@ def _subsample(sample: Rows, size: int) -> Block:
     return sort(sample.read(where)[0], counts)
 
 
-@lru_cache(4)
+@lru_cache(16)
 def _shares(size: int) -> FloatArray:
     """Where a subsample's rows lie, as shares of the way through."""
     return subsample(2**40, size) / 2**40

@@ -7,7 +7,7 @@ from parzen.kde.rules.curvature import FIRST_PILOT, by_curvature
 from parzen.kde.rules.pairs import Pairs
 from parzen.kde.rules.search import OVERSMOOTHED, bulk_spread
 from parzen.kde.rules.thumb import nrd0
-from parzen.kde.rules.ties import Ties, ties_in
+from parzen.kde.rules.ties import LEAST_STEPS, Ties, ties_in
 from parzen.kde.rules.validated import by_validation
 from parzen.sample import Sample
 from parzen.sample.base import LEAST_WIDTHS
@@ -16,7 +16,6 @@ from parzen.sample.domain import candidate_bounds
 Ends = tuple[float, float]
 
 _LINE = -math.inf, math.inf
-_LEAST_STEPS = 0.75  # A Gaussian this wide leaves a ripple of 3e-5 from one step to the next.
 
 
 def auto(sample: Sample, bounds: Ends = _LINE, joined: bool = False) -> float:
@@ -24,7 +23,7 @@ def auto(sample: Sample, bounds: Ends = _LINE, joined: bool = False) -> float:
     pairs, ties = _survey(sample)
     h = _choose(pairs, ties, _edges(pairs, bounds, bounds, 1.0)) * pairs.unit
     if joined:  # One wave round a circle is too like a slope at each end to show as curvature.
-        return min(h, max((bounds[1] - bounds[0]) / 8, _LEAST_STEPS * ties.step))
+        return min(h, max((bounds[1] - bounds[0]) / 8, LEAST_STEPS * ties.step))
     return h
 
 
@@ -62,7 +61,7 @@ def _edges(pairs: Pairs, limits: Ends, bounds: Ends, h: float) -> list[float]:
 def _choose(pairs: Pairs, ties: Ties, edges: list[float]) -> float:
     h = None if edges or ties.piles else by_validation(pairs, ties)
     h = by_curvature(pairs, ties, edges) if h is None else h
-    h = max(h, _LEAST_STEPS * ties.step / pairs.unit)
+    h = max(h, LEAST_STEPS * ties.step / pairs.unit)
     if pairs.refusal and h < (least := 1.001 * LEAST_WIDTHS * pairs.cells.width / pairs.unit):
         # A coarse sketch gets the finest estimate that it has, unless that is plainly too smooth.
         if least * pairs.unit > 1.001 * nrd0(pairs.sample):

@@ -56,7 +56,7 @@ def isj(sample: Sample) -> float:
     Their algorithm 1 on the whole line, so that no choice of interval enters. Like their
     iteration from zero, it takes the smallest stable fixed point.
     """
-    pairs = _isj_pairs(sample)
+    pairs = scan_pairs(sample, 1 / 4)
     stages = [
         (s, 2 / 3 * (1 + 0.5 ** (s + 0.5)) * math.prod(range(1, 2 * s, 2)) * PEAK / pairs.n)
         for s in range(_ISJ_STAGES - 1, 1, -1)
@@ -75,13 +75,3 @@ def isj(sample: Sample) -> float:
     raise pairs.no_solution(
         "isj", "its equation has no stable root, as with very few values or many ties"
     )
-
-
-def _isj_pairs(sample: Sample) -> Pairs:
-    """The root does not depend on the unit, so spare a large sample its quartiles if sd will do."""
-    if sample.effective_n > 20_000:
-        unit = OVERSMOOTHED * sample.sd * sample.effective_n**-0.2
-        pairs = Pairs(sample, unit, 1 / 3)
-        if pairs.roughness(0, 1.0) * (sample.sd / unit) < 1:  # It is 0.28 for a normal density.
-            return pairs
-    return scan_pairs(sample, 1 / 4)

@@ -35,14 +35,14 @@ def rule_name(rule: object) -> str:
 
 def apply_rule(name: str, sample: Sample) -> float:
     """Run one of `RULES`."""
-    check_spread(sample, with_quartiles=name != "isj")  # Which may do without them.
+    check_spread(sample)
     return RULES[name](sample)
 
 
-def check_spread(sample: Sample, with_quartiles: bool = True) -> None:
+def check_spread(sample: Sample) -> None:
     """Refuse a sample from which no rule can choose."""
     # Asked for first, the quartiles share the pass that finds the sd.
-    if not ((with_quartiles and sample.iqr) or sample.sd):
+    if not (sample.iqr or sample.sd):
         what = (DATA, " has a single value") if sample.n == 1 else ("The values are all equal",)
         raise InputError(
             *what,

@@ -11,6 +11,8 @@ from parzen.distribution.smoother import within
 from parzen.sample import Sample
 from parzen.sample.rounding import Repeats, Rounding, has_ties, piles, repeats, rounding
 
+LEAST_STEPS = 0.75  # A Gaussian this wide leaves a ripple of 3e-5 from one step to the next.
+
 
 class Ties(NamedTuple):
     rounded: Rounding | None = None

@@ -9,7 +9,7 @@ from parzen.kde.rules.crossval import patience
 from parzen.kde.rules.pairs import PEAK, ROUGHNESS, Pairs
 from parzen.kde.rules.plugin import best_for
 from parzen.kde.rules.search import OVERSMOOTHED, STEP, exhausted
-from parzen.kde.rules.ties import Ties
+from parzen.kde.rules.ties import LEAST_STEPS, Ties
 
 _HALFWAY = 2.6  # Evidence of this many standard errors moves the guess halfway.
 _SMALL = 10_000  # In a smaller sample, a few ties can pass for fine structure.
@@ -25,7 +25,7 @@ def by_validation(pairs: Pairs, ties: Ties) -> float | None:
     guess = max(0.87 * spread * n**-0.2, pairs.least)
     if rival < guess:
         (sums,) = pairs.ladder(0, guess, _ROOT2, 2)
-        gain = _scores(sums, 1, guess, n)[0] - score
+        gain = _score(sums[0], sums[1], guess, n) - score
         if rival < guess / 2 and n < _SMALL:
             # Up to the most ties that leave cross-validation a minimum.
             gain -= (
@@ -37,53 +37,63 @@ def by_validation(pairs: Pairs, ties: Ties) -> float | None:
         if gain > 0 and apart > 0:
             evidence = (gain * n) ** 2 / (_ROOT2 * sums[1] / guess * apart)
             guess *= (rival / guess) ** (evidence / (evidence + _HALFWAY**2))
-    pilot = max(1.25 * guess * n ** (2 / 35), 0.75 * ties.step / pairs.unit)
+    pilot = max(1.25 * guess * n ** (2 / 35), LEAST_STEPS * ties.step / pairs.unit)
     return 0.94 * best_for(n, abs(pairs.ladder(4, pilot)[2][0]) / pilot**5)
 
 
 def _best_minimum(pairs: Pairs, ties: Ties) -> tuple[float, float] | None:
     """The score and the bandwidth at the criterion's lowest sound minimum.
 
-    At a sound one, detail fades to sampling noise just below, as it must if nothing is tied.
+    The search goes `patience` times below the smallest one, or until only ties are left.
     """
-    n, depth, step = pairs.n, patience(pairs.n), ties.step / pairs.unit
-    wanted, noise = 0.65 / depth, 1.3 * 3 * PEAK / n
+    depth, floor = patience(pairs.n), LEAST_STEPS * ties.step / pairs.unit
+    wanted = 0.65 / depth
     while True:
-        pairs.resolves(2 * max(wanted, 0.75 * step))  # The lowest rungs need be only rough.
-        lowest = max(wanted, 0.75 * step, pairs.least / (1 if pairs.refusal else 2))
+        pairs.resolves(2 * max(wanted, floor))  # The lowest rungs need be only rough.
+        lowest = max(wanted, floor, pairs.least / (1 if pairs.refusal else 2))
         count = int(4 - 4 * math.log2(lowest))
         if count < 5:
             return None
         h = STEP ** (4 - count)
         sums, _, details = pairs.ladder(4, h, STEP, count)  # Up to STEP³.
-        scores = _scores(sums, 2, h, n)
-        minima, faded = [], -math.inf
-        for i, score in enumerate(scores):
-            faded = i if details[i] < noise else faded
-            if i and score < scores[i - 1] and i - faded <= 12:
-                if i == count - 3:
-                    minima.append((score, h * STEP**i))
-                elif score <= scores[i + 1]:  # The vertex of a parabola.
-                    fall, rise = scores[i - 1] - score, scores[i + 1] - score
-                    shift = (fall - rise) / (2 * (fall + rise))
-                    minima.append((score - shift * (fall - rise) / 4, h * STEP ** (i + shift)))
-        if (
-            (minima and minima[0][1] >= wanted * depth * 0.999)
-            or lowest > wanted
-            or exhausted(pairs, h, details[0], details[min(8, count - 1)], ties.chance)
-        ):
-            return min(minima, default=None)
+        minima = _sound_minima(sums, details, h, pairs.n)
+        deep_enough = minima and minima[0][1] >= wanted * depth * 0.999
+        if deep_enough or lowest > wanted:
+            break
+        if exhausted(pairs, h, details[0], details[min(8, count - 1)], ties.chance):
+            break
         wanted = minima[0][1] / depth if minima else wanted / 4
+    return min(minima, default=None)
 
 
-def _scores(sums: list[float], apart: int, h: float, n: float) -> list[float]:
-    """The criterion of `ucv`, on a ladder from `h` whose bandwidth grows by √2 in `apart` rungs."""
-    own, factor = 2 * PEAK / n, _ROOT2 ** (1 / apart)
-    h /= factor
-    return [
-        (wide / _ROOT2 - 2 * near + own) / (h := h * factor)
-        for near, wide in zip(sums, sums[apart:], strict=False)
-    ]
+def _sound_minima(
+    sums: list[float], details: list[float], h: float, n: float
+) -> list[tuple[float, float]]:
+    """Scores and bandwidths at the criterion's minima, on a ladder that rises from `h` by STEP.
+
+    At a sound one, detail fades to sampling noise just below, as it must if nothing is tied.
+    """
+    # Two rungs up, the bandwidth is √2 times as large.
+    scores = [_score(sums[i], sums[i + 2], h * STEP**i, n) for i in range(len(sums) - 2)]
+    minima, last = [], len(scores) - 1
+    for i in range(1, last + 1):
+        score = scores[i]
+        if score >= scores[i - 1] or (i < last and score > scores[i + 1]):
+            continue
+        if min(details[max(i - 12, 0) : i + 1]) >= 1.3 * 3 * PEAK / n:
+            continue
+        shift = 0.0
+        if i < last:  # The vertex of a parabola.
+            fall, rise = scores[i - 1] - score, scores[i + 1] - score
+            shift = (fall - rise) / (2 * (fall + rise))
+            score -= shift * (fall - rise) / 4
+        minima.append((score, h * STEP ** (i + shift)))
+    return minima
+
+
+def _score(near: float, wide: float, h: float, n: float) -> float:
+    """The criterion of `ucv`, from the means of φ over pairs at `h` and at √2·h."""
+    return (wide / _ROOT2 - 2 * near + 2 * PEAK / n) / h
 
 
 def _steady_spread(pairs: Pairs) -> float:
