@@ -148,7 +148,7 @@ def _place_legend(ax: Axes, title: str) -> None:
     if (earlier := ax.get_legend()) and not title:
         title = earlier.get_title().get_text()
 
-    def made(letters: int, loc: Any = "upper right", **looks: Any) -> Any:
+    def made(letters: int, loc: Any = "upper right", **looks: Any) -> tuple[Any, Bbox]:
         texts = [
             "\n".join(textwrap.fill(line, letters, break_long_words=False) for line in lines)
             for lines in map(str.splitlines, labels)
@@ -156,27 +156,27 @@ def _place_legend(ax: Axes, title: str) -> None:
         shown = [entries[label] for label in labels]
         drawn = ax.legend(shown, texts, title=title, loc=loc, **_LEGEND | looks)
         drawn.set_gid(_OURS)
-        return drawn
+        return drawn, drawn.get_window_extent()
 
     letters, columns = max(map(len, labels)), 1 + (len(labels) > 12)
-    drawn = made(letters, ncols=columns)
-    if (room := ax.bbox.width / drawn.get_window_extent().width) < _ROOM:
+    drawn, box = made(letters, ncols=columns)
+    if (room := ax.bbox.width / box.width) < _ROOM:
         letters = max(int(0.7 * room * letters), _FEWEST_LETTERS)
-        drawn = made(letters, ncols=columns)
-    if spot := _free_spot(ax, box := drawn.get_window_extent()):
+        drawn, box = made(letters, ncols=columns)
+    if spot := _free_spot(ax, box):
         # Matplotlib's own choice starts there too, and follows later changes.
         drawn.set_loc("best" if spot == "upper right" else spot)
         return
     if len(labels) > 5:  # A flat legend needs less room above the marks.
         fitting = int(0.8 * columns * ax.bbox.width / box.width)
-        drawn = made(letters, ncols=max(min(math.ceil(len(labels) / 3), fitting), 1))
-    if ax.get_autoscaley_on() and (spot := _made_room(ax, drawn.get_window_extent())):
+        drawn, box = made(letters, ncols=max(min(math.ceil(len(labels) / 3), fitting), 1))
+    if ax.get_autoscaley_on() and (spot := _made_room(ax, box)):
         drawn.set_loc(spot)
         return
-    drawn = made(_FEWEST_LETTERS, "upper left", bbox_to_anchor=(1.12 if ax.child_axes else 1, 1))
+    _, box = made(_FEWEST_LETTERS, "upper left", bbox_to_anchor=(1.12 if ax.child_axes else 1, 1))
     if not (figure := ax.figure.figure).get_layout_engine():  # Nothing else will make room for it.
         left, bottom, width, height = ax.get_position().bounds
-        over = drawn.get_window_extent().x1 / figure.bbox.width - 1
+        over = box.x1 / figure.bbox.width - 1
         ax.set_position((left, bottom, width - np.clip(over, 0, width / 2), height))
 
 
