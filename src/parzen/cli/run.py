@@ -1,5 +1,7 @@
 """Run a command, and turn whatever stops it into a message and an exit status."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -8,6 +10,11 @@ from contextlib import suppress
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
+    if arguments is None:
+        # The process is ours. Searching the imported modules for garbage, as they load and again
+        # at exit, would be a third of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         return _run(sys.argv[1:] if arguments is None else arguments)
     except KeyboardInterrupt:
