@@ -36,6 +36,8 @@ DISTRIBUTIONS = {
     "skewed t, long right side": lambda: pz.SkewT(math.inf, 5, 100, 0.01),
     "gamma": lambda: pz.fit(draws("gamma", 3), "gamma"),
     "Weibull": lambda: pz.fit(draws("weibull", 1.5), "weibull"),
+    "lognormal": lambda: pz.fit(draws("lognormal", 0, 0.4), "lognormal"),
+    "exponential": lambda: pz.fit(draws("exponential"), "exponential"),
     "SciPy's beta": lambda: pz.fit(draws("beta", 3, 4), stats.beta),
     "upper Pareto tail": lambda: pz.fit(draws("gamma", 2, size=2000), "gpd"),
     "lower Pareto tail": lambda: pz.fit(draws("laplace", size=2000), "gpd"),
@@ -112,9 +114,14 @@ PROBABILITIES = np.concatenate([[1e-4, 1e-3], np.linspace(0.0101, 0.9899, 97), [
 NODES, NODE_WEIGHTS = np.polynomial.legendre.leggauss(5)
 
 
+@functools.cache
+def made(name):
+    return DISTRIBUTIONS[name]()
+
+
 @pytest.fixture(scope="module", params=DISTRIBUTIONS)
 def dist(request):
-    return DISTRIBUTIONS[request.param]()
+    return made(request.param)
 
 
 @pytest.fixture(
@@ -325,8 +332,13 @@ def test_plot_labels_itself_and_shows_the_bulk(dist):
     assert dist.plot(ax, xlim=xlim).get_xlim() == xlim
 
 
-def test_notebooks_get_a_picture_and_a_table(dist):
-    html = dist._repr_html_()
+# Pictures are slow to encode, and all KDEs are drawn alike.
+@pytest.mark.parametrize(
+    "name",
+    [name for name in DISTRIBUTIONS if "KDE" not in name] + ["KDE with one bound", "log KDE"],
+)
+def test_notebooks_get_a_picture_and_a_table(name):
+    html = made(name)._repr_html_()
     assert '<img src="data:image/png;base64,' in html
     assert "<table>" in html
     assert len(html) < 100_000

@@ -203,6 +203,7 @@ LONG = np.linspace(0, 1, 20_000)
         (R, {"period": 1, "bw": 50}, "over 10 times period=1"),
         ([1, np.inf], {"period": 1}, "infinite"),
         (R, {"bw_adjust": 2}, "Use adjust="),
+        (R, {"hue": "kind"}, r"Use densities\(x, by="),
         (R, {"bandwidth": 2}, "Use bw="),
         (R, {"kernal": "cosine"}, "unexpected keyword argument 'kernal'"),
         (pd.DataFrame({"price": R, "kind": "a"}), {"bw": "price"}, r"density\(x\['price'\]\)"),

@@ -122,7 +122,7 @@ def _halve(width: float, lefts: FloatArray, moments: FloatArray, size: int) -> i
 @helper
 def _derivatives(u: float, out: FloatArray, start: int) -> None:
     """Write φ and its first eleven derivatives at `u`, from `start` on."""
-    u = min(max(u, -40.0), 40.0)
+    u = u if abs(u) < 40 else 40.0  # Where all are zero.
     previous, current = 0.0, PEAK * math.exp(-0.5 * u * u)
     for k in range(12):
         out[start + k] = current

@@ -38,10 +38,11 @@ def images(
             excess, fading, margin = warps[side]
             distance = high - point if side else point - low
             if distance < margin:
-                v, t = max(1 - distance / fading, 0.0), distance / margin
-                shift, taper = excess * fading / 5 * (1 - v**5), 1 - t * t * (3 - 2 * t)
+                v, t = 1 - distance / fading if distance < fading else 0.0, distance / margin
+                fourth = v * v * v * v  # `**` and `max` are slow to compile.
+                shift, taper = excess * fading / 5 * (1 - fourth * v), 1 - t * t * (3 - 2 * t)
                 place += -shift * taper if side else shift * taper
-                slope += excess * v**4 * taper - shift * 6 * t * (1 - t) / margin
+                slope += excess * fourth * taper - shift * 6 * t * (1 - t) / margin
         places[i], owners[i], factors[i] = place, i, slope
     # One image of all the points at a time keeps neighbours together, which a sum is quickest on.
     for side in range(2):

@@ -174,9 +174,10 @@ def _gaussian_sums(tables: FloatArray, sd: float, factor: float, out: FloatArray
             bells[lag], bells[LANES + lag] = bell, jump
             bell, ratio, jump = bell * ratio, ratio * step, jump * decay
         fade = jump / bells[LANES]
+        lags = int(_REACH * sd) + 1 if _REACH * sd < _COLUMNS else _COLUMNS
         for k in range(out.shape[0]):
             heights, ratios, sums = load(bells, 0), load(bells, LANES), repeat(0.0)
-            for lag in range(0, min(_COLUMNS, int(_REACH * sd) + 1), LANES):
+            for lag in range(0, lags, LANES):
                 squares, lower = load(_SQUARES, lag) * square, repeat(0.0)
                 term = load(tables, octave * _COLUMNS + lag) * heights
                 for j in range(k):  # Hermite's recurrence, two degrees at a time.

@@ -112,19 +112,24 @@ def highest_density(smoother: Smoother, knots: FloatArray, mass: float) -> Float
     120–126.
     """
     x, y = _survey(smoother.pdf, knots)
-    for _ in range(3):  # Each round adds the ends it found to the survey, and so sharpens them.
+    below = smoother.cdf(x)
+    for _ in range(5):  # Each round adds the ends it found to the survey, and so sharpens them.
         low, high = math.ulp(0), y.max()
-        tilted = y * (1 - 1e-8 * smoother.cdf(x))  # So that the level can cut a flat top.
+        tilted = y * (1 - 1e-8 * below)  # So that the level can cut a flat top.
         for _ in range(62):  # On a log scale, since the peak may be any number of times higher.
             level = math.sqrt(low) * math.sqrt(high)
-            held = np.diff(smoother.cdf(_crossings(x, tilted, level)))[::2].sum()
-            low, high = (level, high) if held >= mass else (low, level)
-        ends = _crossings(x, tilted, low)
+            held = _at_crossings(below, tilted, level)
+            low, high = (level, high) if (held[1::2] - held[::2]).sum() >= mass else (low, level)
+        ends = _at_crossings(x, tilted, low)
         places = x[1:-1].searchsorted(ends) + 1
         x, y = np.insert(x, places, ends), np.insert(y, places, smoother.pdf(ends))
+        below = np.insert(below, places, smoother.cdf(ends))
     return ends.reshape(-1, 2)
 
 
-def _crossings(x: FloatArray, y: FloatArray, level: float) -> FloatArray:
-    at = np.flatnonzero(np.diff(y > level))
-    return x[at] + (level - y[at]) / (y[at + 1] - y[at]) * (x[at + 1] - x[at])
+def _at_crossings(values: FloatArray, y: FloatArray, level: float) -> FloatArray:
+    """Interpolate `values` at the places where `y` crosses `level`."""
+    above = y > level
+    at = (above[1:] != above[:-1]).nonzero()[0]
+    along = (level - y[at]) / (y[at + 1] - y[at])
+    return np.asarray(values[at] + along * (values[at + 1] - values[at]))
