@@ -84,7 +84,11 @@ def test_a_distribution_that_defines_only_its_density():
     assert [*pz.fit(x, Logistic()).params.values()] == pytest.approx(stats.logistic.fit(x))
 
 
-@pytest.mark.parametrize("family", [*POSITIVE, "gpd", stats.logistic, stats.norm], ids=str)
+@pytest.mark.parametrize(
+    "family",
+    [*POSITIVE, "gpd", stats.logistic, stats.norm],
+    ids=lambda family: getattr(family, "name", family),
+)
 def test_counts_equal_repeated_rows(family):
     rng = np.random.default_rng(0)
     x, counts = rng.lognormal(size=400), rng.integers(1, 5, 400)
