@@ -17,7 +17,7 @@ from parzen.sample.base import Sample
 from parzen.sample.rows import Rows
 
 _FEW_ROWS, _MANY_ROWS = 128, 4096  # Sizes of subsamples.
-_MANY_CELLS = 50_000
+_MANY_CELLS = 50_000  # Rounding that fills more of a sketch's cells is too fine to show.
 _SLACK = 0.01  # How far, in steps, a rounded value may lie from its multiple.
 _UNROUNDED = 0.2  # The share of rows that may lie anywhere.
 _FINEST = 1e-4  # Of the gaps between values. A finer step has no effect on any estimate.
@@ -47,7 +47,8 @@ def rounding(sample: Sample, seen: Repeats | None = None) -> Rounding | None:
     """
     if seen is None:
         seen = repeats(sample, _MANY_ROWS if sample.counted else _FEW_ROWS)
-        if seen.values.size < _FEW_ROWS // 4:  # The common values hide the others.
+        # A few common values may hide the others.
+        if seen.values.size < _FEW_ROWS // 4 and not sample.counted:
             seen = repeats(sample)
     values, rows, error = seen
     step, anchor, length, misfit = _largest_step(values, rows)
@@ -78,9 +79,12 @@ def piles(sample: Sample, seen: Repeats | None = None) -> dict[float, float]:
     total = sample.summary
     if isinstance(sample, Rows):
         places = values[found].tolist()
+        if not sample.weighted and sample.size <= 3 * _MANY_ROWS:  # They were all counted.
+            return dict(zip(places, (rows[found] / total.weight).tolist(), strict=True))
         found_in = sample.map_blocks(lambda x, w: [_weight_at(at, x, w) for at in places])
         return {at: sum(parts) / total.weight for at, *parts in zip(places, *found_in, strict=True)}
-    weights = _cell_points(sample, by_weight=True).rows[found] / total.weight
+    by_weight = _cell_points(sample, by_weight=True) if sample.weighting == "weights" else seen
+    weights = by_weight.rows[found] / total.weight
     ends = total.low, total.high
     return {
         next((end for end in ends if abs(end - value) <= error), _shortest(value, error)): weight
@@ -202,14 +206,17 @@ def _largest_step(values: FloatArray, rows: FloatArray) -> tuple[float, float, f
     total = repeated = first = second = 0.0
     for count in rows:
         total, repeated = total + count, repeated + count * (count > 1.5)
-        first, second = max(first, count), max(second, min(first, count))
+        if count > second:  # Here and below, `max`, `min` and `**` would be slow to compile.
+            first, second = (count, first) if count > first else (first, count)
     # Any two values fit some step, so the two commonest are no evidence.
     rest = total - first - second
     # Where most rows repeat, the lone values may be the unrounded ones.
     least = 1.5 if repeated - first - second > rest / 2 else 0.0
     noise = 1e-7 * (values[3 * size // 4] - values[(size - 1) // 4])
-    for place in range(min(size - 1, 12)):
-        start = place * (size - 1) // min(size - 1, 12)
+    spare = _UNROUNDED * rest - 2 if _UNROUNDED * rest > 2 else 0.0
+    places = size - 1 if size <= 12 else 12
+    for place in range(places):
+        start = place * (size - 1) // places
         while start < size - 1 and rows[start] < least:
             start += 1
         step, last, gaps = 0.0, values[start], 0
@@ -220,7 +227,7 @@ def _largest_step(values: FloatArray, rows: FloatArray) -> tuple[float, float, f
                 if gaps == 3 or not step:
                     break
         if step > 1.1 * best[0]:
-            fit = _follow(values, rows, start, step, least, max(_UNROUNDED * rest - 2, 0.0))
+            fit = _follow(values, rows, start, step, least, spare)
             if fit[0] and total > 2:
                 best = fit
     return best
@@ -259,10 +266,11 @@ def _follow(
                     return 0.0, 0.0, 0.0, 0.0
             elif rows[i] >= least and not count:
                 variants += 1
-            elif rows[i] >= least and count < 1 / _FINEST**2:
+            elif rows[i] >= least and count * _FINEST * _FINEST < 1:
                 chance *= miss / step if steps else 1.0
-                length, steps, misfit = length + gap, steps + count, max(misfit, miss)
+                length, steps = length + gap, steps + count
+                misfit = miss if miss > misfit else misfit
                 step, last = length / steps, values[i]
     # Arithmetic leaves a few variants of each multiple. Many are a cluster of unrounded values.
-    sure = (chance * steps**2 < 1e-5 and variants < 4 * (steps + 1)) or values.size == 2
+    sure = (chance * steps * steps < 1e-5 and variants < 4 * (steps + 1)) or values.size == 2
     return step if sure and steps else 0.0, values[start], length, misfit

@@ -81,7 +81,7 @@ class Definition:
 def test_pair_sums_match_their_definition(x):
     weights = np.random.default_rng(2).uniform(0.1, 1, x.size)
     pairs, exact = Pairs(as_sample(x, weights), 1.0, 0.1), Definition(x, weights)
-    for h in (0.25, 0.3, 0.499, 1.7):
+    for h in (0.25, 0.3, 0.499, 1.7, 0.011, 0.06, 40):  # Then finer cells, and wider.
         for order, error in [(0, 1e-8), (4, 2e-7), (14, 2e-5)]:
             expected = exact.psi(order, h) * h ** (order + 1)
             assert pairs.sums(order, h)[0] == pytest.approx(expected, rel=error)

@@ -35,9 +35,10 @@ def auto_with_natural_bounds(sample: Sample, adjust: float) -> tuple[float, Ends
     bounds = candidate_bounds(sample, ties.rounded) if ties.rounded else limits
     edges = _edges(pairs, limits, bounds, 1.0)
     h = _choose(pairs, ties, edges)
-    # A wider estimate passes every limit that the first did.
-    passed = h * adjust >= 1 and len(edges) == sum(map(math.isfinite, limits))
-    kept = edges if passed else _edges(pairs, limits, bounds, h * adjust)
+    # Those are the bounds that an estimate of the unit's width passes. Check the one chosen, unless
+    # it is wider and there is no other bound for it to pass.
+    settled = h * adjust >= 1 and len(edges) == sum(map(math.isfinite, limits))
+    kept = edges if settled else _edges(pairs, limits, bounds, h * adjust)
     if edges and not kept:
         h = _choose(pairs, ties, [])
         kept = _edges(pairs, limits, bounds, h * adjust)

@@ -28,6 +28,7 @@ _KINK_LEFT = 0.3  # The share of a kink's detail that counts, as only a gentle s
 
 def by_curvature(pairs: Pairs, ties: Ties, edges: list[float]) -> float:
     """The bandwidth for a sample whose density ends at `edges`, of which there are up to two."""
+    # The values outside piles are the sample whose shape is sought.
     rest = max(1 - sum(ties.piles.values()), 1e-9)
     n, least_noise = max(pairs.n * rest, 2), rest * 3 * PEAK / pairs.n
     widest = _widest(pairs, ties, edges)
@@ -64,6 +65,7 @@ def _descend(
         details = _details(pairs, ties, edges, g, count, _FINEST_FOR_A_POLE * ratio)
         if min(details[:2]) < level / 2:
             return g, details, noise
+        # With g above what was wanted, the rounding or a sketch's cells allow no closer look.
         if g > wanted and (step > spread / 2 or 2 * details[0] < max(details[:7])):
             return None if details[0] > level else (g, details, noise)
         if g > wanted or exhausted(pairs, g, details[0], details[min(4, count - 1)], ties.chance):
