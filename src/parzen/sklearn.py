@@ -78,7 +78,7 @@ class KernelDensity(neighbors.KernelDensity):  # type: ignore[misc]
         return np.ravel(self.density_.logpdf(points))
 
     def sample(self, n_samples: int = 1, random_state: Any = None) -> FloatArray:
-        """Draw `n_samples` rows: scikit-learn's own draws, for the kernels that it can sample."""
+        """Draw `n_samples` rows from `random_state`, as scikit-learn does where it can."""
         check_is_fitted(self)
         if self.kernel in ("gaussian", "tophat") or not self._on_engine():
             return np.asarray(super().sample(n_samples, random_state))

@@ -121,8 +121,8 @@ def test_valid_utf_8_is_utf_8(name, file):
     ],
 )
 def test_what_is_passed_over_is_named(content, lines, file):
-    with pytest.warns(UserWarning, match=", ".join(map(str, lines)) + r"\.$"):
-        series = pz.read(path := file(content))
+    series = pz.read(path := file(content))
+    assert "passed over" in repr(series)
     assert (series.values.tolist(), series.passed_over) == ([1, 2, 3], lines)
     assert ", ".join(map(str, lines)) in load(path).notes[-1]
 

@@ -142,7 +142,6 @@ DATED = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:Passed over")
 @pytest.mark.parametrize("layout", DATED)
 def test_dated_layouts(layout, file):
     series = pz.read(file(DATED[layout]))
@@ -173,7 +172,6 @@ UNDATED = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:Passed over")
 @pytest.mark.parametrize("layout", UNDATED)
 def test_undated_layouts(layout, file):
     series = pz.read(file(UNDATED[layout]))

@@ -182,7 +182,6 @@ PIECES = [*'\n\n\n\r,,;\t |"#-.:%$é\0', "1", "25", "1.5", "1,234", "2020-01-02"
 PIECES += ["Date", "Close", "Time", "Year", "Total", "09:30", "20200102", "1600000000", "sep=;"]
 
 
-@pytest.mark.filterwarnings("ignore:Passed over")
 @settings(fuzz, max_examples=400)
 @given(st.lists(st.sampled_from(PIECES), max_size=40))
 def test_any_text_gives_numbers_or_a_message(file, pieces):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import TypeAlias, Unpack
 
-from parzen._utils.errors import InputError, InputWarning, parts
+from parzen._utils.errors import InputError, parts
 from parzen.data.series import Series
 from parzen.data.table import Table, concatenate
 from parzen.reading import source
@@ -64,8 +64,7 @@ def read(path: PathLike, column: str | int | None = None, **options: Unpack[Opti
     -------
     Series
         Named after the column taken. Missing cells are left out, and counted in `.dropped`.
-        Lines that hold a number but are no data, such as a total, are in `.passed_over`, and
-        a warning names them.
+        Lines that hold a number but are no data, such as a total, are in `.passed_over`.
 
     Raises
     ------
@@ -77,7 +76,7 @@ def read(path: PathLike, column: str | int | None = None, **options: Unpack[Opti
     >>> import parzen as pz
     >>> prices = pz.read("prices.csv", "Close")  # doctest: +SKIP
     """
-    return _whole(path, stream(path, [column], **options)).series()
+    return _whole(stream(path, [column], **options)).series()
 
 
 def read_table(
@@ -95,24 +94,15 @@ def read_table(
         Columns to read as text, into `Table.labels`. In a file without a column of that name,
         ``"year"`` is the year of the dates.
     """
-    return _whole(path, stream(path, columns, by, **options))
+    return _whole(stream(path, columns, by, **options))
 
 
-def _whole(path: PathLike, chunks: Iterator[Table]) -> Table:
+def _whole(chunks: Iterator[Table]) -> Table:
     table = concatenate(chunks).oldest_first()
-    for note in (*table.notes, *passed_over_note(path, table.passed_over)):
+    for note in table.notes:
         if isinstance(note, Warning):
             warnings.warn(note, stacklevel=3)
     return table
-
-
-def passed_over_note(path: PathLike, lines: Sequence[int]) -> list[InputWarning]:
-    """Name the lines that hold a number but are no data, if there are any."""
-    shown = ", ".join(map(str, sorted(lines)[:20])) + " and others" * (len(lines) > 20)
-    what = f"lines of {path} that hold numbers but are no data: lines"
-    if len(lines) == 1:
-        what = f"line of {path} that holds a number but is no data: line"
-    return [InputWarning(f"Passed over {len(lines):,} {what} {shown}.")] if lines else []
 
 
 def stream(

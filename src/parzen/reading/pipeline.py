@@ -20,7 +20,7 @@ from parzen.data.prices import Period, Steps, stream_returns
 from parzen.data.series import ReturnKind, Series
 from parzen.data.table import Table, all_missing, concatenate
 from parzen.reading.choice import names_prices
-from parzen.reading.files import By, Columns, PathLike, naming, passed_over_note, stream
+from parzen.reading.files import By, Columns, PathLike, naming, stream
 from parzen.reading.options import Options, listed
 from parzen.reading.source import local
 
@@ -238,6 +238,14 @@ def _pooled(parts: list[Table]) -> Table:
     return replace(concatenate(parts), names=parts[0].names) if parts[1:] else parts[0]
 
 
+def _passed_over(path: str, lines: list[int]) -> str:
+    if len(lines) == 1:
+        return f"Passed over 1 line of {path} that holds a number but is no data: line {lines[0]}."
+    shown = ", ".join(map(str, sorted(lines)[:20])) + " and others" * (len(lines) > 20)
+    what = f"{len(lines):,} lines of {path} that hold numbers but are no data"
+    return f"Passed over {what}: lines {shown}."
+
+
 class _Pool:
     """Gathers the parts of each group, and moves them into sketches when it should."""
 
@@ -278,8 +286,8 @@ class _Pool:
                 self.note(note)
             lines += chunk.passed_over
             yield replace(chunk, passed_over=())
-        for note in passed_over_note(path, lines):
-            self.note(str(note))
+        if lines:
+            self.note(_passed_over(path, lines))
 
     def add(self, table: Table, steps: Steps, joint: bool, several: bool) -> None:
         table, labels, offsets, unlabelled = arrange(table, steps, joint)
