@@ -196,6 +196,10 @@ def test_sketches_are_built_merged_and_read(run, facts):
         ("forecast r.txt", "too short"),
         ("backtest p.csv p.csv --returns log", "one file"),
         ("forecast two.csv --portfolio close", "AAPL=0.6"),
+        ("histogram r.txt --bins 0,a", "--bins holds text"),
+        ("bandwidth r.txt --period 0", "--period must be positive"),
+        ("bandwidth r.txt --bounds 5 none", "outside --bounds"),
+        ("sketch p.csv -c date -o out.sketch", "holds dates"),
         ("sketch r.txt -o p.csv", "not a sketch"),
     ],
 )

@@ -33,9 +33,9 @@ def real_array(x: object, name: str = "x") -> NDArray[Any]:
         return array
     if kind == "O":
         return np.array([_real(item, name) for item in array.flat]).reshape(array.shape)
-    raise TypeError(
-        f"{name} holds {_KINDS.get(kind, array.dtype)}, but must hold real numbers. "
-        "Convert it first."
+    raise InputTypeError(
+        Option(name, bare=True),
+        f" holds {_KINDS.get(kind, array.dtype)}, but must hold real numbers. Convert it first.",
     )
 
 
@@ -50,7 +50,10 @@ def _real(item: object, name: str) -> float:
     if item is None or type(item).__name__ in ("NAType", "MaskedConstant"):
         return math.nan
     found = f"the text {item!r:.40}" if isinstance(item, str) else f"a {type(item).__name__}"
-    raise TypeError(f"{name} must be a list, array or column of real numbers, but found {found}.")
+    raise InputTypeError(
+        Option(name, bare=True),
+        f" must be a list, array or column of real numbers, but found {found}.",
+    )
 
 
 def real_vector(x: object, name: str = "x") -> NDArray[Any]:
@@ -154,7 +157,9 @@ def interval(value: Any, name: str) -> tuple[float, float]:
     try:
         first, second = value
     except (TypeError, ValueError):
-        raise TypeError(f"{name} must be a pair (low, high), not {value!r:.60}.") from None
+        raise InputTypeError(
+            Option(name, bare=True), f" must be a pair (low, high), not {value!r:.60}."
+        ) from None
     low, high = number(first, name), number(second, name)
     if not 0 < high - low < math.inf:
         raise InputError(

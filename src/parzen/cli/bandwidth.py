@@ -28,6 +28,7 @@ def run(
     if request.grouped and (view or outputs.is_picture(show)):
         raise ValueError("A picture shows one sample. Leave out --by, and give one --column.")
     rules, refusals = list(dict.fromkeys(map(rule_name, asked or RULES))), {}
+    recipes = {rule: make_recipe(rule, **domain) for rule in rules}
     batch = Batch(request, request.load(sketch=False if "period" in domain else None))
     if batch.clock:
         raise ValueError("This column holds times. `parzen density` shows their bandwidth.")
@@ -36,9 +37,9 @@ def run(
         sample, found = batch.samples[label], dict[str, float | None].fromkeys(rules)
         for rule in rules:
             try:
-                found[rule] = chosen_bandwidth(sample, make_recipe(rule, **domain))
+                found[rule] = chosen_bandwidth(sample, recipes[rule])
             except ValueError as error:
-                if asked or not sample.sd > 0:
+                if asked or rule == "nrd0":  # Its refusal is of the sample, and holds for all.
                     raise
                 refusals[rule] = InputWarning(f"No answer from {rule}: ", *parts(error))
         return found
