@@ -5,6 +5,7 @@ import math
 import dask.array as da
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import integrate, stats
 
@@ -84,7 +85,7 @@ def test_bands_cover_the_true_density():
                 lower, upper = estimate.band(at, simultaneous=simultaneous)
                 found.append((lower <= law.pdf(at)) & (law.pdf(at) <= upper))
     assert 0.9 < np.mean(hits) < 0.98
-    assert np.all(together, axis=1).mean() > 0.9
+    assert np.all(together, axis=1).mean() > 0.95
 
 
 def test_a_band_keeps_its_shape_and_is_low_where_there_is_no_data():
@@ -143,6 +144,33 @@ def test_rounding_is_undone():
 def test_each_whole_number_keeps_its_share(shares):
     x = np.random.default_rng(0).choice(len(shares), 20_000, p=shares) + 1
     assert_allclose(np.diff(pz.fit(x).cdf(np.arange(len(shares) + 1) + 0.5)), shares, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    "counts", [[900, 100], [99_999, 1], [10, 990], [740, 220, 35, 5], [100, 50, 100, 250, 500]]
+)
+def test_crowded_whole_numbers_keep_their_mean(counts):
+    values = np.arange(len(counts))
+    estimate, shares = pz.fit(values, counts=counts), np.divide(counts, sum(counts))
+    assert estimate.mean() == pytest.approx(shares @ values, abs=0.01)
+    assert_allclose(estimate.cdf(values + 0.5), shares.cumsum(), atol=0.015)
+
+
+@pytest.mark.parametrize("period", [None, 3.9, 4, 7.77])
+def test_a_few_uneven_values_keep_their_shares(period):
+    estimate = pz.fit(np.repeat([2, 3, 3.4], [49, 1, 950]), period=period)
+    assert_allclose(estimate.cdf([1.5, 2.5, 3.2, 3.7]), [0, 0.049, 0.05, 1], atol=0.02)
+
+
+def test_a_common_value_does_not_spread_towards_a_far_one():
+    x = np.r_[np.random.default_rng(0).geometric(0.4, 2000), -5000]
+    assert pz.fit(x).cdf(0.5) < 0.01
+
+
+def test_heaps_on_round_numbers_are_no_atoms():
+    rng = np.random.default_rng(0)
+    steps = rng.choice([1, 5, 10], 5000)
+    assert not pz.fit((rng.gamma(9, 4, 5000) / steps).round() * steps).atoms
 
 
 def tied_samples():
@@ -233,6 +261,39 @@ def test_hours_of_the_day_have_one_peak():
     estimate = pz.fit(draw(stats.norm(23, 3), 5000).round() % 24, period=24)
     assert estimate.step == 1
     assert_allclose(estimate.modes(), [23], atol=0.3)
+
+
+@pytest.mark.parametrize("law", [stats.gamma(0.02), stats.lognorm(8, scale=1e-20)])
+def test_a_spike_just_above_zero_stays_on_its_side_of_a_circle(law):
+    x = draw(law, 1000)
+    assert pz.fit(x, period=50 * x.max()).cdf(x.max()) > 0.95
+
+
+@pytest.mark.parametrize("period", [24, 24.3, 1e8 + 0.51])
+def test_counts_on_a_circle_keep_their_mean_whatever_the_period(period):
+    x = np.random.default_rng(0).poisson(0.5, 2000)
+    estimate = pz.fit(x, period=period)
+    quantiles = estimate.ppf((np.arange(2000) + 0.5) / 2000)
+    unwound = np.where(quantiles > period / 2, quantiles - period, quantiles)
+    assert unwound.mean() == pytest.approx(x.mean(), abs=0.01)
+    assert estimate.cdf(2.5) - estimate.cdf(0.5) == pytest.approx(np.mean(x % 3 > 0), abs=0.01)
+
+
+def test_calm_among_wind_directions_is_an_atom():
+    rng = np.random.default_rng(0)
+    directions = np.degrees(rng.vonmises(4, 0.3, 20_000)).round(-1)
+    assert not pz.fit(directions, period=360).atoms
+    calm = np.where(rng.random(20_000) < 0.04, 0, directions)
+    assert pz.fit(calm, period=360).atoms == pytest.approx({0: 0.04}, abs=0.006)
+
+
+def test_a_plot_says_when_its_count_of_hidden_values_is_approximate():
+    def note(n):
+        axes = pz.fit(draw(stats.lognorm(2), n)).plot(Figure().subplots())
+        return next(text.get_text() for text in axes.texts if "values" in text.get_text())
+
+    assert "about" in note(100_000)
+    assert "about" not in note(5000)
 
 
 def test_counts_are_repeats_and_weights_reshape():

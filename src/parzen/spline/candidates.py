@@ -85,6 +85,12 @@ class Spline(NamedTuple):
             if np.abs(held - self.means).sum() < 0.004 * self.means.sum() + 0.3:
                 break
             middles = middles + np.log((self.means + 0.01) / (held + 0.01)).clip(-2, 2)
+        else:  # No smooth curve does, as where a full bin lies between empty ones.
+            bins = starts.searchsorted(np.arange(x.size), "right") - 1
+            for _ in range(3):
+                shifts = np.log((self.means + 0.01) / (held + 0.01))[bins]
+                logs += np.minimum(shifts, np.append(shifts[0], shifts[:-1]))
+                held = np.add.reduceat(areas(x, logs), starts)
         return np.asarray(logs + np.log(self.means.sum() / held.sum()))
 
 

@@ -12,6 +12,7 @@ from parzen.sample.rounding import Rounding
 FARTHEST = 8e307  # So that the distance between any two edges is finite.
 _GROWTH = 0.3  # A bin is at most this share of its distance wider than any other.
 _GROWTH_AT_WALL = 0.5
+_FEW_VALUES = 8  # Among fewer distinct values, any that repeats counts as common.
 
 
 def bin_edges(
@@ -53,6 +54,10 @@ def bin_edges(
         if wall in ends:  # The density may be a power of the distance from it.
             width = (abs(near[0] - wall) or abs(near[-1] - wall) or high - low) / 4
             stretches.append(np.array([[wall, wall, width, _GROWTH_AT_WALL]]))
+    if step:  # A common value gets a bin to itself, lest it be spread over a gap beside it.
+        for value in values[rows > max(5, rows.sum() / 5 * (values.size >= _FEW_VALUES))].tolist():
+            stops |= {outward(value, -1), outward(value, 1)}
+            stretches.append(np.array([[value, value, step, _GROWTH_AT_WALL]]))
     edges = _walk(np.array(sorted(stops)), np.concatenate(stretches), step)
     if values.size > 2 and rows.max() > 1.5 and high - low > 40 * step:
         edges = _between_ties(edges, values, rows, step)
@@ -67,9 +72,11 @@ def _between_ties(
 ) -> FloatArray:
     """Let a repeated value reach halfway to its neighbours, as if rounded, but not over a gap."""
     middles, gaps = values[:-1] / 2 + values[1:] / 2, values[1:] - values[:-1]
-    # To each side, it reaches no more than four times the gap on its other side.
-    down = np.minimum(gaps / 2, 4 * np.append(gaps[1:], gaps[-2]))
-    up = np.minimum(gaps / 2, 4 * np.append(gaps[1], gaps[:-1]))
+    # Into a gap much wider than that on its other side, it reaches only as far as it does there.
+    down, up = (
+        np.where(gaps < 8 * other, gaps, other) / 2
+        for other in (np.append(gaps[1:], gaps[-2]), np.append(gaps[1], gaps[:-1]))
+    )
     lefts = np.append(values[0] - up[0], np.where(down < gaps / 2, values[1:] - down, middles))
     rights = np.append(np.where(up < gaps / 2, values[:-1] + up, middles), values[-1] + down[-1])
     j, slack = middles.searchsorted(edges), step / 50

@@ -9,12 +9,12 @@ import numpy as np
 from parzen._utils.errors import DATA, InputError
 from parzen.sample import Sample
 from parzen.sample.domain import LEAK, Circle, Domain, Interval, candidate_bounds
-from parzen.sample.rounding import Rounding
+from parzen.sample.rounding import Rounding, rounding
 from parzen.spline.groups import Binned, Group, binned, pilot_of
 from parzen.spline.mixture import Mixture, log_sum
 from parzen.spline.pieces import Pieces, View
 from parzen.spline.result import CircularSplineDensity, SplineDensity
-from parzen.spline.ties import ties_of
+from parzen.spline.ties import ties_of, with_sample_mean
 
 _LINE = -math.inf, math.inf
 _PAST_A_PILE = 30  # The drop in the log density, which must stay finite.
@@ -28,7 +28,7 @@ def fit_spline(sample: Sample, domain: Domain | None = None) -> SplineDensity:
         domain.check(sample)
     if not high - low >= 1e-300:
         raise _no_spread(sample)
-    step, rounded, atoms = ties_of(sample, () if isinstance(domain, Circle) else (low, high))
+    step, rounded, atoms = ties_of(sample, domain.period if isinstance(domain, Circle) else None)
     facts: dict[str, object] = {
         "n": sample.n,
         "step": step,
@@ -75,6 +75,8 @@ def _on_line(
         data, support, [*atoms, *(math.nextafter(at, way * math.inf) for way, at in caps)]
     )
     logs = mixture.logs - sum(_PAST_A_PILE * (way * (mixture.nodes - at) > 0) for way, at in caps)
+    if rounded and not atoms:
+        logs = with_sample_mean(mixture.nodes, logs, rounded.step, low, high)
     largest = max(data.groups, key=lambda group: group.size)
     view = View(low, high, largest.spread / max(largest.size, 1) ** 0.2)
     return Pieces(mixture.nodes, logs, support, view, atoms), data, mixture
@@ -100,17 +102,23 @@ def _on_circle(
     gap, cut = float(gaps.max()), float(values[gaps.argmax()] + gaps.max() / 2)
     if rounded:  # Halfway between two possible values.
         cut = rounded.origin + (math.floor((cut - rounded.origin) / step - 0.01) + 0.5) * step
-    cut %= period
-    opened = sample.rows().mapped(lambda x: np.where(x < cut, x + period, x))
-    moved = {value + period * (value < cut): share for value, share in atoms.items()}
+    cut = cut % period - period  # So that values just above 0 keep their precision.
+    opened = sample.rows().mapped(lambda x: np.where(x < cut + period, x, x - period))
+    moved = {value - period * (value >= cut + period): share for value, share in atoms.items()}
     apart = gap > period / 8 and (gap - step) / period * sample.effective_n > 12
+    if apart and not rounded:  # The steps need not go all the way round.
+        rounded = rounding(opened)
     data = binned(opened, _LINE if apart else (cut, cut + period), rounded, moved, split=apart)
     mixture = Mixture(data if apart else _three_turns(data, period), _LINE, ())
 
+    unwound = mixture.logs
+    if apart and rounded and not atoms:
+        unwound = with_sample_mean(mixture.nodes, unwound, rounded.step, *opened.extremes)
     kept = mixture.nodes[(cut <= mixture.nodes) & (mixture.nodes < cut + period)]
     nodes = np.unique(np.concatenate([kept % period, np.linspace(0, period, 65), list(atoms)]))
-    images = nodes + period * np.arange(-2, 4)[:, None]
-    logs = np.interp(images / period, mixture.nodes / period, mixture.logs)
+    # Float64 is coarser at the period than at 0, where a spike must not count a second time.
+    images = np.minimum(nodes, math.nextafter(period, 0)) + period * np.arange(-3, 3)[:, None]
+    logs = np.interp(images / period, mixture.nodes / period, unwound)
     if not apart:  # Fade from one turn into the next.
         logs += np.log(np.cos(np.pi / 2 * np.clip((images - cut) / period - 0.5, -1, 1)) ** 2)
     pieces = Pieces(nodes, log_sum(logs), (0.0, period), View(0.0, period, 0.0), atoms)

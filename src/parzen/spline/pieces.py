@@ -89,7 +89,7 @@ class Pieces(Smoother):
         below = self._levels[0]
         # Where p is just what an atom reaches, the quantile is that atom and not the next piece.
         cuts = np.nextafter(below, 2.0) if self.atoms else below
-        return self._each(p, Finder(cuts, 0.0, 1.0, p.size), _ppf, below)
+        return self._each(p, Finder(cuts, 0.0, 1.0, p.size), _ppf, below, self._rates)
 
     @cached_property
     def moments(self) -> tuple[float, float]:
@@ -116,6 +116,13 @@ class Pieces(Smoother):
     @cached_property
     def _levels(self) -> tuple[FloatArray, FloatArray]:
         return shares_below_and_above(self.masses)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _rates(self) -> FloatArray:
+        """One over the mass that each piece would hold if it stayed as high as it starts."""
+        rises = np.diff(self.logs)
+        return np.where(rises == 0, 1, np.expm1(rises) / rises) / np.diff(self._levels[0])
 
     @cached_property
     def _bulk(self) -> list[float]:
@@ -187,12 +194,21 @@ def _share(
 
 @compiled
 def _ppf(
-    p: FloatArray, pieces: Indices, nodes: FloatArray, logs: FloatArray, levels: FloatArray
+    p: FloatArray,
+    pieces: Indices,
+    nodes: FloatArray,
+    logs: FloatArray,
+    levels: FloatArray,
+    rates: FloatArray,
 ) -> FloatArray:
     result = np.empty(p.size)
     for i in range(p.size):
         j, k = pieces[i], pieces[i] + np.uint32(1)
-        along = _along((p[i] - levels[j]) / (levels[k] - levels[j]), logs[k] - logs[j])
+        rise, share = logs[k] - logs[j], p[i] - levels[j]
+        if abs(rise) < _GENTLE and rates[j] < math.inf:
+            along = _gently_along(share * rates[j], rise)
+        else:
+            along = _along(share / (levels[k] - levels[j]), rise)
         result[i] = min(nodes[j] + along * (nodes[k] - nodes[j]), nodes[k])
     return result
 
@@ -200,14 +216,19 @@ def _ppf(
 @helper
 def _along(share: float, rise: float) -> float:
     """How far along a piece this share of its mass is reached: log1p(share·expm1(rise)) / rise."""
-    if abs(rise) < _GENTLE:  # By the series of log1p(z) = 2·atanh(z / (2 + z)).
-        share *= _growth(rise)
-        half = share / (2 + share * rise)
-        s = (half * rise) ** 2
-        return 2 * half * (1 + s * (1 / 3 + s * (1 / 5 + s * (1 / 7 + s * (1 / 9 + s * (1 / 11))))))
+    if abs(rise) < _GENTLE:
+        return _gently_along(share * _growth(rise), rise)
     if rise > 30:
         return max(1 + math.log(share + math.exp(-rise) + 5e-324) / rise, 0.0)
     return min(math.log1p(max(share * math.expm1(rise), -1 + 2.0**-53)) / rise, 1.0)
+
+
+@helper
+def _gently_along(flat: float, rise: float) -> float:
+    """log1p(flat·rise) / rise, by the series of log1p(z) = 2·atanh(z / (2 + z))."""
+    half = flat / (2 + flat * rise)
+    s = (half * rise) ** 2
+    return 2 * half * (1 + s * (1 / 3 + s * (1 / 5 + s * (1 / 7 + s * (1 / 9 + s * (1 / 11))))))
 
 
 @helper

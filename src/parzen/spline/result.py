@@ -1,26 +1,23 @@
 """The automatic estimate that users hold."""
 
-from __future__ import annotations
-
 from statistics import NormalDist
-from typing import TYPE_CHECKING, overload
+from typing import overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
+from parzen._utils.typedefs import FloatArray, Seed
 from parzen.distribution import shape
 from parzen.distribution.circle import OnCircle
 from parzen.distribution.contract import elementwise
 from parzen.distribution.estimate import Estimate
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
-
-    from parzen._utils.typedefs import FloatArray, Seed
-    from parzen.spline.groups import Binned
-    from parzen.spline.mixture import Mixture
-    from parzen.spline.pieces import Pieces
+from parzen.plot.chart import Axis
+from parzen.plot.hidden import Past
+from parzen.spline.groups import Binned
+from parzen.spline.mixture import Mixture
+from parzen.spline.pieces import Pieces
 
 
 class SplineDensity(Estimate):
@@ -98,13 +95,18 @@ class SplineDensity(Estimate):
         """
         level, array = checks.share(level, "level"), checks.real_array(at, "at")
         x = array.astype(np.float64).ravel()
-        chances = max(min(x.size, 6 * self._mixture.freedom), 1) if simultaneous else 1
-        half = -NormalDist().inv_cdf((1 - level) / 2 / chances) * self._relative_error(x) / 2
+        errors, chances = self._relative_error(x), 1.0
+        if simultaneous and x.size > 1:
+            # The worst point is where detail was smoothed away, which no spline's variance shows.
+            # The allowance for it was set by simulation.
+            size = sum(group.size for group in self._data.groups)
+            errors = np.hypot(1.5 * errors, 0.55 / size**0.25)
+            chances = min(x.size, max(6 * self._mixture.freedom, 1))
+        half = -NormalDist().inv_cdf((1 - level) / 2 / chances) * errors / 2
         # As in the score interval of a Poisson count, which stays sensible where data is sparse.
         factor, estimate = (half + np.hypot(1, half)) ** 2, self._pdf(x)
-        return (estimate / factor).reshape(array.shape)[()], (estimate * factor).reshape(
-            array.shape
-        )[()]
+        lower, upper = estimate / factor, estimate * factor
+        return lower.reshape(array.shape)[()], upper.reshape(array.shape)[()]
 
     def hdr(self, mass: float) -> FloatArray:
         left, rows = checks.share(mass, "mass"), np.empty((0, 2))
@@ -145,6 +147,13 @@ class SplineDensity(Estimate):
         order = places.argsort()
         shares = np.append(shares, list(self.atoms.values()))[order]
         return places[order], shares if self._weighted else shares * self.n
+
+    def _unshown(self, axis: Axis, upper: bool) -> Past | None:
+        # Each bin's count is exact, but only the pilot says how an edge divides a bin.
+        past, (edges, shares, pilot, _) = super()._unshown(axis, upper), self._data
+        divided = shares[edges[1:-1].searchsorted(axis.span[upper])] > 0
+        selected = pilot.rows.sum() < 0.5 * shares.sum() * self.n
+        return past and past._replace(rough=bool(divided and selected))
 
     def _relative_error(self, x: FloatArray) -> FloatArray:
         if not np.isfinite(x).all():
