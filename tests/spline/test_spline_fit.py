@@ -147,7 +147,7 @@ def test_each_whole_number_keeps_its_share(shares):
 
 
 @pytest.mark.parametrize(
-    "counts", [[900, 100], [99_999, 1], [10, 990], [740, 220, 35, 5], [100, 50, 100, 250, 500]]
+    "counts", [[900, 100], [99_999, 1], [10, 990], [740, 220, 35, 5], [20, 180, 800]]
 )
 def test_crowded_whole_numbers_keep_their_mean(counts):
     values = np.arange(len(counts))
@@ -160,6 +160,11 @@ def test_crowded_whole_numbers_keep_their_mean(counts):
 def test_a_few_uneven_values_keep_their_shares(period):
     estimate = pz.fit(np.repeat([2, 3, 3.4], [49, 1, 950]), period=period)
     assert_allclose(estimate.cdf([1.5, 2.5, 3.2, 3.7]), [0, 0.049, 0.05, 1], atol=0.02)
+
+
+def test_the_density_at_whole_numbers_is_their_share():
+    law, at = stats.geom(0.3), np.arange(1, 7)
+    assert_allclose(pz.fit(draw(law, 20_000)).pdf(at), law.pmf(at), rtol=0.05)
 
 
 def test_a_common_value_does_not_spread_towards_a_far_one():

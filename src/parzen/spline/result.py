@@ -149,11 +149,19 @@ class SplineDensity(Estimate):
         return places[order], shares if self._weighted else shares * self.n
 
     def _unshown(self, axis: Axis, upper: bool) -> Past | None:
-        # Each bin's count is exact, but only the pilot says how an edge divides a bin.
         past, (edges, shares, pilot, _) = super()._unshown(axis, upper), self._data
-        divided = shares[edges[1:-1].searchsorted(axis.span[upper])] > 0
-        selected = pilot.rows.sum() < 0.5 * shares.sum() * self.n
-        return past and past._replace(rough=bool(divided and selected))
+        edge = axis.span[upper]
+        j = edges[1:-1].searchsorted(edge)
+        is_whole = pilot.rows.sum() > 0.5 * shares.sum() * self.n
+        if not past or is_whole or self.period or not shares[j]:
+            return past
+        # Each bin's count is exact. The curve says how the edge divides the one that it lies in.
+        below = self._smoother.without_atoms().cdf(np.array([edges[j], edge, edges[j + 1]]))
+        parts = np.diff(below) + 1e-300
+        share = (shares[j + 1 :] if upper else shares[:j]).sum()
+        share += shares[j] * parts[int(upper)] / parts.sum()
+        share += sum(mass for at, mass in self.atoms.items() if (at > edge) == upper)
+        return past._replace(share=share, rough=True)
 
     def _relative_error(self, x: FloatArray) -> FloatArray:
         if not np.isfinite(x).all():

@@ -13,7 +13,7 @@ from parzen.spline.pieces import areas
 
 _MANY_HEAPS = 5
 _ROWS_FOR_SHARES = 1 << 15
-_CROWDED = 0.2  # With this share in an outermost interval, its slope visibly moves the mean.
+_SLIGHT_LEAN = 0.05  # In standard deviations. Less is not worth a bend in the curve.
 
 
 class Ties(NamedTuple):
@@ -92,12 +92,15 @@ def with_sample_mean(
     middles, masses = (places[:-1] + places[1:]) / 2, areas(nodes, logs)
     total = masses.sum()
     lean = masses @ np.where(np.diff(places) < 0.4, middles - np.rint(middles), 0) / total
+    variance = masses @ (middles - masses @ middles / total) ** 2 / total
+    if not lean**2 > _SLIGHT_LEAN**2 * variance:
+        return logs
     outwards = 0.5 - places if lean < 0 else 0.5 + (nodes - high) / step
     depth = outwards.clip(0, 1)  # Into the outermost interval.
     terms, at = np.array([depth, depth**2]), (depth[:-1] + depth[1:]) / 2
     moments = np.array([at > 1e-6, at]) / total
     wanted = moments @ masses - [0, abs(lean)]
-    if depth.max() < 0.99 or wanted[0] < _CROWDED or not wanted[1] > 0.15 * wanted[0]:
+    if depth.max() < 0.99 or not wanted[1] > 0.15 * wanted[0]:  # Too little there to bend.
         return logs
     for _ in range(12):  # Newton's method, for that interval's mass and mean.
         slopes = (moments * masses) @ np.array([at, at**2]).T
