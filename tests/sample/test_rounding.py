@@ -55,6 +55,13 @@ def test_the_step_is_found(kind, n, source):
     assert np.mean(abs(places - places.round()) < 0.01) > 0.9
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_tiny_values_are_not_taken_for_rounded_zeros(seed):
+    rng = np.random.default_rng(seed)
+    x = np.r_[10 ** rng.uniform(-40, -4, 250), rng.integers(1, 900, 25) / 10]
+    assert rounding(as_sample(x)) is None
+
+
 def test_a_step_needs_neither_ties_nor_decimals():
     rng = np.random.default_rng(0)
     assert rounding(as_sample(rng.normal(size=40).round(3))) == (0.001, 0)

@@ -252,7 +252,7 @@ def _follow(
 
     Each value with at least `least` rows that fits the step makes it more precise.
     """
-    length = steps = misfit = variants = 0.0
+    length = steps = misfit = variants = run = 0.0
     chance = 1.0  # That continuous values would fit as closely.
     for direction in (1, -1):
         last = values[start]
@@ -265,12 +265,14 @@ def _follow(
                 if spare < 0:
                     return 0.0, 0.0, 0.0, 0.0
             elif rows[i] >= least and not count:
-                variants += 1
+                variants, run = variants + 1, run + 1
+                if run > 16 and run > values.size / 8:  # As where values span many powers of ten.
+                    return 0.0, 0.0, 0.0, 0.0
             elif rows[i] >= least and count * _FINEST * _FINEST < 1:
                 chance *= miss / step if steps else 1.0
                 length, steps = length + gap, steps + count
                 misfit = miss if miss > misfit else misfit
-                step, last = length / steps, values[i]
+                step, last, run = length / steps, values[i], 0.0
     # Arithmetic leaves a few variants of each multiple. Many are a cluster of unrounded values.
     sure = (chance * steps * steps < 1e-5 and variants < 4 * (steps + 1)) or values.size == 2
     return step if sure and steps else 0.0, values[start], length, misfit

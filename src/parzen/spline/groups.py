@@ -158,7 +158,7 @@ def _redundancy(edges: FloatArray, counts: FloatArray, rows: FloatArray, n: floa
         return 1.0
     copies, excess = copies * max(n / rows.sum(), 1), _dispersion(edges, counts)
     # Either the rows were duplicated, or they are heaped. Then some of the excess is shape.
-    redundancy = copies if excess > max(copies / 2, 1) else excess / 3
+    redundancy = copies if excess > max(copies / 2, 1) else excess / 4
     least = 150 if rows.size > 100 else 400  # A few much-used values, as on a menu, are shape too.
     return max(min(redundancy, n / least), 1)
 
