@@ -42,7 +42,7 @@ class KernelDensity(neighbors.KernelDensity):  # type: ignore[misc]
         rules ignore the data's spread, so standardise first.
     kernel : {"gaussian", "tophat", "epanechnikov", "exponential", "linear", "cosine"}
         As in scikit-learn.
-    metric, metric_params, algorithm, atol, rtol, breadth_first, leaf_size
+    metric, metric_params, algorithm, atol, rtol, breadth_first, leaf_size : optional
         As in scikit-learn. The last five matter only where its trees do the work.
 
     Attributes
