@@ -19,7 +19,7 @@ from parzen._engine.simd import COUNT, LANES, aligned, load, repeat, scatter, st
 from parzen._engine.spline import REMAINDER, VARIANCE, add_cell
 from parzen._utils.typedefs import FloatArray, IntArray
 
-WIDTHS = 4  # A bandwidth spans at least this many cells, and under twice as many.
+WIDTHS = 3  # A bandwidth spans at least this many cells, and under twice as many.
 REACH = 7.0  # In bandwidths. A value further away adds under 3e-11 of its own peak.
 PEAK = 1 / math.sqrt(2 * math.pi)
 INVERSE_FACTORIALS = np.array([1 / math.factorial(k) for k in range(ROW)])
@@ -119,7 +119,7 @@ def evaluate(
     # Beyond these the sum is constant. The second terms count where floats are sparse.
     lowest -= 12 * bw + abs(lowest) * 2.0**-51
     highest += 12 * bw + abs(highest) * 2.0**-51
-    panels, runs, offsets = locate(points, per_panel * width, width, bw, lowest, highest)
+    panels, slots, offsets = locate(points, per_panel * width, width, bw, lowest, highest)
 
     margin = math.ceil(REACH / ratio)
     length = per_panel + 2 * margin + 1
@@ -147,7 +147,7 @@ def evaluate(
         store(rows, panel * ROW, low + low2 + low3)
         store(rows, panel * ROW + LANES, high + high2 + high3)
         rows[panel, TERMS] = passed[below] if passed.size else 0.0
-    return horner(rows, runs, offsets)
+    return horner(rows, slots, offsets)
 
 
 @compiled

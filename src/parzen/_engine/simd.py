@@ -146,6 +146,53 @@ def powers(_: Any, scalar: Any) -> Any:
 
 
 @_instruction
+def polynomials(_: Any, table: Any, rows: Any, start: Any, lanes: Any) -> Any:
+    """At each lane, the polynomial in the row of `table` that `rows[start + lane]` names.
+
+    A row has the coefficients of degree 0 to 14, then a constant that is added last.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        table, rows = (
+            context.make_array(signature.args[k])(context, builder, arguments[k]).data
+            for k in (0, 1)
+        )
+        start, s = arguments[2:]
+        pairs = builder.bitcast(table, ir.ArrayType(_VECTOR, 2).as_pointer())
+        places = (builder.add(start, start.type(lane)) for lane in range(LANES))
+        chosen = [builder.load(builder.gep(rows, [place])) for place in places]
+        terms = []
+        for half in map(_INT, range(2)):
+            halves = [builder.load(builder.gep(pairs, [row, half]), align=8) for row in chosen]
+            terms += _transposed(builder, halves)
+
+        def step(total: Any, factor: Any, term: Any) -> Any:
+            product = builder.fmul(total, factor, flags=["contract"])
+            return builder.fadd(product, term, flags=["contract"])
+
+        # Even and odd terms apart: two short chains of dependent steps, not one long one.
+        square, even, odd = builder.fmul(s, s), terms[14], terms[13]
+        for k in range(12, -1, -2):
+            even = step(even, square, terms[k])
+            odd = step(odd, square, terms[k - 1]) if k else odd
+        return builder.fadd(step(odd, s, even), terms[15])
+
+    return _lanes(table, rows, types.intp, _lanes), emit
+
+
+def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
+    """Swap each bit of the row's number with that bit of the lane's."""
+    for bit in (4, 2, 1):
+        low = [k - bit + LANES if k & bit else k for k in range(LANES)]
+        picks = [ir.VectorType(_INT, LANES)([k + shift for k in low]) for shift in (0, bit)]
+        rows = [
+            builder.shuffle_vector(rows[k & ~bit], rows[k | bit], picks[k & bit > 0])
+            for k in range(LANES)
+        ]
+    return rows
+
+
+@_instruction
 def floor(_: Any, lanes: Any) -> Any:
     """Each lane rounded down."""
 
