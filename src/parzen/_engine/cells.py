@@ -7,7 +7,7 @@ are exact in float64, and any two sets of cells can be added.
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -66,23 +66,20 @@ def from_sorted(values: FloatArray, weights: FloatArray | None, width: float) ->
 
 
 def fill_table(
-    rows: Iterable[Block],
-    width: float,
-    first: float,
-    size: int,
-    weighted: bool,
+    rows: Iterable[Block], width: float, first: float, size: int, weighted: bool, covers: bool
 ) -> tuple[FloatArray, Cells | None]:
     """Bin values in any order, into a table of the `size` cells from number `first` on.
 
-    Values beyond the table are sorted instead, so a far outlier costs no more than a near one.
+    Unless it `covers` them all, values beyond the table are sorted instead, so a far outlier costs
+    no more than a near one.
     """
     table, far = aligned((size + 1) * (MOMENTS + weighted)), []
     table.fill(0)
     for values, weights in rows:
-        missed = np.empty((1 + weighted, values.size + (_STREAMS + 1) * LANES))
+        missed = None if covers else np.empty((1 + weighted, values.size + (_STREAMS + 1) * LANES))
         count = _add_to_table(values, weights, 1 / width, first, size, table, missed)
-        missed = missed[:, :count][:, ~np.isnan(missed[0, :count])]
-        if missed.size:
+        if missed is not None and (kept := ~np.isnan(missed[0, :count])).any():
+            missed = missed[:, :count][:, kept]
             far.append((missed[0], missed[1] if weighted else None))
     return table, from_sorted(*sort(*join(far)), width) if far else None
 
@@ -130,19 +127,25 @@ def two_points(cells: Cells) -> tuple[FloatArray, FloatArray]:
 
     This is Gauss's two-point rule, and it recovers a cell of one or two values.
     """
-    mass = cells.moments[:, 0]
-    mean, second, third = (cells.moments[:, k] / mass for k in (1, 2, 3))
-    variance = second - mean * mean
-    resolved = variance > 1e-11  # Below this, rounding decides the skewness.
-    variance = variance * resolved
-    lean = (third - mean * (3 * second - 2 * mean * mean)) / np.where(
-        resolved, 2 * variance, np.inf
-    )
-    half_gap = np.sqrt(variance + lean * lean)
-    tilt = lean / np.where(resolved, half_gap, 1.0)
-    offsets = np.stack([mean + lean - half_gap, mean + lean + half_gap], axis=1).clip(-0.5, 0.5)
+    mass, first, second, third = cells.moments.T[:4]
+    middle, half_gap, tilt = gauss_pair(first / mass, second / mass, third / mass)
+    offsets = np.stack([middle - half_gap, middle + half_gap], axis=1).clip(-0.5, 0.5)
     shares = np.stack([1 + tilt, 1 - tilt], axis=1) / 2
     return cells.lefts[:, None] + (offsets + 0.5) * cells.width, shares * mass[:, None]
+
+
+@helper
+def gauss_pair(mean: Any, second: Any, third: Any) -> tuple[Any, Any, Any]:
+    """Two points with these moments, as `(middle, half_gap, tilt)`, for one cell or for arrays.
+
+    The lower point has (1 + tilt) / 2 of the weight.
+    """
+    variance = second - mean * mean
+    resolved = 1.0 * (variance > 1e-11)  # Below this, rounding decides the skewness.
+    variance, skew = variance * resolved, third - mean * (3 * second - 2 * mean * mean)
+    lean = skew * resolved / (2 * variance + (1 - resolved))
+    half_gap = np.sqrt(variance + lean * lean)
+    return mean + lean, half_gap, lean / (half_gap + (1 - resolved))
 
 
 @compiled

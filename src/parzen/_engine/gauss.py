@@ -12,7 +12,7 @@ import math
 
 import numpy as np
 
-from parzen._engine.cells import MOMENTS
+from parzen._engine.cells import MOMENTS, gauss_pair
 from parzen._engine.jit import compiled, helper, inlined
 from parzen._engine.panels import ROW, TERMS, horner, locate
 from parzen._engine.simd import COUNT, LANES, aligned, load, repeat, scatter, store
@@ -201,19 +201,27 @@ def finish(
 
 @helper
 def _log_cell(moments: FloatArray, cell: int, u: float, ratio: float) -> float:
-    """The larger of two low estimates: the Hermite series, and Jensen's bound, which takes over
-    where the series fails and is exact for a single value, as most cells in a tail hold."""
+    """The logarithm of Σ w·exp(−(u − ratio·t)²/2) over a cell.
+
+    Hermite's series serves while it converges. Beyond, two points stand in for the cell's values,
+    which is exact for the one or two that most cells in a tail hold.
+    """
     mass = moments[cell, 0]
-    mean, square = moments[cell, 1] / mass, moments[cell, 2] / mass
-    gain: float = ratio * (u * mean - 0.5 * ratio * square)
-    if square - mean * mean > 1e-12 and abs(u) * ratio < 16:
+    middle, half_gap, tilt = gauss_pair(
+        moments[cell, 1] / mass, moments[cell, 2] / mass, moments[cell, 3] / mass
+    )
+    if half_gap and abs(u) * ratio < 4:
         series, previous, current, power = 0.0, 0.0, 1.0, 1.0
         for k in range(MOMENTS):
             series += moments[cell, k] * power * INVERSE_FACTORIALS[k] * current
             previous, current, power = current, u * current - k * previous, power * ratio
-        if abs(u) * ratio < 4 or series > mass * math.exp(gain):
-            return math.log(series) - 0.5 * u * u
-    return (0.0 if mass == 1 else math.log(mass)) + gain - 0.5 * u * u
+        return math.log(series) - 0.5 * u * u
+    distance, half_gap = abs(u - ratio * middle), ratio * half_gap
+    if half_gap:
+        nearer = (1 - tilt if u > 0 else 1 + tilt) / 2
+        mass *= nearer + (1 - nearer) * math.exp(-2 * distance * half_gap)
+    exponent: float = -0.5 * (distance - half_gap) * (distance - half_gap)
+    return exponent if mass == 1 else exponent + math.log(mass)
 
 
 @helper

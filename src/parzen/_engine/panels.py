@@ -56,7 +56,7 @@ def even_points(low: float, high: float, out: FloatArray) -> None:
 def locate(
     points: FloatArray, width: float, grain: float, unit: float, low: float, high: float
 ) -> tuple[FloatArray, IntArray, FloatArray]:
-    """The panels' left edges; each point's panel; and its offset there. `horner` takes the last two.
+    """The panels' left edges, each point's panel, and its offset there.
 
     Many points in few panels get every panel from the first to the last, which needs no search.
     """

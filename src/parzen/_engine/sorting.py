@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parzen._engine.jit import compiled, frozen
+from parzen._engine.simd import LANES, prefetch
 from parzen._utils.threads import BLOCK, allowed, map_threads
 from parzen._utils.typedefs import Block, FloatArray, IntArray
 
@@ -47,6 +48,7 @@ def _move(values: FloatArray, codes: IntArray, places: IntArray, moved: FloatArr
     for i in range(values.size):
         code = np.uint64(codes[i])
         moved[np.uint64(places[code])] = values[i]
+        prefetch(moved, places[code] + LANES)  # The processor cannot follow thousands of streams.
         places[code] += 1
 
 

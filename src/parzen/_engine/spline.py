@@ -2,7 +2,7 @@
 
 Its weights are polynomials in the value's place, so a cell's eight moments give them exactly.
 Spreading blurs the sample by a known amount, which a smooth kernel can make up for. What remains
-is aliasing, near 1e-9 for a Gaussian four cells wide (Unser, Aldroubi and Eden 1993, B-spline
+is aliasing, up to 4e-8 for a Gaussian three cells wide (Unser, Aldroubi and Eden 1993, B-spline
 signal processing, IEEE Trans. Signal Process. 41).
 """
 

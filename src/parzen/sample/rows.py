@@ -209,7 +209,10 @@ class Rows(Sample):
                 return cells.from_sorted(*self.ordered, width)
         size, weighted = int((high - low) / width) + 2, self.weights is not None
         first = float(math.floor(min(max(low / width, -(2.0**52)), 2.0**52 - size)))
-        tables = self.map_spans(lambda span: cells.fill_table(span, width, first, size, weighted))
+        covers = first * width <= self.summary.low and self.summary.high < (first + size) * width
+        tables = self.map_spans(
+            lambda span: cells.fill_table(span, width, first, size, weighted, covers)
+        )
         return cells.from_tables(tables, width, first, size)
 
 
