@@ -196,3 +196,35 @@ def test_each_column_is_compared_with_its_own_first_group_and_labels_stay_text()
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, pa.table])
+def test_timestamps_keep_their_zone_across_a_change_of_the_clocks(convert):
+    start = pd.Timestamp("2024-03-10 03:00", tz="America/New_York")
+    data = pd.DataFrame({"when": start + pd.to_timedelta(TABLE["x"].round(3), "h"), "side": SIDE})
+    left, hour = data.when[SIDE == "left"], pd.Timedelta("1h")
+    groups = pz.densities(convert(data), "when", by="side", bw=hour / 3)
+    assert groups["left"].cdf(start) == pytest.approx(truth.cdf(LEFT, [0.0], 1 / 3)[0], abs=1e-4)
+    assert pa.table(groups.to_frame())["when"].type.tz == "America/New_York"
+    table = groups.differences()
+    assert abs(table["left"].median - left.median()) < pd.Timedelta("1s")
+    assert "-04:00" in repr(table)
+    assert "-04:00" in json.dumps(table.to_dict())
+    daily = pz.densities(convert(data), "when", by="side", bw=hour, period=24 * hour)
+    alone = pz.density(left, hour, period=24 * hour)
+    assert daily["left"].pdf(3 * hour) == pytest.approx(alone.pdf(3 * hour))
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, pa.table])
+def test_dates_as_labels_stay_dates_in_a_frame(convert):
+    data = pd.DataFrame({"x": TABLE["x"], "day": np.datetime64("2024-01-01", "us") + SIZE * 10**9})
+    days = pa.table(pz.densities(convert(data), "x", by="day").to_frame(2))["day"]
+    assert_array_equal(days.to_numpy(), np.unique(data.day).repeat(2))
+
+
+def test_habits_of_seaborn_and_pandas_get_the_way_that_works():
+    data = pd.DataFrame(TABLE)
+    with pytest.raises(TypeError, match='by="species"'):
+        pz.densities(data, x="x", hue="side")
+    with pytest.raises(TypeError, match='by="species"'):
+        pz.densities(data.groupby("side").x)

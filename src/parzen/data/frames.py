@@ -15,6 +15,7 @@ from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.frames import library_of
 from parzen._utils.lazy import cached_property
+from parzen.data.clock import as_times
 from parzen.data.dates import Dates, every_date, read_dates
 from parzen.data.labels import Labels
 from parzen.data.series import Series
@@ -96,6 +97,13 @@ class Frame:
             raise ValueError("There is no column of values to use.")
         return [name for name in free if self.kinds[name] == "number"] or free
 
+    def zone(self, names: Sequence[Hashable]) -> datetime.tzinfo | None:
+        """The first column's time zone, if all are timestamps that have one."""
+        columns = map(self.__getitem__, names)
+        zones = (as_times(each)[1] if _kind(each) == "date" else None for each in columns)
+        first = next(zones)
+        return first if first and all(zones) else None
+
     def labels(self, by: Any, dates: Dates) -> Labels:
         """The column that `by` names or is. Without a column of that name, "year" is the dates'."""
         if not (isinstance(by, str) and by == "year"):
@@ -138,10 +146,11 @@ class Frame:
         dates: Dates | None = None,
         by: Sequence[Any] = (),
         weights: Any = None,
+        utc: bool = False,
     ) -> list[Table]:
         """One table; or for a mapping, whose columns may differ in length and dates, one each.
 
-        With `dates` None, none are wanted.
+        With `dates` None, none are wanted. Timestamps among the values are local, unless `utc`.
         """
         mass = None if weights is None else checks.float_vector(self.given(weights), "weights")
         tables = []
@@ -152,7 +161,7 @@ class Frame:
             keys = tuple(self.labels(each, when or Dates()) for each in by)
             titles = tuple(None if name is None else str(name) for name in some)
             kind = first.kind if isinstance(first, Series) else None
-            table = Table(titles, self._values(some), *(when or Dates()), keys, mass, kind)
+            table = Table(titles, self._values(some, utc), *(when or Dates()), keys, mass, kind)
             others = [
                 ("dates", table.instants),
                 ("weights", mass),
@@ -165,7 +174,7 @@ class Frame:
             tables.append(table)
         return tables
 
-    def _values(self, names: Sequence[Hashable]) -> Any:
+    def _values(self, names: Sequence[Hashable], utc: bool) -> Any:
         """The columns as float64; for many, as the rows of one array."""
         if self.block is not None and names[1:] and {*map(self.kinds.get, names)} == {"number"}:
             block = self.block
@@ -174,7 +183,7 @@ class Frame:
             block = block if self.library is None else block.to_numpy()
             if block.dtype.kind in "fiub":
                 return np.ascontiguousarray(block.T, np.float64)
-        return tuple(_column(self[name], name) for name in names)
+        return tuple(_column(self[name], name, utc) for name in names)
 
     def like(self, rows: NDArray[np.intp], kept: list[Hashable], new: dict[Hashable, Any]) -> Any:
         """A frame of this kind: some rows of the index and `kept` columns, and `new` columns."""
@@ -256,11 +265,13 @@ def _spelt_dates(columns: Mapping[Any, Any]) -> list[Hashable]:
     return [list(columns)[column.index] for column in date_columns(heads)]
 
 
-def _column(column: Any, name: Hashable) -> NDArray[Any]:
+def _column(column: Any, name: Hashable, utc: bool) -> NDArray[Any]:
     kind = _kind(column)
     column = column.values if isinstance(column, Series) else column
-    if kind == "date" and (clock := read_dates(column).clock) is not None:
-        return clock
+    if kind == "date":
+        dates = read_dates(column)
+        if (times := dates.instants if utc else dates.clock) is not None:
+            return times
     if kind == "duration":
         spans = np.asarray(column)
         return spans if spans.dtype.kind == "m" else spans.astype("m8[us]")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from datetime import tzinfo
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -58,7 +59,7 @@ def arrange(table: Table, steps: Steps, joint: bool = False) -> Arranged:
 
 def _together(table: Table, groups: Labels) -> tuple[Table, IntArray]:
     codes = groups.codes
-    offsets = np.append(0, np.bincount(codes, minlength=len(groups.levels)).cumsum())
+    offsets = np.append(0, groups.sizes.cumsum())
     in_order = all((some[1:] >= some[:-1]).all() for some in (codes[:1000], codes))
     return table if in_order else table.by_code(codes, offsets), offsets
 
@@ -99,6 +100,8 @@ class Grouped:
         What each part of a group's label is called, or None where that has no name.
     library : "pandas", "polars", "pyarrow" or None
         Whose frame came in.
+    zone : tzinfo or None
+        The values' time zone. With one, they are in UTC.
     """
 
     labels: list[Hashable]
@@ -113,6 +116,7 @@ class Grouped:
     several_columns: bool
     by_names: list[Hashable]
     library: str | None
+    zone: tzinfo | None
 
     def sample(self, index: int) -> Sample | None:
         """One group's values, or None if it has none."""
@@ -147,10 +151,12 @@ def grouped(
     counts: Any = None,
     nan_policy: NanPolicy = "raise",
     joint: bool = False,
+    local: bool = False,
 ) -> Grouped:
     """Go from the arguments of `densities` to each group's values.
 
-    With `joint`, the columns stay side by side, and only rows are split.
+    With `joint`, the columns stay side by side, and only rows are split. With `local`, timestamps
+    are what the clocks in their zone showed.
     """
     omit = checks.choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit"
     steps, frame = Steps(returns, split=split), Frame(data)
@@ -164,7 +170,8 @@ def grouped(
         else:
             when = every_date(frame.given(dates))
     names = names or frame.numeric([*dated, *_names([*keys, dates, mass])])
-    tables = frame.tables(names, when, keys, mass)
+    zone = None if local else frame.zone(names)
+    tables = frame.tables(names, when, keys, mass, utc=zone is not None)
     parts = [arrange(each, steps, joint) for each in ([side_by_side(tables)] if joint else tables)]
     first, several = parts[0], len(names) > 1 and not joint
     if not any(part.labels for part in parts) and first.unlabelled:
@@ -196,6 +203,7 @@ def grouped(
         several_columns=several,
         by_names=by_names + ["period"] * (split is not None),
         library=frame.library,
+        zone=zone,
     )
     return _usable(result, omit)
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parzen._utils.errors import InputError, Option
+from parzen._utils.lazy import cached_property
 from parzen.data.dates import DateArray, spell_date
 
 MAX_GROUPS = 10_000
@@ -73,17 +74,22 @@ class Labels:
         unique, codes = np.unique(array, return_inverse=True)
         return cls(codes, list(unique) if array.dtype.kind in "Mm" else unique.tolist(), True)
 
+    @cached_property
+    def sizes(self) -> NDArray[np.intp]:
+        """How many rows each level has. Every row must have one."""
+        return np.bincount(self.codes, minlength=len(self.levels))
+
     def tidy(self) -> Labels:
         """Keep each level that is in use once, and give rows without a label the code -1.
 
         Numbers and dates come in rising order, and other labels in the order in which they appear.
         """
-        used = np.flatnonzero(np.bincount(self.codes)).tolist()
+        used = np.flatnonzero(self.sizes).tolist()
         if len(used) - 1 > MAX_GROUPS:  # One may be the missing label.
             problem = f"The number of different labels is above the limit of {MAX_GROUPS:,}. Give "
             raise InputError(problem, Option("by"), " a column of categories, not of measurements.")
         if isinstance(self.levels, range) and len(used) == len(self.levels):
-            return replace(self, levels=list(self.levels))
+            return self
         names = [_plain(self.levels[code]) for code in used]
         levels = [name for name in dict.fromkeys(names) if name is not None]
         if not self.ordered:

@@ -16,6 +16,7 @@ from parzen._utils.threads import takes_workers
 from parzen.analysis.groups.deferred import Deferred, PlainDensities, is_plain
 from parzen.analysis.groups.each import estimate_each, omissions
 from parzen.analysis.groups.result import Groups
+from parzen.data.clock import Clock
 from parzen.data.groups import grouped
 from parzen.distribution.timed import on_a_clock, to_numbers
 from parzen.estimate.density import density
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from parzen._utils.typedefs import NanPolicy
-    from parzen.data.clock import Clock
     from parzen.data.dates import DateLike
     from parzen.data.groups import Grouped
     from parzen.data.series import ReturnKind
@@ -168,13 +168,20 @@ def densities(
         raise InputError(
             Option("joint", True), " does not go with ", Option("estimator", kind), "."
         )
-    rows: dict[str, Any] = {
-        "returns": returns,
-        "dates": dates,
-        "weights": weights,
-        "counts": counts,
-    }
-    groups = grouped(data, columns, by=by, split=split, nan_policy=nan_policy, joint=joint, **rows)
+    _refuse_habits(data, options)
+    groups = grouped(
+        data,
+        columns,
+        by=by,
+        split=split,
+        returns=returns,
+        dates=dates,
+        weights=weights,
+        counts=counts,
+        nan_policy=nan_policy,
+        joint=joint,
+        local=options.get("period") is not None,
+    )
     groups, clock, options = _as_own_numbers(groups, data, options)
     made, skipped = (_joint_densities if joint else _ESTIMATORS[kind])(groups, options)
     if notes := omissions(skipped, groups.unlabelled):
@@ -197,6 +204,15 @@ def densities(
     )
 
 
+def _refuse_habits(data: object, options: Mapping[str, object]) -> None:
+    """Answer seaborn's and pandas's ways of naming groups with the way that works."""
+    advice = 'Pass the frame and name its columns, as in densities(frame, "mass", by="species").'
+    if "groupby" in type(data).__name__.lower():
+        raise TypeError(f"densities does the grouping itself. {advice}")
+    for name in sorted(options.keys() & {"x", "hue"}):
+        raise TypeError(f"densities has no option {name!r}. {advice}")
+
+
 def _as_own_numbers(
     groups: Grouped, data: object, options: dict[str, Any]
 ) -> tuple[Grouped, Clock | None, dict[str, Any]]:
@@ -207,6 +223,7 @@ def _as_own_numbers(
     if groups.values.ndim > 1:
         raise InputError(Option("joint", True), " needs columns of numbers, not of times.")
     times, clock = on_a_clock(groups.values, options.get("period"))
+    clock = Clock.of(times, groups.zone) if groups.zone else clock
     plain = ("bw", "h") if options.get("transform") else ()
     options = {k: v if k in plain else to_numbers(clock, k, v) for k, v in options.items()}
     return replace(groups, values=clock.numbers(times)), clock, options

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Hashable, Iterator, Mapping
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,6 +81,8 @@ class Differences(Mapping[Hashable, Difference]):
         def amount(value: Any) -> str:
             if isinstance(value, float):
                 return aligned(value, 10 * min(spreads)) if one_scale else figure(value)
+            if isinstance(value, datetime):  # In the data's zone.
+                return value.isoformat(" ", "seconds" if tick == "s" else "microseconds")
             return str(value.astype(f"{value.dtype.kind}8[{tick}]").item())
 
         def line(label: Hashable, row: Difference) -> list[str]:
@@ -117,7 +120,8 @@ def difference(
     places: Any = sample.quantiles(0.5, tail, 1 - tail)
     spreads: Any = sample.sd, sample.iqr
     if clock:
-        places, spreads = clock.times(np.array(places)), clock.durations(np.array(spreads))
+        places = [clock.times(np.array(place)) for place in places]
+        spreads = clock.durations(np.array(spreads))
     likeness = (_overlap(first[1], estimate), _p_value(first[0], sample)) if first else (None, None)
     return Difference._make([sample.n, places[0], *spreads, *places[1:], *likeness])
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -161,7 +162,7 @@ class Groups(GroupPictures, Mapping[Hashable, Member]):
             columns = self._curves(min(max(room, 32), 512) if n is None else n, self._span(range))
         rows = columns[0][1].size // len(self)
         labels = [(name, column.repeat(rows)) for name, column in self._label_columns()]
-        return as_frame(labels + columns, self._library)
+        return as_frame(labels + columns, self._library, self._clock.zone if self._clock else None)
 
     def differences(self, tail: float = 0.05) -> Differences:
         """One table of how the groups differ, from each other and from the first.
@@ -283,9 +284,10 @@ def _extent(estimate: Distribution) -> list[float]:
 
 
 def _as_array(labels: Sequence[Hashable]) -> NDArray[Any]:
-    """Numbers and dates as they are, and anything else as text."""
+    """Numbers and dates without a zone as they are, and anything else as text."""
     if all(isinstance(label, int | float) for label in labels):
         return np.array(labels)
-    if all(isinstance(label, np.datetime64) for label in labels):
+    dates = (isinstance(label, np.datetime64 | datetime.date) for label in labels)
+    if all(dates) and not any(getattr(label, "tzinfo", None) for label in labels):
         return np.array(labels, "M8[us]")
     return np.array([title(label) for label in labels])

@@ -47,7 +47,7 @@ class Snapshot(Sample):
             *purpose,
             " needs the values themselves, which a sketch does not keep at any ",
             Option("resolution"),
-            ". Choose another option, or pass the values as an array.",
+            ". Choose another option, or use the data itself.",
         )
 
     def cells(self, width: float, widest: float = 0.0) -> Cells:
