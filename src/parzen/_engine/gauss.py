@@ -19,7 +19,7 @@ from parzen._engine.simd import COUNT, LANES, aligned, load, repeat, scatter, st
 from parzen._engine.spline import REMAINDER, VARIANCE, add_cell
 from parzen._utils.typedefs import FloatArray, IntArray
 
-WIDTHS = 3  # A bandwidth spans at least this many cells, and under twice as many.
+WIDTHS = 3.25  # A bandwidth spans at least this many cells, and under twice as many.
 REACH = 7.0  # In bandwidths. A value further away adds under 3e-11 of its own peak.
 PEAK = 1 / math.sqrt(2 * math.pi)
 INVERSE_FACTORIALS = np.array([1 / math.factorial(k) for k in range(ROW)])

@@ -2,8 +2,8 @@
 
 Its weights are polynomials in the value's place, so a cell's eight moments give them exactly.
 Spreading blurs the sample by a known amount, which a smooth kernel can make up for. What remains
-is aliasing, up to 4e-8 for a Gaussian three cells wide (Unser, Aldroubi and Eden 1993, B-spline
-signal processing, IEEE Trans. Signal Process. 41).
+is aliasing, about 1e-9 for a Gaussian four cells wide and 3e-8 for three (Unser, Aldroubi and Eden
+1993, B-spline signal processing, IEEE Trans. Signal Process. 41).
 """
 
 import math
