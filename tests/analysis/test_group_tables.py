@@ -222,9 +222,11 @@ def test_dates_as_labels_stay_dates_in_a_frame(convert):
     assert_array_equal(days.to_numpy(), np.unique(data.day).repeat(2))
 
 
-def test_habits_of_seaborn_and_pandas_get_the_way_that_works():
+def test_habits_from_other_libraries_get_the_way_that_works():
     data = pd.DataFrame(TABLE)
     with pytest.raises(TypeError, match='by="species"'):
         pz.densities(data, x="x", hue="side")
     with pytest.raises(TypeError, match='by="species"'):
         pz.densities(data.groupby("side").x)
+    with pytest.raises(TypeError, match="Name the samples"):
+        pz.densities([LEFT, data.x])

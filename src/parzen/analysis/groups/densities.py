@@ -205,10 +205,12 @@ def densities(
 
 
 def _refuse_habits(data: object, options: Mapping[str, object]) -> None:
-    """Answer seaborn's and pandas's ways of naming groups with the way that works."""
+    """Answer other libraries' ways of naming groups with the way that works."""
     advice = 'Pass the frame and name its columns, as in densities(frame, "mass", by="species").'
     if "groupby" in type(data).__name__.lower():
         raise TypeError(f"densities does the grouping itself. {advice}")
+    if isinstance(data, list | tuple) and len(data) > 1 and np.size(data[0]) > 1:
+        raise TypeError('Name the samples, as in densities({"a": a, "b": b}), or give a 2-D array.')
     for name in sorted(options.keys() & {"x", "hue"}):
         raise TypeError(f"densities has no option {name!r}. {advice}")
 
