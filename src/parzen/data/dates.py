@@ -75,8 +75,8 @@ def within(dates: DateArray, start: DateLike | None, end: DateLike | None) -> ND
         last = as_date(end, "end")
         if start is not None and as_date(start, "start").astype(last.dtype) > last:
             raise ValueError(f"The start, {start}, lies after the end, {end}. Swap them.")
-        whole_span = np.datetime_data(last.dtype)[0] in "YMD"
-        keep &= dates < last + 1 if whole_span else dates <= last
+        unit: Any = np.datetime_data(last.dtype)[0]
+        keep &= dates < last + np.timedelta64(1, unit) if unit in "YMD" else dates <= last
     return keep
 
 

@@ -15,7 +15,8 @@ from parzen.models.scipy_likelihood import Likelihood
 from parzen.models.search import climb
 from parzen.sample import Rows, Sample
 
-_CLOSED_FORMS = stats.norm, stats.expon, stats.laplace, stats.uniform
+# By class, because a frozen distribution's `dist` is a copy.
+_CLOSED_FORMS = set(map(type, [stats.norm, stats.expon, stats.laplace, stats.uniform]))
 
 
 def _distribution(family: Family) -> Any:
@@ -59,7 +60,7 @@ def _logarithms(sample: Sample, family: Family) -> Rows:
 def maximum_likelihood(sample: Sample, family: Family) -> ScipyModel:
     """Climb on a few points that stand for the rows, then on more, until that gains nothing."""
     dist, rows = _distribution(family), sample.rows(f'Fitting "{family.name}"')
-    if dist in _CLOSED_FORMS and family.covers == "any" and rows.weights is None:
+    if type(dist) in _CLOSED_FORMS and family.covers == "any" and rows.weights is None:
         unit = 2.0 ** math.frexp(rows.summary.spread)[1]
         loc, scale = dist.fit(rows.values / unit)
         return _model(family, [], scale * unit, loc * unit)
