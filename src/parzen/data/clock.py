@@ -58,7 +58,7 @@ def as_times(x: Any, local: bool = False) -> tuple[NDArray[Any], dt.tzinfo | Non
     listed = isinstance(x, list | tuple) or (isinstance(x, np.ndarray) and x.dtype.kind == "O")
     if isinstance(first := _first(x) if listed else x, np.ndarray | np.generic):
         kind = f"{first.dtype.kind}8" if listed else None
-        times = np.ma.asarray(x, kind)
+        times: Any = np.ma.asarray(x, kind)
         return np.where(np.ma.getmaskarray(times), np.array("NaT", times.dtype), times.data), None
 
     import pyarrow as pa
