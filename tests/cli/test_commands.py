@@ -81,6 +81,12 @@ def test_a_column_of_timestamps(run, facts):
     run("density x.csv -c at -o at.png")
 
 
+def test_a_bandwidth_on_the_log_scale_of_durations_is_a_number(facts):
+    waits = (1 + np.random.default_rng(0).exponential(6e5, 300)).astype("m8[ms]")
+    pl.DataFrame({"wait": waits}).write_parquet("x.parquet")
+    assert facts("density x.parquet -c wait --transform log --bw 0.3")["bw"] == 0.3
+
+
 def test_a_split_compares_before_with_after(run, facts):
     found = facts("density p.csv --returns log --split 1987-10-19")
     before = RETURNS.dates < np.datetime64("1987-10-19")

@@ -14,7 +14,7 @@ from parzen._utils.text import TextTable, figure
 from parzen.analysis.groups.each import estimate_each, omissions
 from parzen.cli.options import refuse
 from parzen.data.labels import title
-from parzen.distribution.timed import Timed, on_a_clock, to_numbers
+from parzen.distribution.timed import Timed, on_a_clock, options_as_numbers
 
 if TYPE_CHECKING:
     from parzen.analysis.groups.differences import Differences
@@ -52,9 +52,7 @@ class Batch:
 
     def in_numbers(self, options: dict[str, Any]) -> dict[str, Any]:
         """An estimator's options, in the units of the samples."""
-        if self.clock is None:
-            return options
-        return {name: to_numbers(self.clock, name, value) for name, value in options.items()}
+        return options_as_numbers(self.clock, options) if self.clock else options
 
     @property
     def estimates(self) -> dict[Hashable, Any]:

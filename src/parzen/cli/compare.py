@@ -39,8 +39,7 @@ def run(
     outputs.check(request, show, view)
     if plot != "density":
         refuse(view, f"does not go with --plot {plot}")
-        if not outputs.is_picture(show):
-            raise ValueError(f"--plot {plot} needs a picture to write, such as -o {plot}.png.")
+        outputs.need_picture(show, plot)
     if request.grouped and outputs.is_picture(show):
         raise ValueError("A picture holds one comparison. Leave out --by, and give one --column.")
     batch = compared(request, options)

@@ -34,8 +34,8 @@ def forecast(request: Request, options: dict[str, Any], view: dict[str, Any], sh
 
 def backtest(request: Request, options: dict[str, Any], plot: str, show: Output) -> None:
     outputs.check(request, show)
-    if plot != "returns" and not outputs.is_picture(show):
-        raise ValueError(f"--plot {plot} needs a picture to write, such as -o {plot}.png.")
+    if plot != "returns":
+        outputs.need_picture(show, plot)
     returns, notes = _returns(request)
     made = pz.backtest(returns, **options)
 

@@ -59,6 +59,12 @@ def check(request: Request, show: Output, looks: Iterable[str] = ()) -> None:
         refuse(looks, "applies only to a picture")
 
 
+def need_picture(show: Output, plot: str) -> None:
+    """Refuse a choice of `--plot` that has no file to go to."""
+    if not is_picture(show):
+        raise ValueError(f"--plot {plot} needs a picture to write, such as -o {plot}.png.")
+
+
 def deliver(result: Result, show: Output) -> None:
     text = as_json(result.facts()) if show.json else result.summary()
     if show.output:

@@ -181,9 +181,7 @@ def takes_times(estimator: Estimator) -> Estimator:
             return estimator(x, *arguments, **options)
         given = signature(estimator).bind(x, *arguments, **options)
         times, clock = on_a_clock(x, given.arguments.get("period"))
-        for name, value in given.arguments.items():
-            if not (name in ("bw", "h") and given.arguments.get("transform")):
-                given.arguments[name] = to_numbers(clock, name, value)
+        given.arguments.update(options_as_numbers(clock, given.arguments))
         title = getattr(x, "name", None)
         given.arguments["x"] = Series(clock.numbers(times), name=title or None)
         return Timed(estimator(*given.args, **given.kwargs), clock, library_of(x))
@@ -198,6 +196,12 @@ def on_a_clock(x: Any, period: object) -> tuple[NDArray[Any], Clock]:
         return times, Clock.of(times, zone)
     length = Clock(None, np.timedelta64(1, "s"), None).checked(period, "period", "m")
     return round_a_circle(x) % length, Clock.of(length)
+
+
+def options_as_numbers(clock: Clock, options: dict[str, Any]) -> dict[str, Any]:
+    """An estimator's options, with numbers in place of times."""
+    plain = ("bw", "h") if options.get("transform") else ()  # On that scale they have no unit.
+    return {k: v if k in plain else to_numbers(clock, k, v) for k, v in options.items()}
 
 
 def to_numbers(clock: Clock, name: str, value: Any) -> Any:

@@ -6,11 +6,9 @@ cannot tell its small values apart, so for this it keeps some of the values them
 """
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 
-from parzen._engine.quantiles import subsample
 from parzen._engine.sorting import sort
 from parzen._utils.typedefs import Block, FloatArray
 from parzen.kde.density import Density
@@ -19,6 +17,7 @@ from parzen.kde.transformed import TRANSFORMS
 from parzen.plot.views import sample_quantiles
 from parzen.sample import Rows, Sample, as_sample
 from parzen.sample.domain import Domain, Interval
+from parzen.sample.rounding import subsample_shares
 
 Estimator = Callable[[Sample, Recipe], Density]
 
@@ -77,14 +76,8 @@ def _some_rows(rows: Rows) -> Block:
     """A copy of the rows, or of a selection from them with the two extremes."""
     if rows.size <= _MOST_ROWS:
         return rows.values.copy(), None if rows.weights is None else rows.weights.copy()
-    values, weights = rows.read((_places() * rows.size).astype(np.intp))
+    values, weights = rows.read((subsample_shares(_MOST_ROWS) * rows.size).astype(np.intp))
     return np.concatenate([rows.extremes, values[2:]]), weights
-
-
-@cache
-def _places() -> FloatArray:
-    """Which rows to keep, as shares of the way through."""
-    return subsample(2**40, _MOST_ROWS) / 2**40
 
 
 def _untied(values: FloatArray) -> FloatArray:

@@ -120,7 +120,7 @@ def _subsample(sample: Rows, size: int) -> Block:
     """About `size` values, sorted, with their counts if the sample has any."""
     if sample.size <= 3 * size:
         return sample.ordered[0], sample.ordered[1] if sample.counted else None
-    where = (_shares(size) * (sample.size - size)).astype(np.intp)
+    where = (subsample_shares(size) * (sample.size - size)).astype(np.intp)
     where += np.arange(size)  # No row twice.
     if not sample.counted or sample.weights is None:
         return np.sort(sample.read(where)[0]), None
@@ -132,7 +132,7 @@ def _subsample(sample: Rows, size: int) -> Block:
 
 
 @lru_cache(16)
-def _shares(size: int) -> FloatArray:
+def subsample_shares(size: int) -> FloatArray:
     """Where a subsample's rows lie, as shares of the way through."""
     return subsample(2**40, size) / 2**40
 

@@ -18,7 +18,7 @@ from parzen.analysis.groups.each import estimate_each, omissions
 from parzen.analysis.groups.result import Groups
 from parzen.data.clock import Clock
 from parzen.data.groups import grouped
-from parzen.distribution.timed import on_a_clock, to_numbers
+from parzen.distribution.timed import on_a_clock, options_as_numbers
 from parzen.estimate.density import density
 from parzen.histograms.histogram import shared_histograms
 from parzen.kde.layers import estimate
@@ -226,8 +226,7 @@ def _as_own_numbers(
         raise InputError(Option("joint", True), " needs columns of numbers, not of times.")
     times, clock = on_a_clock(groups.values, options.get("period"))
     clock = Clock.of(times, groups.zone) if groups.zone else clock
-    plain = ("bw", "h") if options.get("transform") else ()
-    options = {k: v if k in plain else to_numbers(clock, k, v) for k, v in options.items()}
+    options = options_as_numbers(clock, options)
     return replace(groups, values=clock.numbers(times)), clock, options
 
 
