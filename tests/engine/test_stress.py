@@ -38,19 +38,44 @@ def test_a_child_process_gets_its_parents_answer(method):
         assert pool.apply_async(answer, [3]).get(timeout=120) == expected
 
 
-def test_an_interruption_drops_the_spans_that_have_not_begun():
-    begun, threads = [], threading.active_count()
+def test_an_interruption_drops_the_spans_that_have_not_begun_and_ends_the_rest():
+    begun, ended = [], []
 
     def task(span):
         begun.append(span)
-        if span.start == 0:
+        if span.start == 16:
             raise KeyboardInterrupt
         threading.Event().wait(0.05)
+        ended.append(span)
 
     with pytest.raises(KeyboardInterrupt), limited(2):
         map_spans(task, 16 * 1000, least=1)
-    assert len(begun) < 500
-    assert threading.active_count() <= threads
+    assert len(ended) + 1 == len(begun) < 500
+
+
+def test_a_task_may_share_its_own_work_among_threads():
+    def total(span):
+        return sum(map_spans(lambda part: part.stop - part.start, span.stop - span.start, 1))
+
+    with limited(4):
+        assert sum(map_spans(total, 640, least=2)) == 640
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="There is no fork here.")
+def test_no_thread_of_ours_is_alive_at_a_fork_and_work_goes_on_at_exit():
+    job = (
+        "import atexit, os, threading\n"
+        "from parzen._utils.threads import limited, map_threads\n"
+        "def work():\n"
+        "    with limited(2):\n"
+        "        print(map_threads(abs, [-1, -2]), flush=True)\n"
+        "work()\n"
+        "if not os.fork():\n"
+        "    work(), os._exit(0)\n"
+        "os.wait(), print(threading.active_count()), work(), atexit.register(work)"
+    )
+    found = subprocess.run([sys.executable, "-c", job], capture_output=True, text=True, timeout=60)
+    assert found.stdout.splitlines() == ["[1, 2]", "[1, 2]", "1", "[1, 2]", "[1, 2]"]
 
 
 def test_a_processor_with_no_vector_instructions_finds_the_same_quartiles():

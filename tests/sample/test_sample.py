@@ -108,7 +108,47 @@ def test_selection_finds_every_rank_among_any_ties():
         x = frozen(np.sort(x) if rng.random() < 0.2 else x)
         places = np.arange(0, size - 0.9, 0.5)
         expected = np.interp(places, np.arange(size), np.sort(x))
-        assert_array_equal([quantiles.select(x, place) for place in places], expected)
+        found = [quantiles.select(x, at, size - 1.0)[1:] for at in places]
+        assert_array_equal(found, [(value, x.max()) for value in expected])
+
+
+HARD_TO_SELECT = {
+    "heavy tails": lambda rng, n: rng.standard_cauchy(n) ** 3,
+    "600 powers of ten": lambda rng, n: rng.choice([-1, 1], n) * 10 ** rng.uniform(-300, 300, n),
+    "subnormal": lambda rng, n: rng.integers(-n, n, n) * 5e-324,
+    "neighbouring floats": lambda rng, n: 1 + rng.integers(0, 40, n) * 2.0**-52,
+    "three values": lambda rng, n: rng.integers(0, 3, n) * 1.0,
+    "half zero": lambda rng, n: rng.normal(size=n).clip(0),
+    "a pile within": lambda rng, n: rng.normal(size=n) * (rng.random(n) < 0.4),
+    "a sawtooth": lambda rng, n: np.arange(n) % 64 + rng.random(n),
+    "falling": lambda rng, n: -np.sort(rng.normal(size=n)),
+}
+
+
+@pytest.mark.parametrize("shape", HARD_TO_SELECT)
+@pytest.mark.parametrize("size", [37, 2049, 30_001, 4 * BLOCK + 3])
+def test_two_quantiles_are_those_that_sorting_gives(shape, size):
+    rng = np.random.default_rng(size)
+    x = HARD_TO_SELECT[shape](rng, size)
+    ordered = np.sort(x)
+    pairs = [(0.25, 0.75), (0, 1), (0.5, 0.5), (0.499, 0.501), (0.9, 0.1), *rng.random((4, 2))]
+    for pair in pairs:
+        ranks, parts = np.divmod(np.multiply(pair, size - 1), 1)
+        low, high = (ordered[np.minimum(ranks + k, size - 1).astype(int)] for k in (0, 1))
+        found = as_sample(x).quantiles(*pair)
+        assert (
+            abs(found - (low + parts * (high - low))) <= 1e-9 * (high - low) + abs(np.spacing(low))
+        ).all()
+
+
+@pytest.mark.parametrize("size", [5, 3001, 4 * BLOCK + 3])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_summary_is_the_same_whether_or_not_quantiles_come_first(size, weighted):
+    rng = np.random.default_rng(0)
+    x, weights = rng.standard_t(3, size), rng.random(size) if weighted else None
+    first = as_sample(x, weights)
+    first.quantiles(0.25, 0.75)
+    assert first.summary == as_sample(x, weights).summary
 
 
 @pytest.mark.parametrize("unit", [1e-200, 1.0, 1e200])

@@ -15,24 +15,24 @@ from parzen._engine.jit import compiled, compiled_sum, helper, inlined
 from parzen._engine.simd import (
     LANES,
     aligned,
-    append_between,
+    append,
     floor,
     load,
-    load_or_nan,
+    load_or,
     powers,
     prefetch,
     repeat,
+    scratch,
     store,
-    where_less,
+    where,
 )
 from parzen._engine.sorting import join, sort
-from parzen._engine.summary import scaled
 from parzen._utils.threads import blocks
 from parzen._utils.typedefs import Block, FloatArray
 
 MOMENTS = LANES
 TABLE_CELLS = 1 << 14  # One megabyte: a table that stays in the processor's cache.
-_STREAMS, _BATCH = 4, 128
+_STREAMS, _BATCH = 8, 32
 
 
 class Cells(NamedTuple):
@@ -76,11 +76,10 @@ def fill_table(
     table, far = aligned((size + 1) * (MOMENTS + weighted)), []
     table.fill(0)
     for values, weights in rows:
-        missed = None if covers else np.empty((1 + weighted, values.size + (_STREAMS + 1) * LANES))
+        missed = None if covers else np.empty((1 + weighted, values.size + LANES))
         count = _add_to_table(values, weights, 1 / width, first, size, table, missed)
-        if missed is not None and (kept := ~np.isnan(missed[0, :count])).any():
-            missed = missed[:, :count][:, kept]
-            far.append((missed[0], missed[1] if weighted else None))
+        if missed is not None and count:
+            far.append((missed[0, :count].copy(), missed[1, :count].copy() if weighted else None))
     return table, from_sorted(*sort(*join(far)), width) if far else None
 
 
@@ -210,7 +209,7 @@ def _add_runs(
             for i in range(u(start), u(stop)):
                 w, t = (
                     1.0 if weights is None else weights[i],
-                    scaled(values[i], left, inverse) - 0.5,
+                    _scaled(values[i], left, inverse) - 0.5,
                 )
                 w1, w2, w3, t4 = w * t, w * t * t, w * t * t * t, (t * t) * (t * t)
                 m0, m1, m2, m3, squares = m0 + w, m1 + w1, m2 + w2, m3 + w3, squares + w * w
@@ -222,6 +221,12 @@ def _add_runs(
                 row[MOMENTS] = squares
         cell, start = cell + 1, stop
     return cell
+
+
+@helper
+def _scaled(value: float, origin: float, scale: float) -> float:
+    """A function of its own, so that a sum which calls it cannot reorder these two steps."""
+    return (value - origin) * scale
 
 
 @helper
@@ -255,36 +260,39 @@ def _add_to_table(
 ) -> int:
     """Add values to a flat table of `size` cells, and those beyond it to one more.
 
-    `missed` gets a row of those values, with some NaN among them, and one of their weights.
+    `missed` gets a row of those values, and one of their weights.
     Returns their number.
     """
     # Distant stretches take turns. Neighbours in nearly sorted data share a cell, and each would
     # have to wait for the one before.
     stretch, count, u = -(-values.size // (_STREAMS * LANES)) * LANES, 0, np.uint64
     columns, batch = MOMENTS if weights is None else MOMENTS + 1, _STREAMS * _BATCH
-    work = aligned(3 * batch)  # Where each value's cell starts; its offset there; its weight.
+    past = (first + size) / inverse
+    work = scratch()  # Where each value's cell starts; its offset there; its weight.
     for start in range(0, stretch, _BATCH):
         turns = stretch - start if stretch - start < _BATCH else _BATCH
         for stream in range(_STREAMS):
             for i in range(0, turns, LANES):
                 row, item = stream * stretch + start + i, stream * _BATCH + i
-                prefetch(values, row + _BATCH)
-                x = load_or_nan(values, row)
+                x = load_or(values, row, past if missed is None else np.nan)
                 place = x * inverse
-                # Counted back from `size`, so that a value beyond the table gets 0.
-                back = floor(place) - first - float(size)
-                back = where_less(back, repeat(0.0), where_less(repeat(-1.0 - size), back, back))
+                cell = floor(place) - first
+                if missed is not None:
+                    cell = where((cell >= 0.0) & (cell < float(size)), cell, repeat(float(size)))
                 # Adding 2⁵² puts a whole number into the float's last bits.
-                store(work, item, back * float(columns) + (2.0**52 + size * columns))
+                store(work, item, cell * float(columns) + 2.0**52)
                 store(work, batch + item, place - floor(place) - 0.5)
                 if weights is not None:
-                    store(work, 2 * batch + item, load_or_nan(weights, row))
+                    store(work, 2 * batch + item, load_or(weights, row, 0.0))
                 if missed is not None:
-                    low, high, w = repeat(-0.5), repeat(0.5), load(work, 2 * batch + item)
+                    beyond = (cell >= float(size)) & (x <= x)
                     if weights is not None:
-                        append_between(missed, missed.shape[1] + count, w, low, back, high)
-                    count = append_between(missed, count, x, low, back, high)
+                        append(
+                            missed, missed.shape[1] + count, load(work, 2 * batch + item), beyond
+                        )
+                    count += append(missed, count, x, beyond)
         for i in range(turns):
+            prefetch(values, (i & _STREAMS - 1) * stretch + start + _BATCH + (i & -_STREAMS))
             for stream in range(_STREAMS):
                 at = int(np.float64(work[u(stream * _BATCH + i)]).view(np.int64)) & 0xFFFF_FFFF
                 terms = powers(work[u(batch + stream * _BATCH + i)])

@@ -1,9 +1,8 @@
 """The Gaussian sum over cells: a fast Gauss transform in one dimension.
 
-Cells are spread over the nodes of their lattice (see `spline`). Each node then adds its mass times
-g(u + s) = Σₗ sˡ/l! · g⁽ˡ⁾(u) to a panel, where g is the Gaussian with the spline's blur taken out,
-u is the distance from node to panel, and s the place within the panel. On a lattice u takes few
-values, so the derivatives come from one small table.
+Cells are spread over the nodes of their lattice, the nodes are filtered, and the same spline reads
+them back (see `spline`). The filter is the Gaussian with the spline's blur taken out twice, so the
+three steps together are the Gaussian. Nodes are filtered only in the panels where there are points.
 
 Greengard, L. and Strain, J. (1991). The fast Gauss transform. SIAM J. Sci. Stat. Comput. 12, 79–94.
 """
@@ -14,145 +13,157 @@ import numpy as np
 
 from parzen._engine.cells import MOMENTS, gauss_pair
 from parzen._engine.jit import compiled, helper, inlined
-from parzen._engine.panels import ROW, TERMS, horner, locate
-from parzen._engine.simd import COUNT, LANES, aligned, load, repeat, scatter, store
-from parzen._engine.spline import REMAINDER, VARIANCE, add_cell
+from parzen._engine.panels import locate
+from parzen._engine.simd import COUNT, LANES, columns, load, repeat, scratch, shifted, store
+from parzen._engine.spline import REMAINDER, VARIANCE, of_cell, read
 from parzen._utils.typedefs import FloatArray, IntArray
 
 WIDTHS = 3.25  # A bandwidth spans at least this many cells, and under twice as many.
 REACH = 7.0  # In bandwidths. A value further away adds under 3e-11 of its own peak.
 PEAK = 1 / math.sqrt(2 * math.pi)
-INVERSE_FACTORIALS = np.array([1 / math.factorial(k) for k in range(ROW)])
-_DERIVATIVES = ROW + 2 * REMAINDER.size - 2
+INVERSE_FACTORIALS = np.array([1 / math.factorial(k) for k in range(2 * LANES)])
 FAINT = 1e-8  # Where bw·pdf is smaller, the values beyond the panels' reach could show in it.
 UNDERFLOW = -730.0  # The logarithm of a term that the sum's floats would lose.
-_ALTERNATING = np.resize([1.0, -1.0], LANES)
-_LEAD = LANES // 2 - 1  # A cell's first node lies this many widths below its left edge.
+_ROW = 4 * LANES  # The nodes that a panel reads.
+_PANEL = _ROW - LANES  # In cells.
 
 
 @compiled
-def spread(
-    width: float, lefts: FloatArray, moments: FloatArray
-) -> tuple[FloatArray, IntArray, FloatArray]:
-    """The nodes, in stretches with no gap: `(firsts, starts, masses)`.
+def spread(width: float, lefts: FloatArray, moments: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """The nodes' masses, and the stretches with no gap that they form.
 
-    Stretch i has the masses from `starts[i]` to `starts[i + 1]`. Its first cell's left edge is
-    `firsts[i]`.
+    A stretch's row has its first cell's left edge and its first node's number; a last row, the
+    same for the cell and the node after the end.
     """
     size, count, place, inverse = lefts.size, 0, -LANES, 1 / width
-    firsts, starts, places = np.empty(size), np.empty(size + 1, np.int64), np.empty(size, np.int64)
+    masses, stretches = np.empty((size + 1) * LANES), np.empty((size + 1, 2))
+    nodes, last = repeat(0.0), -math.inf
     for cell in range(size):
-        gap = (lefts[cell] - lefts[cell - 1]) * inverse if cell else math.inf
-        places[cell] = place = place + int(gap if gap < LANES else LANES)
-        firsts[np.uint64(count)], starts[np.uint64(count)] = lefts[cell], place
+        gap, last = (lefts[cell] - last) * inverse, lefts[cell]
+        for _ in range(int(gap if gap < LANES else LANES)):
+            nodes, place = shifted(nodes), place + 1
+        nodes = nodes + of_cell(moments, cell)
+        store(masses, place, nodes)
+        stretches[np.uint64(count), 0], stretches[np.uint64(count), 1] = last, place
         count += gap > LANES
-    starts[count] = place + LANES
-    masses = np.empty(place + LANES)
-    for node in range(masses.size):
-        masses[node] = 0.0
-    for first in range(0, size, 256):
-        for phase in range(LANES):  # Neighbours overlap, and each would wait for the one before.
-            for cell in range(first + phase, first + 256 if first + 256 < size else size, LANES):
-                at = places[np.uint64(cell)]
-                store(masses, at, add_cell(load(masses, at), moments, cell))
-    return firsts[:count], starts[: count + 1], masses
+    stretches[count, 0], stretches[count, 1] = last + width, place + LANES
+    return masses[: place + LANES], stretches[: count + 1]
 
 
 @inlined
-def _table(rows: int, ratio: float, order: int, scale: float) -> FloatArray:
-    """Taylor coefficients of g (order 0) or its integral (−1), a row for each node within reach.
-
-    The integral is less 1 where u > 0, so that it is small in both tails.
-    """
-    stretch = 1 / math.sqrt(1 - VARIANCE * ratio * ratio)
-    step, half, middle = ratio * stretch, (rows + 1) % 2 / 2, rows // 2
-    table = aligned((rows + LANES) * ROW + _DERIVATIVES * LANES)
-    work = (rows + LANES) * ROW  # From here on, each derivative at eight distances.
-    # From one distance to the next, the Gaussian falls by a factor that itself falls steadily.
-    height, square = PEAK * math.exp(-0.5 * (half * step) ** 2), step * step
-    fall, steady = math.exp(-(half + 0.5) * square), math.exp(-square)
-    for first in range(0, rows - middle, LANES):
-        for lane in range(LANES):
-            table[work + lane - order * LANES], height, fall = height, height * fall, fall * steady
-            if order:
-                u = (first + lane + half) * step
-                table[work + lane] = -0.5 * math.erfc(u * math.sqrt(0.5)) if u else 0.5
-        previous, current = repeat(0.0), load(table, work - order * LANES)
-        minus_u = (load(COUNT, 0) + (first + half)) * -step
-        for k in range(_DERIVATIVES + order):  # Hermite's recurrence.
-            store(table, work + (k - order) * LANES, current)
-            previous, current = current, minus_u * current + previous * float(-k)
-        factor = -scale if order else scale * stretch
-        for k in range(ROW):
-            total = repeat(0.0)
-            for j in range(REMAINDER.size - 1, -1, -1):
-                total = total * square + load(table, work + (k + 2 * j) * LANES) * REMAINDER[j]
-            scatter(
-                table, (middle + first) * ROW + k, ROW, total * (factor * INVERSE_FACTORIALS[k])
-            )
-            factor *= -stretch
-    signs = load(_ALTERNATING, 0) * (-1.0 if order else 1.0)
-    for row in range(middle, rows):  # Those were the nodes above the panel's centre.
-        for at in range(0, ROW, LANES):
-            store(table, (rows - 1 - row) * ROW + at, load(table, row * ROW + at) * signs)
-    return table
+def _taps(count: int, sd: float, integral: bool, scale: float) -> FloatArray:
+    """The filter at 0, 1, 2, ... nodes from its centre; or else its integral from there on."""
+    taps: FloatArray = scratch()
+    step = 1 / sd
+    # From one node to the next, the Gaussian falls by a factor that itself falls steadily.
+    height, fall = PEAK, math.exp(-0.5 * step * step)
+    steady = fall * fall
+    for k in range(count + LANES):
+        taps[k], height, fall = height, height * fall, fall * steady
+    for first in range(0, count, LANES):
+        u, power = (load(COUNT, 0) + float(first)) * step, 1.0
+        even = total = load(taps, first)
+        odd = repeat(0.0)
+        if integral:
+            for k in range(first, first + LANES):
+                taps[k] = 0.5 * math.erfc(k * step * math.sqrt(0.5))
+            total = load(taps, first)
+        for j in range(1, REMAINDER.size):  # Hermite's recurrence gives the derivatives.
+            odd, power = u * even + odd * (2.0 - 2 * j), power * step * step
+            even = u * odd + even * (1.0 - 2 * j)
+            total = total + (odd if integral else even) * (REMAINDER[j] * power)
+        store(taps, first, total * scale)
+    taps[0] /= 2  # The centre is met from both sides.
+    return taps
 
 
 @compiled
 def evaluate(
     points: FloatArray,
     width: float,
-    firsts: FloatArray,
-    starts: IntArray,
     masses: FloatArray,
+    stretches: FloatArray,
     bw: float,
     scale: float,
     passed: FloatArray,
-) -> FloatArray:
-    """`scale` times Σ w·φ((y − x)/bw) at the points y, from the nodes that `spread` gave.
+) -> tuple[FloatArray, int]:
+    """`scale` times Σ w·φ((y − x)/bw)/bw at the points y, and how many of those values are faint.
 
     If `passed` is not empty, it is the sum's integral, and `passed[j]` is the constant for a panel
     whose centre has j nodes below it.
     """
-    ratio, inverse, per_panel, u = width / bw, 1 / width, int(bw / width), np.uint64
-    lowest, highest = firsts[0], firsts[-1] + (starts[-1] - starts[-2] - LANES) * width
+    inverse, integral, u = 1 / width, passed.size > 0, np.uint64
+    firsts, lowest, highest = stretches[:-1, 0], stretches[0, 0], stretches[-1, 0]
     # Beyond these the sum is constant. The second terms count where floats are sparse.
-    lowest -= 12 * bw + abs(lowest) * 2.0**-51
-    highest += 12 * bw + abs(highest) * 2.0**-51
-    panels, slots, offsets = locate(points, per_panel * width, width, bw, lowest, highest)
+    lowest -= 16 * bw + abs(lowest) * 2.0**-51
+    highest += 16 * bw + abs(highest) * 2.0**-51
+    panels, slots, values = locate(points, _PANEL * width, width, lowest, highest)
 
-    margin = math.ceil(REACH / ratio)
-    length = per_panel + 2 * margin + 1
-    table = _table(length, ratio, -1 if passed.size else 0, scale)
-    rows, ended = np.empty((panels.size, ROW)), 0
+    sd = math.sqrt(bw * inverse * (bw * inverse) - VARIANCE)
+    reach, rows = int(REACH * sd) + 1, np.empty(panels.size * _ROW)
+    taps, length = _taps(reach + 1, sd, integral, scale), _ROW + 2 * reach
+    near, ended = scratch(), 0
+    mirror, unit = (-1.0, 1.0) if integral else (1.0, inverse / sd)
     for panel in range(panels.size):
-        start = panels[panel]
-        ended = count_below(firsts, start - (margin + LANES) * width, ended)
+        for j in range(0, length, LANES):
+            store(near, j, repeat(0.0))
+        ended = count_below(firsts, panels[panel] - (reach + LANES) * width, ended)
         stretch = ended - 1 if ended else 0  # The last that begins out of reach, or else the first.
-        below = starts[stretch]
-        # Three sums take turns, so that none waits for its last step.
-        low = low2 = low3 = high = high2 = high3 = repeat(0.0)
+        below, needed = int(stretches[u(stretch), 1]), 0
         while stretch < firsts.size:
-            first, size = starts[u(stretch)], starts[u(stretch + 1)] - starts[u(stretch)]
-            distance = (firsts[u(stretch)] - start) * inverse + (margin - _LEAD)
+            first = int(stretches[u(stretch), 1])
+            size = int(stretches[u(stretch + 1), 1]) - first
+            distance = (firsts[u(stretch)] - panels[panel]) * inverse + reach
             if distance >= length:
                 break
             lag = int(distance if distance > -size else -size)
-            for j in range(-lag if lag < 0 else 0, size if size < length - lag else length - lag):
-                mass, at = masses[u(first + j)], (lag + j) * ROW
-                low, low2, low3 = low2, low3, low + load(table, at) * mass
-                high, high2, high3 = high2, high3, high + load(table, at + LANES) * mass
-            lower = length // 2 - lag
+            stop, lower = lag + size if lag + size < length else length, length // 2 - lag
+            for j in range(lag if lag > 0 else 0, stop, LANES):
+                store(near, j, load(masses, first + j - lag))
+                needed = reach + 1
+            store(near, stop, repeat(0.0))
             stretch, below = stretch + 1, below + (size if lower > size else lower * (lower > 0))
-        store(rows, panel * ROW, low + low2 + low3)
-        store(rows, panel * ROW + LANES, high + high2 + high3)
-        rows[panel, TERMS] = passed[below] if passed.size else 0.0
-    return horner(rows, slots, offsets)
+        a = b = c = d = repeat(0.0)
+        for k in range(needed):
+            up, down, tap = reach + k, reach - k, taps[u(k)]
+            a = a + (load(near, down) * mirror + load(near, up)) * tap
+            b = b + (load(near, down + 8) * mirror + load(near, up + 8)) * tap
+            c = c + (load(near, down + 16) * mirror + load(near, up + 16)) * tap
+            d = d + (load(near, down + 24) * mirror + load(near, up + 24)) * tap
+        for k, sums in enumerate((a, b, c, d)):
+            store(rows, panel * _ROW + k * LANES, sums)
+        if integral:  # The taps give what the Gaussian adds to a step at each node.
+            _add_steps(rows, panel * _ROW, near, reach, scale)
+            panels[panel] = passed[below]
+
+    for i in range(values.size):
+        cell = int(values[i] if values[i] < _PANEL else _PANEL)
+        slots[i], values[i] = slots[i] * _ROW + cell, values[i] - (cell + 0.5)
+    for i in range(0, points.size, LANES):
+        store(values, i, read(columns(rows, slots, i, 0), load(values, i)) * unit)
+    faint = 0
+    for i in range(points.size):
+        if integral:  # Added last, so that rounding cannot make a level stretch fall.
+            values[i] += panels[u(slots[i]) // u(_ROW)]
+        faint += values[i] * bw < FAINT
+    return values[: points.size], faint
+
+
+@helper
+def _add_steps(rows: FloatArray, row: int, near: FloatArray, first: int, scale: float) -> None:
+    """Add the mass between each node of a row and its centre, with half of the node's own."""
+    for side in range(2):
+        between, way = 0.0, 2 * side - 1
+        for step in range(_ROW // 2):
+            node = _ROW // 2 - 1 + side + way * step
+            mass = near[np.uint64(first + node)] * (way * scale)
+            rows[np.uint64(row + node)] += between + mass / 2
+            between += mass
 
 
 @compiled
 def finish(
-    heights: FloatArray,
+    values: FloatArray,
     points: FloatArray,
     width: float,
     lefts: FloatArray,
@@ -160,24 +171,17 @@ def finish(
     bw: float,
     weight: float,
     log: bool,
-    out: FloatArray,
 ) -> None:
-    """Turn bw·pdf into the density or its logarithm. `out` may be `heights`.
+    """Mend the faint values of the density, and take the logarithm of all if that is asked for.
 
-    Far from all cells the polynomials fail. There it walks outward from the point, while a cell
-    could matter, and adds up logarithms.
+    Far from all cells the filter fails. There it walks outward from the point, while a cell could
+    matter, and adds up logarithms.
     """
     ratio, log_scale, log_bw, inverse = width / bw, math.log(PEAK / weight), math.log(bw), 1 / bw
-    above, faint = 0, 0
+    above = 0
     for i in range(points.size):
-        faint += heights[i] < FAINT
-    if not (faint or log):
-        for i in range(points.size):
-            out[i] = heights[i] * inverse
-        return
-    for i in range(points.size):
-        if not heights[i] < FAINT:
-            out[i] = math.log(heights[i]) - log_bw if log else heights[i] * inverse
+        if not values[i] * bw < FAINT:
+            values[i] = math.log(values[i]) if log else values[i]
             continue
         above = count_below(lefts, points[i], above)
         best, total = -math.inf if log else UNDERFLOW, 0.0
@@ -194,9 +198,9 @@ def finish(
                     total += math.exp(term - best)
                 cell += 2 * side - 1
         if log:
-            out[i] = best + math.log(total) - log_bw if total else -math.inf
+            values[i] = best + math.log(total) - log_bw if total else -math.inf
         else:
-            out[i] = math.exp(best) * total * inverse if total else 0.0
+            values[i] = math.exp(best) * total * inverse if total else 0.0
 
 
 @helper

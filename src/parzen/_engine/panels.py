@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from parzen._engine.jit import compiled, frozen, inlined
-from parzen._engine.simd import LANES, load, polynomials, store
+from parzen._engine.simd import LANES, columns, load, store
 from parzen._utils.threads import BLOCK, in_blocks
 from parzen._utils.typedefs import FloatArray, IntArray
 
@@ -25,20 +25,18 @@ def evaluate(
     points: FloatArray,
     expand: Callable[[FloatArray], FloatArray],
     width: float,
-    grain: float,
-    unit: float,
     low: float,
     high: float,
 ) -> FloatArray:
     """Evaluate a function that is constant below `low` and above `high`.
 
-    `expand` turns panels' left edges into rows, for offsets measured in `unit`s. Every edge is a
-    multiple of `grain`, a power of two that divides the panels' `width`.
+    `expand` turns panels' left edges into rows, for offsets in widths, which are a power of two.
     """
 
     def fill(points: FloatArray) -> FloatArray:
-        lefts, slots, offsets = locate(frozen(points), width, grain, unit, low, high)
-        return horner(expand(lefts), slots, offsets)
+        lefts, slots, offsets = locate(frozen(points), width, width, low, high)
+        _horner(expand(lefts), slots * ROW, offsets)
+        return offsets[: points.size]
 
     return in_blocks(fill, points, BLOCK) if points.size else np.empty(0)
 
@@ -54,22 +52,25 @@ def even_points(low: float, high: float, out: FloatArray) -> None:
 
 @inlined
 def locate(
-    points: FloatArray, width: float, grain: float, unit: float, low: float, high: float
+    points: FloatArray, width: float, grain: float, low: float, high: float
 ) -> tuple[FloatArray, IntArray, FloatArray]:
-    """The panels' left edges, each point's panel, and its offset there.
+    """The panels' left edges, each point's panel, and its offset there in `grain`s, with 8 spare.
+
+    The grain is a power of two that divides the panels' `width`.
 
     Many points in few panels get every panel from the first to the last, which needs no search.
     """
-    size, inverse, scale, u = points.size, 1 / width, 1 / unit, np.uint64
-    work, slots = np.empty(2 * size + LANES), np.empty(size + LANES + _SLOTS, np.int64)
-    offsets, lefts, least, most = work[: size + LANES], work[size + LANES :], _FAR, -_FAR
+    size, inverse, scale, u = points.size, 1 / width, 1 / grain, np.uint64
+    offsets, lefts = np.empty(size + LANES), np.empty(size)
+    slots, least, most = np.empty(size + LANES + _SLOTS, np.int64), _FAR, -_FAR
     for i in range(size):
         point = points[i] if points[i] > low else low
         point = point if point < high else high
         # Where floats are too sparse for the lattice, a point starts its own panel.
         number, on_lattice = np.floor(point * inverse), abs(point) < 2.0**52 * grain
+        number = number - 1 if number * width > point else number
         lefts[i] = left = number * width if on_lattice else point
-        offsets[i] = (point - left - width / 2) * scale if points[i] == points[i] else np.nan
+        offsets[i] = (point - left) * scale if points[i] == points[i] else np.nan
         slots[i] = slot = int(number if on_lattice else float(_FAR))
         least, most = slot if slot < least else least, slot if slot > most else most
     for i in range(size, size + LANES):
@@ -94,10 +95,12 @@ def locate(
     return lefts[:count], slots, offsets
 
 
-@inlined
-def horner(rows: FloatArray, slots: IntArray, offsets: FloatArray) -> FloatArray:
-    """The panels' polynomials, at the points that `locate` placed."""
-    values = np.empty(offsets.size)
+@compiled
+def _horner(rows: FloatArray, starts: IntArray, offsets: FloatArray) -> None:
+    """Replace the points' offsets by their panels' polynomials."""
     for i in range(0, offsets.size - LANES, LANES):
-        store(values, i, polynomials(rows, slots, i, load(offsets, i)))
-    return values[: offsets.size - LANES]
+        terms = columns(rows, starts, i, 0) + columns(rows, starts, i, LANES)
+        s, total = load(offsets, i) - 0.5, terms[TERMS - 1]
+        for k in range(TERMS - 2, -1, -1):
+            total = total * s + terms[k]
+        store(offsets, i, total + terms[TERMS])

@@ -4,46 +4,56 @@ Floyd, R. W. and Rivest, R. L. (1975). Expected time bounds for selection. Comm.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from parzen._engine.jit import compiled, frozen, inlined
+from parzen._engine.jit import compiled, frozen, helper
 from parzen._engine.simd import (
     LANES,
-    append_between,
-    load,
-    load_or_nan,
+    SHORT_LANES,
+    count_less,
+    highest,
+    load_or,
+    lowest,
+    maximum,
+    minimum,
+    read_only,
     repeat,
-    store,
-    total,
-    where_less,
+    where,
 )
 from parzen._engine.sorting import sort
-from parzen._engine.summary import scan
+from parzen._engine.summary import NO_CUTS, Cuts, Fields, Summary, scan
 from parzen._utils.typedefs import FloatArray, IntArray
 
-_FEW = 32  # So few values are ranked by comparing every pair.
-_MOST_RANKED = 192
-_PIECE = 1 << 14  # A piece stays in the processor's cache from one loop to the next.
+Pair = tuple[float, float]
+
+_FEW = 2048  # So few values are not worth bracketing.
+_KEYS = 1 << 15
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class Survey(NamedTuple):
-    """What some rows hold. All but the summaries have an item for each pair of cuts."""
+    """What `scan` finds in some rows."""
 
-    summaries: FloatArray  # A row for each piece of them, with the fields of a `Summary`.
-    above: FloatArray  # The weight from the lower cut on.
-    inside: FloatArray  # The weight from cut to cut.
-    kept: list[FloatArray]  # A row of the values there, unless the cuts are equal; one of weights.
+    summary: Summary
+    below: Cuts
+    kept: FloatArray  # A row of values, and one of weights if there are any.
 
 
 def subsample(size: int, count: int) -> IntArray:
     """One position in each of `count` equal stretches of `size` rows, never at a fixed period."""
+    return (subsample_shares(count) * size).astype(np.int64)
+
+
+@lru_cache(32)
+def subsample_shares(count: int) -> FloatArray:
+    """The same, as shares of the way through."""
     steps = np.arange(float(count))
     jitter = steps * steps * _GOLDEN
-    return ((steps + (jitter - np.floor(jitter))) * (size * (1 - 1e-15) / count)).astype(np.int64)
+    return frozen((steps + (jitter - np.floor(jitter))) * ((1 - 1e-15) / count))
 
 
 def window(p: float, weight: float, n: float) -> tuple[float, float]:
@@ -71,7 +81,7 @@ def mean_between(values: FloatArray, weights: FloatArray | None, start: float, e
 def cuts(pilot: FloatArray, weights: FloatArray | None, p: float) -> tuple[float, float]:
     """Two values between which the quantile very likely lies, from a sorted random subsample."""
     n = pilot.size if weights is None else weights.sum() ** 2 / (weights @ weights)
-    margin = 4 * math.sqrt(p * (1 - p) / n) + 4 / n
+    margin = (3.2 if weights is None else 4) * math.sqrt(p * (1 - p) / n) + 4 / n
     if weights is None:
         first, last = int((p - margin) * n), int((p + margin) * n)
     else:
@@ -80,144 +90,122 @@ def cuts(pilot: FloatArray, weights: FloatArray | None, p: float) -> tuple[float
     return low, pilot.item(last) if last < pilot.size else math.inf
 
 
-def survey(values: FloatArray, weights: FloatArray | None, ends: FloatArray) -> Iterator[Survey]:
-    """Summarise values, and bracket them by each row of `ends`, in one read of memory."""
-    room = np.empty((len(ends), 1 + (weights is not None), values.size // 16 + 2 * _PIECE))
-    while values.size:  # Again only if ties fill the room.
-        summaries, weighed = np.empty((-(-values.size // _PIECE), 7)), np.zeros((3, len(ends)))
-        pieces = _survey(values, weights, ends, summaries, weighed, room)
-        kept = [rows[:, : int(count)].copy() for rows, count in zip(room, weighed[2], strict=True)]
-        yield Survey(summaries[:pieces], weighed[0], weighed[1], kept)
-        rest = slice(pieces * _PIECE, None)
-        values, weights = values[rest], None if weights is None else weights[rest]
+def survey(values: FloatArray, weights: FloatArray | None, ends: Cuts) -> Survey:
+    """Summarise values, and keep those in two brackets, in one read of memory."""
+    count = values.size // 6 + _FEW
+    while True:  # Again only if ties fill the room.
+        room = np.empty((1 + (weights is not None), count + 2 * LANES))
+        fields, below, count = scan(values, weights, ends, room.ravel())
+        if count + 2 * LANES <= room.shape[1]:
+            return Survey(Summary._make(fields), below, room[:, :count].copy())
 
 
-def mean_within(
-    parts: Sequence[Survey], ends: FloatArray, which: int, weight: float, start: float, end: float
-) -> float | None:
-    """Finish a quantile from every block's bracket; None if its window is not inside them."""
-    low, high = ends[which].tolist()
-    below = weight - sum(part.above.item(which) for part in parts) if low > -math.inf else 0.0
-    start, end = start - below, end - below
-    if start < 0 or (end > sum(part.inside.item(which) for part in parts) and high < math.inf):
+def finish(parts: Sequence[Survey], ends: Cuts, starts: Pair, length: float) -> Pair | None:
+    """The means over two windows, from every block's survey; None if a bracket missed its own."""
+    a, b, c, d = map(sum, zip(*(part.below for part in parts), strict=True))
+    first, second = _among_kept(ends, (a, b, c, d), *starts, length)
+    if math.isnan(first):
         return None
-    if low == high:
-        return float(low)
-    values, *weights = np.concatenate([part.kept[which] for part in parts], axis=1)
-    return (
-        mean_between(*sort(values, *weights), start, end)
-        if weights
-        else select(frozen(values), start)
-    )
+    values, *weights = np.concatenate([part.kept for part in parts], axis=1)
+    if not values.size:
+        return ends[0], ends[2]
+    if weights:
+        rows = sort(values, *weights)
+        lower, upper = (mean_between(*rows, start, start + length) for start in (first, second))
+    else:
+        _, lower, upper = select(frozen(values), first, second)
+    return lower if ends[0] < ends[1] else ends[0], upper if ends[2] < ends[3] else ends[2]
+
+
+@helper
+def _among_kept(ends: Cuts, below: Cuts, first: float, second: float, length: float) -> Pair:
+    """Where two windows start among the kept rows, or NaN if either leaves its bracket.
+
+    A bracket with equal ends keeps nothing and is its own answer, so it gets the other's start.
+    """
+    (a, b, c, d), (under, upto, under2, upto2) = ends, below
+    if first < under or (first + length > upto and b < math.inf):
+        return math.nan, math.nan
+    if second < under2 or (second + length > upto2 and d < math.inf):
+        return math.nan, math.nan
+    first, second = first - under, second - under2
+    if a < b:
+        second += (upto if upto < under2 else under2) - under
+    return first if a < b else second, second if c < d else first
 
 
 @compiled
-def _survey(
-    values: FloatArray,
-    weights: FloatArray | None,
-    ends: FloatArray,
-    summaries: FloatArray,
-    weighed: FloatArray,
-    room: FloatArray,
-) -> int:
-    """Returns how many pieces it had room for."""
-    for piece in range(len(summaries)):
-        for j in range(len(ends)):
-            if weighed[2, j] + _PIECE + LANES > room.shape[2]:
-                return piece
-        rows = slice(piece * _PIECE, (piece + 1) * _PIECE)
-        x, w = values[rows], weights if weights is None else weights[rows]
-        summaries[piece, 0] = x.size
-        for field, fact in enumerate(scan(x, w)[1:]):
-            summaries[piece, field + 1] = fact
-        for j in range(len(ends)):
-            low, high, at = ends[j, 0], ends[j, 1], int(weighed[2, j])
-            kept, kept_weights = room[j, 0, at:], room[j, -1, at:]
-            outer = np.nextafter(low, -math.inf), np.nextafter(high, math.inf)
-            above, count = _collect(x, w, outer[0], outer[1], kept, kept_weights)
-            weighed[0, j] += above
-            weighed[1, j] += count if weights is None else kept_weights[:count].sum()
-            weighed[2, j] += count if low < high else 0
-    return len(summaries)
+def select(values: FloatArray, first: float, second: float) -> tuple[Fields, float, float]:
+    """A summary, and what sorting would put at two rising places, with a line between neighbours.
 
-
-@compiled
-def select(values: FloatArray, place: float) -> float:
-    """What sorting finite `values` would put at `place`, with a line between neighbours."""
-    size, rank = values.size, int(place)
-    part, subset = place - rank, np.empty(3 * _MOST_RANKED + 2 * (size + LANES))
-    kept, spare = subset[3 * _MOST_RANKED :], subset[3 * _MOST_RANKED + size + LANES :]
+    Those are NaN unless the values' range is finite.
+    """
+    lower = upper = math.nan
+    whole = (0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
     while True:
-        count, first, last = size, rank, rank + 1 if rank + 1 < size else rank
+        size, ends = values.size, NO_CUTS
+        room = np.empty(size + 2 * LANES if size > _FEW else 0)
         if size > _FEW:
-            root = int(math.sqrt(size)) // LANES * LANES
-            count = 16 if root < 16 else _MOST_RANKED if root > _MOST_RANKED else root
-            middle, margin = rank / size * count, 0.75 * math.sqrt(count) + count / 48
-            first, last = int(middle - margin), int(middle + margin)
-            first, last = first if first > 0 else 0, last if last < count else count - 1
-        step = size // count
-        for i in range(count):  # One from each stretch, at a place that has no period.
-            subset[i] = values[np.uint64(i * step + ((i * i * 40503 & 0xFFFF) * step >> 16))]
-        low, high = _ranked(subset, count, first, last)
-        if size <= _FEW:
-            return low + part * (high - low)
-
-        # Keep what lies strictly between the cuts or, if the pair of ranks does not, beyond one.
-        for retry in range(2):
-            above, count = _collect(values[:size], None, low, high, kept, kept)
-            under = size - int(above)
-            if retry or (under - 1 <= rank < under + count and low < high):
-                break
-            low, high = (-math.inf, low) if rank + 1 < under else (high, math.inf)
-        rank -= under
-        if rank < -1 or rank >= count:  # Both are tied with a cut.
-            return low if rank < 0 else high
-        if rank == count - 1 and high < math.inf:
-            kept[count], count = high, count + 1
-        if rank == -1:
-            kept[count], count, rank = low, count + 1, 0
-        values, size, kept, spare = kept, count, spare, kept
-
-
-@inlined
-def _ranked(subset: FloatArray, count: int, first: int, last: int) -> tuple[float, float]:
-    """Two order statistics of `subset[:count]`. The rest of the array is room to work in."""
-    for i in range(0, count, LANES):
-        store(subset, _MOST_RANKED + i, repeat(math.inf))
-    for i in range(0, count, LANES):
-        lanes, tally = load(subset, i), repeat(0.0)
-        for j in range(count):
-            tally = tally + where_less(repeat(subset[j]), lanes, repeat(1.0))
-        store(subset, 2 * _MOST_RANKED + i, tally)
-    for i in range(count):
-        smaller = int(subset[2 * _MOST_RANKED + i])
-        subset[np.uint64(_MOST_RANKED + smaller)] = subset[i]
-    while subset[_MOST_RANKED + first] == math.inf:  # Tied values all went to their first place.
-        first -= 1
-    while subset[_MOST_RANKED + last] == math.inf:
-        last -= 1
-    return subset[_MOST_RANKED + first], subset[_MOST_RANKED + last]
+            count = int(4 * math.sqrt(size))
+            step = size // count
+            for i in range(count):  # One from each stretch, at a place that has no period.
+                room[i] = values[np.uint64(i * step + ((i * i * 40503 & 0xFFFF) * step >> 16))]
+            pilot, margin = read_only(room[:count]), 1.25 * math.sqrt(count)
+            low, high = scan(pilot, None, ends, room[:0])[0][3:5]
+            left, right = first / size * count, second / size * count
+            a, b = _ranked(pilot, low, high, np.floor(left - margin), np.floor(left + margin))
+            c, d = _ranked(pilot, low, high, np.floor(right - margin), np.floor(right + margin))
+            ends = a, b, c, d
+        fields, below, count = scan(values, None, ends, room)
+        whole = whole if whole[0] else fields
+        places = _among_kept(ends, below, first, second, 1.0)
+        if not (size > _FEW and places[0] >= 0 and count < 0.7 * size):
+            a, c = _ranked(values, fields[3], fields[4], first, second)
+            return whole, lower if lower == lower else a, upper if upper == upper else c
+        lower = ends[0] if ends[0] == ends[1] and lower != lower else lower
+        upper = ends[2] if ends[2] == ends[3] and upper != upper else upper
+        if not count:
+            return whole, lower, upper
+        values, (first, second) = read_only(room[:count]), places
 
 
 @compiled
-def _collect(
-    values: FloatArray,
-    weights: FloatArray | None,
-    low: float,
-    high: float,
-    kept: FloatArray,
-    kept_weights: FloatArray,
-) -> tuple[float, int]:
-    """Keep the rows with low < x < high. Return the weight above `low`, and the count kept."""
-    lows, highs, aboves, count = repeat(low), repeat(high), repeat(0.0), 0
-    x = second = third = fourth = lows
-    # Loads run ahead. The processor may hold one back until it knows where the last store goes.
-    for ahead in range(0, values.size + 3 * LANES, LANES):
-        x, second, third, fourth = second, third, fourth, load_or_nan(values, ahead)
-        w = repeat(1.0)
-        if weights is not None:
-            w = load_or_nan(weights, max(ahead - 3 * LANES, 0))
-            append_between(kept_weights, count, w, lows, x, highs)
-        aboves = aboves + where_less(lows, x, w)
-        count = append_between(kept, count, x, lows, x, highs)
-    return total(aboves), count
+def _ranked(values: FloatArray, low: float, high: float, first: float, second: float) -> Pair:
+    """What `select` finds among values from `low` to `high`; infinite for a place beyond them.
+
+    Short whole numbers stand for the values, in order, since a processor compares 32 at once.
+    Bisection finds the key that holds a rank. If that holds several values, they get new keys.
+    """
+    size, earlier, found, keyed = values.size, 0.0, 0.0, (math.nan, math.nan)
+    keys = np.empty(size + SHORT_LANES, np.int16)
+    for i in range(SHORT_LANES):
+        keys[np.uint64(size + i)] = _KEYS - 1
+    for place in (first, second):
+        rank, least, most, following, upto = int(place), low, high, high, size
+        while least < most and high - low < math.inf and 0 <= place < size:
+            # In two steps, as the reciprocal of a tiny range overflows.
+            start, root = least, 1 / math.sqrt(most - least)
+            scale, key, span, under, upto = (_KEYS - 4) * root, 0, _KEYS, 0, size
+            for i in range(size if keyed != (least, most) else 0):
+                z = (values[i] - start) * root * scale
+                keys[i] = np.int32(-1.0 if z < 0 else z if z < _KEYS - 2 else _KEYS - 2.0)
+            keyed = least, most
+            while span > 1 and upto - under > 1:
+                span, count = span >> 1, 0
+                for i in range(0, size, SHORT_LANES):
+                    count += count_less(keys, i, key + span)
+                passed = count <= rank  # Used as a factor, since a branch would be a coin toss.
+                key, under = key + passed * span, under + passed * (count - under)
+                upto = count + passed * (upto - count)
+            lows, highs, nexts = repeat(high), repeat(low), repeat(high)
+            for i in range(0, size, LANES):
+                x = load_or(values, i, np.nan)
+                z = (x - start) * root * scale
+                beyond = z >= float(key + span)
+                lows = minimum(lows, where(z >= float(key), x, repeat(high)))
+                highs = maximum(highs, where(beyond, repeat(low), x))
+                nexts = minimum(nexts, where(beyond, x, repeat(high)))
+            least, most, following = lowest(lows), highest(highs), lowest(nexts)
+        inside = least + (place - rank) * (following - least) * (rank + 1 >= upto)
+        earlier, found = found, -math.inf if place < 0 else inside if place < size else math.inf
+    return earlier, found

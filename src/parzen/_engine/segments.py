@@ -8,18 +8,20 @@ from parzen._engine.jit import compiled
 from parzen._engine.panels import even_points
 from parzen._engine.quantiles import select
 from parzen._engine.simd import read_only
-from parzen._engine.summary import scan
+from parzen._engine.summary import NO_CUTS, scan
 from parzen._utils.typedefs import FloatArray, IntArray
 
 
 @compiled
 def summaries(values: FloatArray, ends: IntArray) -> FloatArray:
     """Three rows: each segment's lowest value, highest value and spread. NaN if it is empty."""
-    found = np.empty((3, ends.size - 1))
+    found, no_room = np.empty((3, ends.size - 1)), np.empty(0)
     for i in range(ends.size - 1):
         low = high = spread = np.nan
         if ends[i] < ends[i + 1]:
-            _, _, _, low, high, _, spread = scan(values[ends[i] : ends[i + 1]], None)
+            _, _, _, low, high, _, spread = scan(
+                values[ends[i] : ends[i + 1]], None, NO_CUTS, no_room
+            )[0]
         found[0, i], found[1, i], found[2, i] = low, high, spread
     return found
 
@@ -30,7 +32,8 @@ def quartile_ranges(values: FloatArray, starts: IntArray, stops: IntArray) -> Fl
     found = np.empty(starts.size)
     for i in range(starts.size):
         part, last = values[starts[i] : stops[i]], stops[i] - starts[i] - 1
-        found[i] = select(part, last * 0.75) - select(part, last * 0.25)
+        _, lower, upper = select(part, last * 0.25, last * 0.75)
+        found[i] = upper - lower
     return found
 
 
@@ -59,7 +62,10 @@ def gaussian_grids(
             continue
         even_points(facts[i, 3], facts[i, 4], points[row])
         at, weight = read_only(points[row]), float(part.size)
-        firsts, places, masses = gauss.spread(width, lefts, moments)
-        sums = gauss.evaluate(at, width, firsts, places, masses, bw, 1 / weight, no_constant)
-        gauss.finish(sums, at, width, lefts, moments, bw, weight, False, heights[row])
+        masses, stretches = gauss.spread(width, lefts, moments)
+        sums, faint = gauss.evaluate(at, width, masses, stretches, bw, 1 / weight, no_constant)
+        if faint:
+            gauss.finish(sums, at, width, lefts, moments, bw, weight, False)
+        for j in range(sums.size):
+            heights[row, j] = sums[j]
     return left[:count]

@@ -5,7 +5,6 @@ instructions. Numba does not vectorise such short rows by itself. LLVM lowers th
 whatever the processor has.
 """
 
-import math
 import operator
 from collections.abc import Callable
 from typing import Any, cast
@@ -20,19 +19,23 @@ from parzen._engine.jit import helper
 from parzen._utils.typedefs import FloatArray
 
 LANES = 8
+SHORT_LANES = 32  # So many int16 fill the same room.
+SCRATCH = 1024
 COUNT = np.arange(float(LANES))
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_MASK = ir.VectorType(ir.IntType(1), LANES)
 _INT = ir.IntType(32)
 _BYTES = ir.IntType(8).as_pointer()
 
 
-class _Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__("lanes")
+class _Vector(types.Type):
+    """Numba's name for eight floats, or for the eight flags that comparing them gives."""
 
 
-_lanes = _Lanes()
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+_lanes, _flags = _Vector("lanes"), _Vector("flags")
+register_model(_Vector)(
+    lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR if kind == _lanes else _MASK)
+)
 
 
 def _instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
@@ -40,9 +43,9 @@ def _instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
     return cast("Callable[..., Any]", intrinsic(definition))
 
 
-def _repeat(builder: Any, scalar: Any) -> Any:
-    first = builder.insert_element(_VECTOR(ir.Undefined), scalar, _INT(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))
+def _repeat(builder: Any, scalar: Any, kind: Any = _VECTOR) -> Any:
+    first = builder.insert_element(kind(ir.Undefined), scalar, _INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT, kind.count)(None))
 
 
 def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -67,8 +70,8 @@ def load(_: Any, array: Any, start: Any) -> Any:
 
 
 @_instruction
-def load_or_nan(_: Any, array: Any, start: Any) -> Any:
-    """Like `load`, with NaN in the lanes past the end of a vector."""
+def load_or(_: Any, array: Any, start: Any, filler: Any) -> Any:
+    """Like `load`, with `filler` in the lanes past the end of a vector."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         size = context.make_array(signature.args[0])(context, builder, arguments[0]).nitems
@@ -76,18 +79,19 @@ def load_or_nan(_: Any, array: Any, start: Any) -> Any:
             _pointer(context, builder, signature, arguments),
             builder.sub(size, arguments[1]),
         )
-        lanes = cgutils.alloca_once(builder, _VECTOR)
+        lanes, spare = (cgutils.alloca_once(builder, _VECTOR) for _ in range(2))
         whole = builder.icmp_signed(">=", left, left.type(LANES))
         with builder.if_else(whole, likely=True) as (within, beyond):
             with within:
                 builder.store(builder.load(pointer, align=8), lanes)
-            with beyond:
-                builder.store(_VECTOR([math.nan] * LANES), lanes)
+            with beyond:  # Through `spare`, so that `lanes` can stay in a register.
+                builder.store(_repeat(builder, arguments[2]), spare)
                 with builder.if_then(builder.icmp_signed(">", left, left.type(0))):
-                    cgutils.raw_memcpy(builder, lanes, pointer, left, 8)
+                    cgutils.raw_memcpy(builder, spare, pointer, left, 8)
+                builder.store(builder.load(spare), lanes)
         return builder.load(lanes)
 
-    return _lanes(array, types.intp), emit
+    return _lanes(array, types.intp, types.float64), emit
 
 
 @_instruction
@@ -98,20 +102,6 @@ def store(_: Any, array: Any, start: Any, value: Any) -> Any:
         builder.store(arguments[2], _pointer(context, builder, signature, arguments), align=8)
 
     return types.none(array, types.intp, _lanes), emit
-
-
-@_instruction
-def scatter(_: Any, array: Any, start: Any, step: Any, value: Any) -> Any:
-    """Assign to `array.flat[start : start + 8 * step : step]` of a contiguous array."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        _, at, step, value = arguments
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        for lane in range(LANES):
-            builder.store(builder.extract_element(value, _INT(lane)), builder.gep(data, [at]))
-            at = builder.add(at, step)
-
-    return types.none(array, types.intp, types.intp, _lanes), emit
 
 
 @_instruction
@@ -133,7 +123,12 @@ def powers(_: Any, scalar: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         def with_bit(bit: int) -> Any:
-            return ir.VectorType(ir.IntType(1), LANES)([int(k & bit > 0) for k in range(LANES)])
+            flags = ir.IntType(LANES)(sum(1 << k for k in range(LANES) if k & bit))
+            if _has_avx512():  # Hidden from LLVM, which would shuffle where it could mask.
+                with builder.goto_entry_block():
+                    kind = ir.FunctionType(flags.type, [flags.type])
+                    flags = builder.asm(kind, "", "=r,0", [flags], side_effect=False)
+            return builder.bitcast(flags, _MASK)
 
         t = _repeat(builder, arguments[0])
         product = builder.select(with_bit(4), t, _VECTOR([1.0] * LANES))
@@ -146,38 +141,23 @@ def powers(_: Any, scalar: Any) -> Any:
 
 
 @_instruction
-def polynomials(_: Any, table: Any, rows: Any, start: Any, lanes: Any) -> Any:
-    """At each lane, the polynomial in the row of `table` that `rows[start + lane]` names.
-
-    A row has the coefficients of degree 0 to 14, then a constant that is added last.
-    """
+def columns(_: Any, table: Any, starts: Any, first: Any, skip: Any) -> Any:
+    """Eight sets of lanes, of which set k has `table.flat[starts[first + lane] + skip + k]`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        table, rows = (
+        table, starts = (
             context.make_array(signature.args[k])(context, builder, arguments[k]).data
             for k in (0, 1)
         )
-        start, s = arguments[2:]
-        pairs = builder.bitcast(table, ir.ArrayType(_VECTOR, 2).as_pointer())
-        places = (builder.add(start, start.type(lane)) for lane in range(LANES))
-        chosen = [builder.load(builder.gep(rows, [place])) for place in places]
-        terms = []
-        for half in map(_INT, range(2)):
-            halves = [builder.load(builder.gep(pairs, [row, half]), align=8) for row in chosen]
-            terms += _transposed(builder, halves)
+        table, starts = builder.gep(table, arguments[3:]), builder.gep(starts, arguments[2:3])
+        places = (builder.load(builder.gep(starts, [_INT(lane)])) for lane in range(LANES))
+        pointers = (
+            builder.bitcast(builder.gep(table, [at]), _VECTOR.as_pointer()) for at in places
+        )
+        rows = _transposed(builder, [builder.load(pointer, align=8) for pointer in pointers])
+        return context.make_tuple(builder, signature.return_type, rows)
 
-        def step(total: Any, factor: Any, term: Any) -> Any:
-            product = builder.fmul(total, factor, flags=["contract"])
-            return builder.fadd(product, term, flags=["contract"])
-
-        # Even and odd terms apart: two short chains of dependent steps, not one long one.
-        square, even, odd = builder.fmul(s, s), terms[14], terms[13]
-        for k in range(12, -1, -2):
-            even = step(even, square, terms[k])
-            odd = step(odd, square, terms[k - 1]) if k else odd
-        return builder.fadd(step(odd, s, even), terms[15])
-
-    return _lanes(table, rows, types.intp, _lanes), emit
+    return types.UniTuple(_lanes, LANES)(table, starts, types.intp, types.intp), emit
 
 
 def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
@@ -193,6 +173,17 @@ def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
 
 
 @_instruction
+def shifted(_: Any, lanes: Any) -> Any:
+    """Each lane takes the next one's value, and the last takes 0."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        following = ir.VectorType(_INT, LANES)(list(range(1, LANES + 1)))
+        return builder.shuffle_vector(arguments[0], _VECTOR([0.0] * LANES), following)
+
+    return _lanes(_lanes), emit
+
+
+@_instruction
 def floor(_: Any, lanes: Any) -> Any:
     """Each lane rounded down."""
 
@@ -205,57 +196,81 @@ def floor(_: Any, lanes: Any) -> Any:
     return _lanes(_lanes), emit
 
 
-@_instruction
-def total(_: Any, lanes: Any) -> Any:
-    """The sum of the lanes."""
+def _chooser(order: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.select(builder.fcmp_ordered(order, b, a), b, a)
 
+
+def _pairwise(merge: Callable[..., Any]) -> Callable[..., Any]:
+    signature = _lanes(_lanes, _lanes)
+    return _instruction(lambda _, a, b: (signature, lambda _, code, __, pair: merge(code, *pair)))
+
+
+def _across(merge: Callable[..., Any]) -> Callable[..., Any]:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        sums = arguments[0]
+        merged = arguments[0]
         for bit in (4, 2, 1):
             partners = ir.VectorType(_INT, LANES)([k ^ bit for k in range(LANES)])
-            sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, partners))
-        return builder.extract_element(sums, _INT(0))
+            merged = merge(builder, merged, builder.shuffle_vector(merged, merged, partners))
+        return builder.extract_element(merged, _INT(0))
 
-    return types.float64(_lanes), emit
+    return _instruction(lambda _, lanes: (types.float64(_lanes), emit))
 
 
-@_instruction
-def where_less(_: Any, left: Any, right: Any, value: Any) -> Any:
-    """`value` in the lanes where left < right, and 0 in the others."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        holds = builder.fcmp_ordered("<", arguments[0], arguments[1])
-        # Adding −0 changes nothing, so a sum of these becomes one masked instruction.
-        return builder.select(holds, arguments[2], _VECTOR([-0.0] * LANES))
-
-    return _lanes(_lanes, _lanes, _lanes), emit
+# Lane by lane. A NaN in the second operand is passed over.
+minimum, maximum = _pairwise(_chooser("<")), _pairwise(_chooser(">"))
+# The least of the lanes, the greatest, and their sum.
+lowest, highest = _across(_chooser("<")), _across(_chooser(">"))
+total = _across(lambda builder, a, b: builder.fadd(a, b))
 
 
 @_instruction
-def append_between(_: Any, array: Any, count: Any, value: Any, low: Any, x: Any, high: Any) -> Any:
-    """Put the lanes of `value` where low < x < high at `array[count:]`, and return the new count.
+def where(_: Any, flags: Any, chosen: Any, other: Any) -> Any:
+    """`chosen` in the lanes whose flag is set, and `other` in the rest."""
+    return _lanes(_flags, _lanes, _lanes), lambda _, builder, __, given: builder.select(*given)
+
+
+@_instruction
+def append(_: Any, array: Any, start: Any, value: Any, flags: Any) -> Any:
+    """Put the flagged lanes of `value` at `array.flat[start:]`, and return their number.
 
     The rest of eight places there may be overwritten.
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        _, count, value, low, x, high = arguments
-        kept = builder.and_(builder.fcmp_ordered("<", low, x), builder.fcmp_ordered("<", x, high))
+        _, at, value, kept = arguments
         if _has_avx512():
-            kind = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR, kept.type])
+            kind = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR, _MASK])
             pack = builder.module.declare_intrinsic("llvm.x86.avx512.mask.compress.v8f64", (), kind)
             target = _pointer(context, builder, signature, arguments)
             builder.store(builder.call(pack, [value, value, kept]), target, align=8)
-            bits = builder.zext(builder.bitcast(kept, ir.IntType(LANES)), count.type)
-            return builder.add(count, builder.ctpop(bits))
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        for lane in map(_INT, range(LANES)):  # LLVM's own stand-in would branch on each lane.
-            builder.store(builder.extract_element(value, lane), builder.gep(data, [count]))
-            step = builder.zext(builder.extract_element(kept, lane), count.type)
-            count = builder.add(count, step)
-        return count
+        else:  # LLVM's own stand-in would branch on each lane.
+            data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+            for lane in map(_INT, range(LANES)):
+                builder.store(builder.extract_element(value, lane), builder.gep(data, [at]))
+                at = builder.add(at, builder.zext(builder.extract_element(kept, lane), at.type))
+        return _count(builder, kept)
 
-    return types.intp(array, types.intp, _lanes, _lanes, _lanes, _lanes), emit
+    return types.intp(array, types.intp, _lanes, _flags), emit
+
+
+@_instruction
+def count_less(_: Any, shorts: Any, start: Any, limit: Any) -> Any:
+    """How many of `shorts[start : start + 32]`, which are int16, lie below `limit`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.VectorType(ir.IntType(16), SHORT_LANES)
+        pointer = _pointer(context, builder, signature, arguments)
+        values = builder.load(builder.bitcast(pointer, kind.as_pointer()), align=2)
+        return _count(
+            builder, builder.icmp_signed("<", values, _repeat(builder, arguments[2], kind))
+        )
+
+    return types.intp(shorts, types.intp, types.int16), emit
+
+
+def _count(builder: Any, flags: Any) -> Any:
+    bits = builder.bitcast(flags, ir.IntType(flags.type.count))
+    return builder.ctpop(builder.zext(bits, cgutils.intp_t))
 
 
 def _has_avx512() -> bool:
@@ -277,6 +292,22 @@ def read_only(_: Any, array: Any) -> Any:
     return array.copy(readonly=True)(array), emit
 
 
+@_instruction
+def scratch(_: Any) -> Any:
+    """`SCRATCH` unset floats that cost nothing, and last until the function returns."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = cgutils.alloca_once(builder, ir.DoubleType(), SCRATCH)
+        data.align, size, step = 64, cgutils.intp_t(SCRATCH), cgutils.intp_t(8)
+        array = context.make_array(signature.return_type)(context, builder)
+        context.populate_array(
+            array, data=data, shape=[size], strides=[step], itemsize=step, meminfo=None
+        )
+        return array._getvalue()
+
+    return types.float64[::1](), emit
+
+
 @helper
 def aligned(size: int) -> FloatArray:
     """Unset floats that start on a cache line. A load that straddles two takes twice as long."""
@@ -292,21 +323,27 @@ def aligned_zeros(rows: int, columns: int) -> FloatArray:
     return table.reshape(rows, columns)
 
 
-def _define(operation: Any, instruction: str) -> None:
-    """Give lanes an arithmetic operator, with lanes or a float on its right."""
+def _define(operation: Any, operand: Any, result: Any, apply: Callable[..., Any]) -> None:
+    """Give lanes or flags an operator. On its right, one float or bool will do too."""
+    single = types.float64 if operand == _lanes else types.boolean
 
     def result_type(left: Any, right: Any) -> Any:
-        return _lanes if left == _lanes and right in (_lanes, types.float64) else None
+        return result if left == operand and right in (operand, single) else None
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         left, right = arguments
-        right = right if signature.args[1] == _lanes else _repeat(builder, right)
-        return getattr(builder, instruction)(left, right, flags=["contract"])
+        alike = right if right.type == left.type else _repeat(builder, right, left.type)
+        return apply(builder, left, alike)
 
     type_callable(operation)(lambda _: result_type)
-    lower_builtin(operation, _Lanes, types.Any)(emit)
+    lower_builtin(operation, _Vector, types.Any)(emit)
 
 
-_define(operator.add, "fadd")
-_define(operator.sub, "fsub")
-_define(operator.mul, "fmul")
+_define(operator.add, _lanes, _lanes, lambda code, a, b: code.fadd(a, b, flags=["contract"]))
+_define(operator.sub, _lanes, _lanes, lambda code, a, b: code.fsub(a, b, flags=["contract"]))
+_define(operator.mul, _lanes, _lanes, lambda code, a, b: code.fmul(a, b, flags=["contract"]))
+_define(operator.lt, _lanes, _flags, lambda code, a, b: code.fcmp_ordered("<", a, b))
+_define(operator.le, _lanes, _flags, lambda code, a, b: code.fcmp_ordered("<=", a, b))
+_define(operator.ge, _lanes, _flags, lambda code, a, b: code.fcmp_ordered(">=", a, b))
+_define(operator.and_, _flags, _flags, lambda code, a, b: code.and_(a, b))
+_define(operator.or_, _flags, _flags, lambda code, a, b: code.or_(a, b))

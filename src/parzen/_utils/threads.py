@@ -3,9 +3,10 @@
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import ContextVar, copy_context
-from functools import wraps
-from threading import Thread
+from functools import cache, wraps
 from typing import ParamSpec, TypeVar
 
 import numpy as np
@@ -73,7 +74,6 @@ def map_spans(
     """Cut `range(size)` into spans of `least` items or more, and run `task` on each.
 
     The cuts depend on `size` alone and the results come in order, so sums are reproducible.
-    The threads live for this call only, which makes it safe under fork and other threads.
     """
     if size < 2 * least:
         return [task(slice(0, size))]
@@ -83,7 +83,7 @@ def map_spans(
 
 
 def map_threads(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`map` on threads, of which the caller's is one: a pool takes a millisecond to get going."""
+    """`map` on threads. The caller's is one, so it never waits for a helper that is elsewhere."""
     waiting, results, errors = deque(enumerate(items)), dict[int, Result](), list[BaseException]()
 
     def work() -> None:
@@ -93,16 +93,33 @@ def map_threads(task: Callable[[Item], Result], items: Sequence[Item]) -> list[R
         except BaseException as error:
             errors.append(error)
 
-    count = min(allowed(), len(items))
-    helpers = [Thread(target=copy_context().run, args=(work,)) for _ in range(count - 1)]
-    for helper in helpers:
-        helper.start()
+    helpers = []
+    with suppress(RuntimeError):  # Python is exiting or forking, or has no thread to spare.
+        for _ in range(min(allowed(), len(items)) - 1):
+            helpers.append(_pool().submit(copy_context().run, work))
     work()
     for helper in helpers:
-        helper.join()
+        if not helper.cancel():
+            helper.result()
     if errors:
         raise errors[0]
     return [results[index] for index in range(len(items))]
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    """Its threads last, since starting one takes as long as a pass over 100,000 values."""
+    return ThreadPoolExecutor(max((os.cpu_count() or 1) - 1, 1), "parzen")
+
+
+def _dismiss() -> None:
+    pool = _pool()
+    _pool.cache_clear()
+    pool.shutdown()
+
+
+if hasattr(os, "register_at_fork"):  # A child would inherit the pool, but not its threads.
+    os.register_at_fork(before=_dismiss, after_in_child=_pool.cache_clear)
 
 
 def in_blocks(

@@ -29,7 +29,8 @@ class Estimate(EstimatePictures, Distribution):
     """The length of the circle that the values lie on, or None on a line."""
 
     def __init__(self, smoother: Smoother, **attributes: object) -> None:
-        vars(self).update(attributes, _smoother=smoother)
+        attributes["_smoother"] = smoother
+        vars(self).update(attributes)
 
     def grid(
         self, n: int = 512, *, range: tuple[float, float] | None = None, cut: float = 3

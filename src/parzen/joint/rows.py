@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from parzen._engine.jit import frozen
 from parzen._engine.lattice import middle
-from parzen._engine.quantiles import subsample
+from parzen._engine.quantiles import subsample, subsample_shares
 from parzen._utils import checks
 from parzen._utils.errors import DATA, InputError, Option, parts
 from parzen._utils.lazy import cached_property
@@ -60,7 +60,7 @@ class JointRows:
             return subsample(self.size, most) if self.size > most else np.arange(self.size)
         if self.counted and self.n <= most:
             return np.arange(self.size).repeat(self.weights.astype(np.intp))
-        return self.shares.cumsum()[:-1].searchsorted(subsample(1 << 40, most) / (1 << 40))
+        return self.shares.cumsum()[:-1].searchsorted(subsample_shares(most))
 
     def where(self, kept: NDArray[Any]) -> JointRows:
         """Some of the rows, by position or by a mask."""

@@ -167,7 +167,7 @@ class Adaptive(AdaptiveSum):
         low = math.nextafter(self.bottoms[0] - 2 * width, -math.inf)
         high = math.nextafter(self.tops[-1] + 2 * width, math.inf)
         with limited(self.workers):
-            return panels.evaluate(y, expand, width, width, width, low, high)
+            return panels.evaluate(y, expand, width, low, high)
 
     def _log_tails(self, y: FloatArray, floor: float) -> FloatArray:
         """log(width·pdf), precise however small, down to `floor`."""

@@ -29,16 +29,18 @@ class GaussianSum(KernelSum):
         if y.size > SMALL_BLOCK:
             return self._in_blocks(lambda block: self.pdf(block, log), y)
         y, weight = frozen(y), self.summary.weight
-        (width, lefts, moments), (firsts, starts, masses) = self.cells, self.nodes
-        heights = gauss.evaluate(y, width, firsts, starts, masses, self.h, 1 / weight, _NO_CONSTANT)
-        gauss.finish(heights, y, width, lefts, moments, self.h, weight, log, heights)
-        return heights
+        values, faint = gauss.evaluate(
+            y, self.cells.width, *self.nodes, self.h, 1 / weight, _NO_CONSTANT
+        )
+        if faint or log:
+            gauss.finish(values, y, *self.cells, self.h, weight, log)
+        return values
 
     def logpdf(self, y: FloatArray) -> FloatArray:
         return self.pdf(y, log=True)
 
     def rough_pdf(self, y: FloatArray) -> FloatArray:
-        return self._sum(y, 1, _NO_CONSTANT) / self.h
+        return self._sum(y, 1, _NO_CONSTANT)
 
     def cdf(self, y: FloatArray) -> FloatArray:
         return clip_to_unit(self._sum(y, 1, self._shares[0]))
@@ -55,13 +57,13 @@ class GaussianSum(KernelSum):
 
     @cached_property
     def _shares(self) -> tuple[FloatArray, FloatArray]:
-        return shares_below_and_above(self.nodes[2])
+        return shares_below_and_above(self.nodes[0])
 
     def _sum(self, y: FloatArray, sign: int, passed: FloatArray) -> FloatArray:
         if y.size > SMALL_BLOCK:
             return self._in_blocks(lambda block: self._sum(block, sign, passed), y)
         width, scale = self.cells.width, sign / self.summary.weight
-        return gauss.evaluate(frozen(y), width, *self.nodes, self.h, scale, passed)
+        return gauss.evaluate(frozen(y), width, *self.nodes, self.h, scale, passed)[0]
 
     def _in_blocks(self, function: Callable[[FloatArray], FloatArray], y: FloatArray) -> FloatArray:
         with limited(self.workers):

@@ -28,7 +28,8 @@ def estimate(sample: Sample, recipe: Recipe) -> Density:
     bw, rule, domain = _chosen(inner, domain, recipe)
     checks.bandwidth(bw)
     h = bw / math.sqrt(kernel.variance) if recipe.h is None else recipe.h * recipe.adjust
-    plain = _plain_sum(inner, recipe, h * (domain.usable(bw) / bw), scale.widest_kernel)
+    usable = h if domain is LINE else h * (domain.usable(bw) / bw)
+    plain = _plain_sum(inner, recipe, usable, scale.widest_kernel)
     facts = {
         "bw": bw,
         "h": h,
@@ -47,11 +48,12 @@ def estimate(sample: Sample, recipe: Recipe) -> Density:
     }
     if isinstance(domain, Circle):
         return CircularDensity(Wrapped(plain, 0.0, domain.period), period=domain.period, **facts)
-    bounds = domain.bounds
-    smoother = scale.restore(Bounded(plain, domain.low, domain.high) if bounds else plain)
-    if isinstance(recipe.domain, Interval):  # As given, and not on the scale of the smoothing.
-        bounds = recipe.domain.bounds
-    return Density(smoother, bounds=bounds, **facts)
+    if domain is LINE:
+        return Density(scale.restore(plain), **facts)
+    # As given, and not on the scale of the smoothing.
+    facts["bounds"] = (recipe.domain if isinstance(recipe.domain, Interval) else domain).bounds
+    bounded = Bounded(plain, domain.low, domain.high) if domain.bounds else plain
+    return Density(scale.restore(bounded), **facts)
 
 
 def chosen_bandwidth(sample: Sample, recipe: Recipe) -> float:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from parzen._engine.quantiles import subsample
 from parzen._engine.sorting import sort
 from parzen._utils.typedefs import Block, FloatArray
 from parzen.kde.density import Density
@@ -17,7 +18,6 @@ from parzen.kde.transformed import TRANSFORMS
 from parzen.plot.views import sample_quantiles
 from parzen.sample import Rows, Sample, as_sample
 from parzen.sample.domain import Domain, Interval
-from parzen.sample.rounding import subsample_shares
 
 Estimator = Callable[[Sample, Recipe], Density]
 
@@ -76,7 +76,7 @@ def _some_rows(rows: Rows) -> Block:
     """A copy of the rows, or of a selection from them with the two extremes."""
     if rows.size <= _MOST_ROWS:
         return rows.values.copy(), None if rows.weights is None else rows.weights.copy()
-    values, weights = rows.read((subsample_shares(_MOST_ROWS) * rows.size).astype(np.intp))
+    values, weights = rows.read(subsample(rows.size, _MOST_ROWS))
     return np.concatenate([rows.extremes, values[2:]]), weights
 
 

@@ -1,7 +1,6 @@
 """Why values repeat: they were rounded to a step, or they pile up, as at zero or at a cap."""
 
 import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -120,7 +119,7 @@ def _subsample(sample: Rows, size: int) -> Block:
     """About `size` values, sorted, with their counts if the sample has any."""
     if sample.size <= 3 * size:
         return sample.ordered[0], sample.ordered[1] if sample.counted else None
-    where = (subsample_shares(size) * (sample.size - size)).astype(np.intp)
+    where = subsample(sample.size - size, size)
     where += np.arange(size)  # No row twice.
     if not sample.counted or sample.weights is None:
         return np.sort(sample.read(where)[0]), None
@@ -129,12 +128,6 @@ def _subsample(sample: Rows, size: int) -> Block:
     where = np.union1d(heavy, where)
     counts = sample.weights[where] * np.where(np.isin(where, heavy), size / sample.size, 1)
     return sort(sample.read(where)[0], counts)
-
-
-@lru_cache(16)
-def subsample_shares(size: int) -> FloatArray:
-    """Where a subsample's rows lie, as shares of the way through."""
-    return subsample(2**40, size) / 2**40
 
 
 def _cell_points(sample: Sample, by_weight: bool = False) -> Repeats:

@@ -12,7 +12,7 @@ from parzen._engine import cells, quantiles
 from parzen._engine.bins import Bins, Tally, count_rows
 from parzen._engine.cells import TABLE_CELLS, Cells
 from parzen._engine.jit import frozen
-from parzen._engine.quantiles import Survey, subsample
+from parzen._engine.quantiles import subsample
 from parzen._engine.sorting import sort
 from parzen._engine.summary import Summary, combine, summarize
 from parzen._utils.errors import DATA, InputError, Option, Part
@@ -109,19 +109,15 @@ class Rows(Sample):
     def summary(self) -> Summary:
         if self.size < THREADED:
             return self._checked(summarize(*self._whole))
-        return self._surveyed(np.empty((0, 2)))[0]
+        return self._checked(combine(self._in_one_read(summarize)))
 
-    def _surveyed(self, cuts: FloatArray) -> tuple[Summary, list[Survey]]:
-        # Threads lose time whenever they meet in Python, so a span that needs no copy goes whole.
+    def _in_one_read(self, task: Callable[[FloatArray, FloatArray | None], Result]) -> list[Result]:
+        """Threads lose time when they meet in Python, so a span that needs no copy goes whole."""
         source = self._source
         direct = source.dtype == np.float64 and source.flags.c_contiguous and not self._transform
-
-        def survey(span: slice) -> list[Survey]:
-            rows = map(self.read, [span] if direct else blocks(span))
-            return [part for block in rows for part in quantiles.survey(*block, cuts)]
-
-        parts = [part for span in map_spans(survey, self.size) for part in span]
-        return self._checked(combine(np.concatenate([part.summaries for part in parts]))), parts
+        if direct or self.size < THREADED:
+            return map_spans(lambda span: task(*self.read(span)), self.size)
+        return self.map_blocks(task)
 
     def _checked(self, summary: Summary) -> Summary:
         if not (summary.low >= -MAX_MAGNITUDE and summary.high <= MAX_MAGNITUDE):
@@ -149,34 +145,41 @@ class Rows(Sample):
         return likely and all(map_spans(all_rise, self.size))
 
     def quantiles(self, *probabilities: float) -> list[float]:
+        if len(probabilities) == 2 and probabilities[0] <= probabilities[1]:
+            return self._quantile_pair(*probabilities)
+        rising = sorted(probabilities * (1 + (len(probabilities) == 1)))
+        pairs = zip(rising[::2], rising[1::2] + rising[-1:], strict=False)
+        found = [value for pair in pairs for value in self._quantile_pair(*pair)]
+        return [found[rising.index(p)] for p in probabilities]
+
+    def _quantile_pair(self, p: float, q: float) -> list[float]:
         if self.size > _FEW and self.weights is None and self._rising:
-            places = [self._window(p)[0] for p in probabilities]
+            places = self._window(p)[0], self._window(q)[0]
             pairs = [(self.read(slice(int(at), int(at) + 2))[0], at % 1) for at in places]
             return [quantiles.mean_between(pair, None, at, at + 1) for pair, at in pairs]
-        if self.weights is None and self.size < THREADED:
-            values, last = self._whole[0], self.summary.rows - 1.0  # The summary checks them.
-            return [quantiles.select(values, last * p) for p in probabilities]
-        found = self.size > _FEW and self._bracketed(probabilities)
-        return found or [
-            quantiles.mean_between(*self.ordered, *self._window(p)) for p in probabilities
-        ]
+        many = self.size >= (THREADED if self.weights is None else _FEW)
+        if many and (pair := self._bracketed(p, q)):
+            return list(pair)
+        if self.weights is not None:
+            return [quantiles.mean_between(*self.ordered, *self._window(each)) for each in (p, q)]
+        last = self.size - 1.0
+        fields, lower, upper = quantiles.select(self._whole[0], last * p, last * q)
+        if not many:
+            self.summary = self._checked(Summary._make(fields))  # The same, and it saves a pass.
+        return [lower, upper]
 
     def _window(self, p: float) -> tuple[float, float]:
         n = self.size if self.weights is None else self.effective_n
         return quantiles.window(p, self.summary.weight, n)
 
-    def _bracketed(self, probabilities: tuple[float, ...]) -> list[float] | None:
-        """Quantiles from one pass, or None if a bracket misses."""
-        pilot = sort(*self.read(subsample(self.size, int(self.size ** (2 / 3) / 2))))
-        cuts = np.array([quantiles.cuts(*pilot, p) for p in probabilities]).reshape(-1, 2)
-        summary, parts = self._surveyed(cuts)
-        if self.size >= THREADED:
-            self.summary = summary  # The same, and it saves a pass.
-        found = [
-            quantiles.mean_within(parts, cuts, which, summary.weight, *self._window(p))
-            for which, p in enumerate(probabilities)
-        ]
-        return None if None in found else found  # type: ignore[return-value]
+    def _bracketed(self, p: float, q: float) -> tuple[float, float] | None:
+        """Two quantiles from one pass, or None if a bracket misses."""
+        pilot = sort(*self.read(subsample(self.size, 1 << self.size.bit_length() * 2 // 3 - 1)))
+        cuts = quantiles.cuts(*pilot, p) + quantiles.cuts(*pilot, q)
+        parts = self._in_one_read(partial(quantiles.survey, ends=cuts))
+        self.summary = self._checked(combine([part.summary for part in parts]))
+        (first, end), (second, _) = self._window(p), self._window(q)
+        return quantiles.finish(parts, cuts, (first, second), end - first)
 
     def mad(self) -> float:
         (median,) = self.quantiles(0.5)

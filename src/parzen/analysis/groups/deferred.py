@@ -75,7 +75,7 @@ class PlainDensities(Deferred[Density]):
         (values, offsets), labels = self._arrays, self._groups.labels
         numbers = np.fromiter(self.numbers.values(), np.int64, len(self))
         usual = np.flatnonzero(self._usual[numbers])
-        points, heights = np.empty((2, numbers.size, n))
+        points, heights = np.empty((numbers.size, n)), np.empty((numbers.size, n))
 
         def fill(some: slice) -> list[int]:
             rows, chosen = usual[some], numbers[usual[some]]
