@@ -41,9 +41,14 @@ def evaluate(
     return in_blocks(fill, points, BLOCK) if points.size else np.empty(0)
 
 
+def even_points(low: float, high: float, count: int) -> FloatArray:
+    """What `np.linspace` gives, which takes ten times as long on a grid's few points."""
+    fill_evenly(low, high, points := np.empty(count))
+    return points
+
+
 @compiled
-def even_points(low: float, high: float, out: FloatArray) -> None:
-    """Fill `out` as `np.linspace` would, which takes ten times as long on a grid's few points."""
+def fill_evenly(low: float, high: float, out: FloatArray) -> None:
     step = (high - low) / (out.size - 1)
     for i in range(out.size):
         out[i] = low + i * step

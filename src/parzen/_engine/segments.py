@@ -5,7 +5,7 @@ import numpy as np
 from parzen._engine import gauss
 from parzen._engine.cells import bin_compact, width_at_most
 from parzen._engine.jit import compiled
-from parzen._engine.panels import even_points
+from parzen._engine.panels import fill_evenly
 from parzen._engine.quantiles import select
 from parzen._engine.simd import read_only
 from parzen._engine.summary import NO_CUTS, scan
@@ -60,7 +60,7 @@ def gaussian_grids(
         if not (lefts.size and bw > 0):
             left[count], count = row, count + 1
             continue
-        even_points(facts[i, 3], facts[i, 4], points[row])
+        fill_evenly(facts[i, 3], facts[i, 4], points[row])
         at, weight = read_only(points[row]), float(part.size)
         masses, stretches = gauss.spread(width, lefts, moments)
         sums, faint = gauss.evaluate(at, width, masses, stretches, bw, 1 / weight, no_constant)

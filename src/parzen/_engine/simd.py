@@ -105,6 +105,22 @@ def store(_: Any, array: Any, start: Any, value: Any) -> Any:
 
 
 @_instruction
+def add_four(_: Any, array: Any, start: Any, value: Any) -> Any:
+    """Add the first four lanes to `array.flat[start : start + 4]`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        four = builder.shuffle_vector(
+            arguments[2], arguments[2], ir.VectorType(_INT, 4)([0, 1, 2, 3])
+        )
+        pointer = builder.bitcast(
+            _pointer(context, builder, signature, arguments), four.type.as_pointer()
+        )
+        builder.store(builder.fadd(builder.load(pointer, align=8), four), pointer, align=8)
+
+    return types.none(array, types.intp, _lanes), emit
+
+
+@_instruction
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start reading `array.flat[index]` from memory. An index past the end does no harm."""
 

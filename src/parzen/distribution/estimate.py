@@ -54,8 +54,7 @@ class Estimate(EstimatePictures, Distribution):
             low, high = checks.interval(range, "range")
         else:
             low, high = self._smoother.extent(checks.cut(cut))
-        points = np.empty(n)
-        even_points(low, high, points)
+        points = even_points(low, high, n)
         return points, self._pdf(points)
 
     def curve(self) -> tuple[FloatArray, FloatArray]:

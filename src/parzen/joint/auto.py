@@ -17,7 +17,7 @@ from parzen._engine import scatter
 from parzen._utils.errors import InputError
 from parzen._utils.typedefs import FloatArray
 from parzen.joint.covariance import spread
-from parzen.joint.factors import triangular, whitener
+from parzen.joint.factors import axes_of, stretching, triangular, whitener
 from parzen.joint.rows import JointRows
 from parzen.joint.sums import JointSum
 from parzen.joint.ties import Ties, merged
@@ -72,7 +72,7 @@ def _for_rest(rows: JointRows, rest: NDArray[np.bool_]) -> FloatArray | None:
 
 def _size(factor: FloatArray) -> float:
     """The geometric mean of the kernel's axes."""
-    return math.exp(np.log(factor.diagonal()).mean())
+    return math.exp(sum(map(math.log, factor.diagonal().tolist())) / len(factor))
 
 
 def _plug_in(
@@ -89,7 +89,7 @@ def _plug_in(
     factor, to_start = reduce(_at_least, floors, start), whitener(start)
     for _ in range(100):
         whiten = whitener(factor)
-        values, axes = np.linalg.eigh(_curvature(rows, whiten / (pilot * thinning)))
+        values, axes = axes_of(_curvature(rows, whiten / (pilot * thinning)))
         logs = np.log(values := np.maximum(values, own / d / 4))
         logs -= logs.mean()
         chance = _NOISE * math.sqrt(own / values.sum())
@@ -97,7 +97,7 @@ def _plug_in(
         stretches = size * np.exp((logs.clip(-chance, chance) - logs) / 3)
         # No density with this covariance wants a kernel over 1.1 times Scott's (Terrell 1990).
         better = factor @ axes * stretches
-        turns, lengths, _ = np.linalg.svd(to_start @ better)
+        turns, lengths = stretching(to_start @ better)
         better = better if lengths[0] < 1.1 else start @ turns * lengths.clip(0, 1.1)
         better = reduce(_at_least, floors, triangular(better))
         if (better.diagonal() < 5e-8 * np.abs(better).max(1)).any():  # Rows lie on a line.
@@ -110,7 +110,7 @@ def _plug_in(
 
 def _at_least(factor: FloatArray, floor: FloatArray) -> FloatArray:
     """The kernel, stretched in the directions where the floor is wider."""
-    axes, lengths, _ = np.linalg.svd(whitener(factor) @ floor)
+    axes, lengths = stretching(whitener(factor) @ floor)
     stretches = np.ones(len(factor))
     stretches[: lengths.size] = np.maximum(lengths, 1)
     return triangular(factor @ axes * stretches)
@@ -125,7 +125,7 @@ def _for_tails(
     no close neighbour, for the estimate would have a bump on each.
     """
     factor = factor * min(max(_size(start) / _size(factor), 1), 0.96 + 0.07 * rows.d)
-    axes, room, _ = np.linalg.svd(whitener(factor) @ start)
+    axes, room = stretching(whitener(factor) @ start)
     stretch, wider = 1.0, factor
     while room[0] > 1.5 * stretch:
         heights = JointSum(rows, wider * thinning, exact=False).left_out(rows.picks(1024))

@@ -1,15 +1,17 @@
 """The rows' covariance without gross outliers, as its lower triangular (Cholesky) factor."""
 
 import math
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
+from parzen._engine.quantiles import mean_between
 from parzen._engine.scatter import products
 from parzen._utils.errors import DATA, InputError, Option
 from parzen._utils.threads import map_spans
 from parzen._utils.typedefs import FloatArray
-from parzen.joint.factors import whitener
+from parzen.joint.factors import axes_of, cholesky, whitener
 from parzen.joint.rows import TRANSPOSE, JointRows, listed
 from parzen.sample import Sample
 from parzen.sample.base import NOISE
@@ -75,17 +77,17 @@ def _middle(values: FloatArray, sample: Sample) -> tuple[float, float, float]:
     A value that holds over a quarter of them would decide the quartiles, so it is set apart.
     """
     size = values.size
-    quartiles = values[[size // 4, size // 2, 3 * size // 4]]
-    noise = NOISE * (values[-1 - size // 100] - values[size // 100])
-    starts = values.searchsorted(quartiles - noise)
-    ends = values.searchsorted(quartiles + noise, "right")
-    k = (ends - starts).argmax()
-    if tied := ends[k] - starts[k] > size / 4:
-        values = np.delete(values, slice(starts[k], ends[k]))
+    quartiles = values.take([size // 4, size // 2, 3 * size // 4])
+    noise = NOISE * (values.item(-1 - size // 100) - values.item(size // 100))
+    firsts = values.searchsorted(quartiles - noise).tolist()
+    ends = values.searchsorted(quartiles + noise, "right").tolist()
+    k = max(range(3), key=lambda k: ends[k] - firsts[k])
+    if tied := ends[k] - firsts[k] > size / 4:
+        values = np.delete(values, slice(firsts[k], ends[k]))
     if not values.size:
         return sample.summary.mean, math.sqrt(size) * sample.sd, 1 / sample.effective_n
-    places = (values.size - 1) * np.array([0.25, 0.75])
-    low, high = np.interp(places, np.arange(values.size), values)
+    starts = (values.size - 1) * 0.25, (values.size - 1) * 0.75
+    low, high = (mean_between(values, None, start, start + 1) for start in starts)
     centre = (low + high) / 2
     width = max(high - low, tied * abs(centre - quartiles[k])) or sample.sd
     return centre, width, values.size / size
@@ -110,18 +112,18 @@ def _moments(
         return products(rows.columns, rows.weights, span.start, span.stop, *frame)
 
     parts, distances = zip(*map_spans(add, rows.size), strict=True)
-    sums, furthest = np.sum(parts, axis=0), float(np.max(distances))
+    sums, furthest = reduce(np.add, parts), float(reduce(np.maximum, distances))
     with np.errstate(all="ignore"):
         weight, mean = sums[d, d], sums[d, :d] / sums[d, d]
         n = weight if rows.counted else weight**2 / sums[d + 1, d]
-        covariance = sums[:d, :d] / weight - np.outer(mean, mean)
+        covariance = sums[:d, :d] / weight - mean * mean[:, None]
         sds = np.sqrt(covariance.diagonal())
         correlation = covariance / sds / sds[:, None]
     if not (np.isfinite(correlation).all() and sds.min() > 1e-7):
         return _Moments(weight, mean, None, np.ones(d), furthest)
-    values, vectors = np.linalg.eigh(correlation)  # Like `cholesky`, it reads the lower triangle.
+    values, vectors = axes_of(correlation)
     if values[0] > _SINGULAR * d and n > 1:
-        factor = math.sqrt(n / (n - 1)) * sds[:, None] * np.linalg.cholesky(correlation)
+        factor = math.sqrt(n / (n - 1)) * sds[:, None] * cholesky(correlation)
         return _Moments(weight, mean, factor, np.ones(d), furthest)
     flattest = np.abs(vectors[:, values <= max(values[0], _SINGULAR)]).max(1)
     return _Moments(weight, mean, None, flattest, furthest)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from parzen._engine.jit import frozen
+from parzen._engine.panels import even_points
 from parzen._utils import checks
 from parzen._utils.frames import as_frame, library_of
 from parzen._utils.lazy import cached_property
@@ -165,7 +166,7 @@ class JointDensity(JointPictures):
         cut = checks.cut(cut)
         columns = zip(spans(range), self._sum.rows.extremes, cut * self.bw, strict=True)
         ends = [span or (low - margin, high + margin) for span, (low, high), margin in columns]
-        x, y = (np.linspace(low, high, size) for (low, high), size in zip(ends, sizes, strict=True))
+        x, y = (even_points(low, high, size) for (low, high), size in zip(ends, sizes, strict=True))
         return x, y, self._sum.on_grid(x, y)
 
     def to_frame(

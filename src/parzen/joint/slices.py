@@ -41,7 +41,7 @@ def heights(
         if weights.size and gather.size:
             with limited(1):
                 grid = lattice.build(frozen(sources[1:, given]), frozen(weights), np.eye(2))
-                gather *= lattice.evaluate(grid, targets[1, asked], targets[2, asked, None]).ravel()
+                gather *= lattice.evaluate(grid, targets[1, asked], targets[2, asked])
         return asked, gather * (_SPACING * math.sqrt(2 / math.pi))
 
     sides = np.arange(-(steps := math.ceil(_REACH / _SPACING)), steps + 1)

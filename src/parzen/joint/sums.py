@@ -51,9 +51,7 @@ class JointSum:
             points = np.stack(np.meshgrid(x, y, indexing="ij"), -1).reshape(-1, 2)
             return self.pdf(points).reshape(x.size, y.size)
         with limited(self.workers):
-            heights = lattice.evaluate(self._lattice, x, y[None])
-        heights *= math.exp(self.log_peak)
-        return heights
+            return lattice.evaluate(self._lattice, x, y, math.exp(self.log_peak), crossed=True)
 
     def left_out(self, which: slice | IntArray) -> FloatArray:
         """The height at some rows, each without its own observation.
@@ -74,7 +72,7 @@ class JointSum:
         rows = self.rows
         with limited(self.workers):
             if rows.d == 2:
-                return lattice.evaluate(self._lattice, points[:, 0], points[:, 1:]).ravel()
+                return lattice.evaluate(self._lattice, points[:, 0], points[:, 1])
             return slices.heights(rows, self.whiten, self._tree, frozen(points))
 
     def _exact_logs(self, points: FloatArray) -> FloatArray:
