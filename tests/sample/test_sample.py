@@ -158,13 +158,6 @@ def test_a_far_first_value_costs_the_moments_no_precision(unit):
     assert (summary.mean / unit, summary.spread / unit) == pytest.approx((2, (2 / 3) ** 0.5), 1e-13)
 
 
-def test_one_step_down_between_two_blocks_is_not_order():
-    x = np.arange(2.0 * BLOCK)
-    x[[BLOCK - 1, BLOCK]] = x[[BLOCK, BLOCK - 1]]
-    p = (BLOCK - 1) / (x.size - 1)
-    assert as_sample(x).quantiles(p) == [pytest.approx(BLOCK - 1, abs=1e-6)]
-
-
 def test_a_value_beyond_the_lattice_has_a_cell_of_its_own():
     assert as_sample([0.0, 1e300]).cells(2.0**-100).lefts.tolist() == [0, 1e300]
 

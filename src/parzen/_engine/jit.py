@@ -75,6 +75,8 @@ def _compiler(*fastmath: str, **options: Any) -> Callable[[Loop], Loop]:
 
 # Keeps the order of operations and every NaN check.
 compiled = _compiler("contract")
+# Rounds each step as NumPy does, for results that must have its bits.
+compiled_exactly = _compiler()
 # May reorder a sum, which lets it use vector instructions.
 compiled_sum = _compiler("contract", "reassoc", "nsz")
 # Becomes part of the loop that calls it, which spares compiling a long function twice.

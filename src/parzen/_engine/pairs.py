@@ -76,7 +76,8 @@ class Distances:
         widths, out = sd / self._width, np.empty((order // 2 + 1, count))
         octaves = max(math.frexp(widths * factor ** (count - 1) / LEAST_WIDTHS)[1], 1)
         if self._tables is _NO_TABLES:
-            self._tables = self._tabulate(self._first, octaves)
+            # Among many cells, wider tables cost little now and much later.
+            self._tables = self._tabulate(self._first, octaves + 4 * (self._first.lefts.size > 500))
         elif octaves > len(self._tables):  # Two more, as a search that climbs may go on.
             wider = self._tabulate(self._first, octaves - self._finer + 2)
             self._tables = np.concatenate([self._tables[: self._finer], wider])

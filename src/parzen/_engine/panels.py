@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from parzen._engine.jit import compiled, frozen, inlined
+from parzen._engine.jit import compiled, compiled_exactly, frozen, inlined
 from parzen._engine.simd import LANES, columns, load, store
 from parzen._utils.threads import BLOCK, in_blocks
 from parzen._utils.typedefs import FloatArray, IntArray
@@ -47,7 +47,7 @@ def even_points(low: float, high: float, count: int) -> FloatArray:
     return points
 
 
-@compiled
+@compiled_exactly
 def fill_evenly(low: float, high: float, out: FloatArray) -> None:
     step = (high - low) / (out.size - 1)
     for i in range(out.size):

@@ -92,7 +92,7 @@ def cuts(pilot: FloatArray, weights: FloatArray | None, p: float) -> tuple[float
 
 def survey(values: FloatArray, weights: FloatArray | None, ends: Cuts) -> Survey:
     """Summarise values, and keep those in two brackets, in one read of memory."""
-    count = values.size // 6 + _FEW
+    count = values.size // 3 + _FEW
     while True:  # Again only if ties fill the room.
         room = np.empty((1 + (weights is not None), count + 2 * LANES))
         fields, below, count = scan(values, weights, ends, room.ravel())

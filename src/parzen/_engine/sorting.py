@@ -22,9 +22,8 @@ def join(blocks: Sequence[Block]) -> Block:
 def sort(values: FloatArray, weights: FloatArray | None) -> Block:
     """Copy values into order, with their weights. The copies are read-only."""
     if weights is None:
-        _sort_in_place(values := values.copy(), allowed())
-        values.setflags(write=False)
-        return values, None
+        _sort_in_place(values := values.copy(), allowed() if values.size > BLOCK else 1)
+        return frozen(values), None
     if values.size < BLOCK:
         order = values.argsort()
         return frozen(values[order]), frozen(weights[order])

@@ -15,6 +15,7 @@ from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.frames import library_of
 from parzen._utils.lazy import cached_property
+from parzen._utils.threads import SMALL_BLOCK, blocks
 from parzen.data.clock import as_times
 from parzen.data.dates import Dates, every_date, read_dates
 from parzen.data.labels import Labels
@@ -182,7 +183,7 @@ class Frame:
                 block = block[:, names] if self.library is None else block[list(names)]
             block = block if self.library is None else block.to_numpy()
             if block.dtype.kind in "fiub":
-                return np.ascontiguousarray(block.T, np.float64)
+                return _transposed(block)
         return tuple(_column(self[name], name, utc) for name in names)
 
     def like(self, rows: NDArray[np.intp], kept: list[Hashable], new: dict[Hashable, Any]) -> Any:
@@ -263,6 +264,16 @@ def _spelt_dates(columns: Mapping[Any, Any]) -> list[Hashable]:
         cells = arrow.head(arrow.from_column(getattr(column, "iloc", column)[: arrow.HEAD_ROWS]))
         heads.insert(at, Column(at, (name,) if isinstance(name, str) else (), cells))
     return [list(columns)[column.index] for column in date_columns(heads)]
+
+
+def _transposed(block: NDArray[Any]) -> NDArray[np.float64]:
+    """A few rows at a time, which stay in the processor's cache from one column to the next."""
+    if block.flags.f_contiguous:
+        return np.ascontiguousarray(block.T, np.float64)
+    columns = np.empty(block.shape[::-1])
+    for rows in blocks(slice(0, len(block)), max(SMALL_BLOCK // len(columns), 256)):
+        columns[:, rows] = block[rows].T
+    return columns
 
 
 def _column(column: Any, name: Hashable, utc: bool) -> NDArray[Any]:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from parzen._engine.bins import rising_edges
+from parzen._engine.panels import even_points
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.typedefs import FloatArray
@@ -42,12 +43,7 @@ def bins_to_cover(span: Span, width: float, rule: str) -> int:
 
 
 def even_edges(low: float, high: float, count: int) -> FloatArray:
-    """What `numpy.linspace` gives, in a fraction of its time."""
-    width = (high - low) / count
-    edges = np.arange(count + 1.0)
-    edges *= width
-    edges += low
-    edges[-1] = high
+    width, edges = (high - low) / count, even_points(low, high, count + 1)
     if width < NARROWEST or (width < 8 * math.ulp(max(-low, high)) and not rising(edges)):
         raise too_fine((low, high), count)
     return edges

@@ -31,14 +31,14 @@ class LogScale:
     def __init__(self, sample: Sample, recipe: Recipe, estimate: Estimator) -> None:
         self._recipe, self._estimate = recipe, estimate
         self._n, self._weighting = sample.n, sample.weighting
-        self._kept = _some_rows(sample) if isinstance(sample, Rows) else None
+        self._kept = _some_rows(sample, 4 * _MOST_ROWS) if isinstance(sample, Rows) else None
         self.complete = sample.summary.rows <= _MOST_ROWS
 
     def rows(self) -> tuple[FloatArray, FloatArray] | None:
         """The values that were kept, in order, and their shares. A sketch has none to keep."""
         if self._kept is None:
             return None
-        values, weights = sort(*self._kept)
+        values, weights = sort(*_some_rows(Rows(*self._kept), _MOST_ROWS))
         weights = np.ones(values.size) if weights is None else weights
         return values, weights / weights.sum()
 
@@ -72,9 +72,9 @@ def log_scale(
     return LogScale(sample, logs, estimate)
 
 
-def _some_rows(rows: Rows) -> Block:
-    """A copy of the rows, or of a selection from them with the two extremes."""
-    if rows.size <= _MOST_ROWS:
+def _some_rows(rows: Rows, most: int) -> Block:
+    """A copy of up to `most` rows, which is quick; or else a selection, with the two extremes."""
+    if rows.size <= most:
         return rows.values.copy(), None if rows.weights is None else rows.weights.copy()
     values, weights = rows.read(subsample(rows.size, _MOST_ROWS))
     return np.concatenate([rows.extremes, values[2:]]), weights

@@ -31,6 +31,7 @@ class Rows(Sample):
     """A view of the caller's array. Estimates must copy what they keep of it."""
 
     _finest: Cells | None = None
+    _rising = False  # Whether the values are known to be in order.
 
     def __init__(
         self,
@@ -130,20 +131,6 @@ class Rows(Sample):
             raise _unusable(self._whole[0])
         return tally
 
-    @cached_property
-    def _rising(self) -> bool:
-        """Whether the values are in order, where that is worth finding out."""
-
-        def rise(where: slice) -> bool:
-            values = self.read(where)[0]
-            return not np.count_nonzero(values[1:] < values[:-1])
-
-        def all_rise(span: slice) -> bool:
-            return all(rise(slice(block.start, block.stop + 1)) for block in blocks(span))
-
-        likely = self.size > 4 * _FEW and rise(slice(None, None, self.size // 16))
-        return likely and all(map_spans(all_rise, self.size))
-
     def quantiles(self, *probabilities: float) -> list[float]:
         if len(probabilities) == 2 and probabilities[0] <= probabilities[1]:
             return self._quantile_pair(*probabilities)
@@ -153,14 +140,10 @@ class Rows(Sample):
         return [found[rising.index(p)] for p in probabilities]
 
     def _quantile_pair(self, p: float, q: float) -> list[float]:
-        if self.size > _FEW and self.weights is None and self._rising:
-            places = self._window(p)[0], self._window(q)[0]
-            pairs = [(self.read(slice(int(at), int(at) + 2))[0], at % 1) for at in places]
-            return [quantiles.mean_between(pair, None, at, at + 1) for pair, at in pairs]
-        many = self.size >= (THREADED if self.weights is None else _FEW)
+        many = not self._rising and self.size >= (THREADED if self.weights is None else _FEW)
         if many and (pair := self._bracketed(p, q)):
             return list(pair)
-        if self.weights is not None:
+        if self._rising or self.weights is not None:
             return [quantiles.mean_between(*self.ordered, *self._window(each)) for each in (p, q)]
         last = self.size - 1.0
         fields, lower, upper = quantiles.select(self._whole[0], last * p, last * q)
@@ -194,13 +177,11 @@ class Rows(Sample):
 
     def _bin(self, width: float) -> Cells:
         low, high = self.summary.low, self.summary.high
-        if self.size > _FEW and self._rising:
-            return cells.merge(self.map_blocks(partial(cells.from_sorted, width=width)), width)
-        if self.size < THREADED:
+        if self.size < THREADED and not self._rising:
             lefts, moments = cells.bin_compact(*self._whole, width, low, high)
             if lefts.size:
                 return Cells(width, lefts, moments)
-        if self.size <= _FEW:
+        if self.size <= _FEW or self._rising:
             return cells.from_sorted(*self.ordered, width)
         longest = width * min(2048 + self.size // 32, TABLE_CELLS)
         if high - low > longest:  # The table goes over the middle, if that holds enough.
