@@ -50,7 +50,7 @@ def spread(width: float, lefts: FloatArray, moments: FloatArray) -> tuple[FloatA
     return masses[: place + LANES], stretches[: count + 1]
 
 
-@inlined
+@inlined  # As it must be, to return scratch.
 def _taps(count: int, sd: float, integral: bool, scale: float) -> FloatArray:
     """The filter at 0, 1, 2, ... nodes from its centre; or else its integral from there on."""
     taps: FloatArray = scratch()

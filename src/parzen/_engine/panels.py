@@ -105,7 +105,9 @@ def _horner(rows: FloatArray, starts: IntArray, offsets: FloatArray) -> None:
     """Replace the points' offsets by their panels' polynomials."""
     for i in range(0, offsets.size - LANES, LANES):
         terms = columns(rows, starts, i, 0) + columns(rows, starts, i, LANES)
-        s, total = load(offsets, i) - 0.5, terms[TERMS - 1]
-        for k in range(TERMS - 2, -1, -1):
-            total = total * s + terms[k]
-        store(offsets, i, total + terms[TERMS])
+        s = load(offsets, i) - 0.5
+        # Even and odd terms apart: two short chains of dependent steps, not one long one.
+        square, even, odd = s * s, terms[14], terms[13]
+        for k in range(12, 0, -2):
+            even, odd = even * square + terms[k], odd * square + terms[k - 1]
+        store(offsets, i, odd * s + (even * square + terms[0]) + terms[TERMS])

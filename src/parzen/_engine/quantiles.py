@@ -169,7 +169,7 @@ def select(values: FloatArray, first: float, second: float) -> tuple[Fields, flo
         values, (first, second) = read_only(room[:count]), places
 
 
-@compiled
+@helper
 def _ranked(values: FloatArray, low: float, high: float, first: float, second: float) -> Pair:
     """What `select` finds among values from `low` to `high`; infinite for a place beyond them.
 

@@ -28,8 +28,10 @@ _LEAST_RATIO = 10  # Of the highest value to the lowest. Below it, the two scale
 class LogScale:
     """What it takes to make an estimate again, on the log scale."""
 
-    def __init__(self, sample: Sample, recipe: Recipe, estimate: Estimator) -> None:
-        self._recipe, self._estimate = recipe, estimate
+    def __init__(
+        self, sample: Sample, recipe: Recipe, domain: Interval, estimate: Estimator
+    ) -> None:
+        self._recipe, self._domain, self._estimate = recipe, domain, estimate
         self._n, self._weighting = sample.n, sample.weighting
         self._kept = _some_rows(sample, 4 * _MOST_ROWS) if isinstance(sample, Rows) else None
         self.complete = sample.summary.rows <= _MOST_ROWS
@@ -54,7 +56,10 @@ class LogScale:
             return None
         values = _untied(values).clip(*plain.support())
         sample = as_sample(values, shares if self._weighting == "weights" else None)
-        return self._estimate(sample, self._recipe), float(shares.sum())
+        low, high = self._domain.low, self._domain.high
+        bounds = Interval(low if low > 0 else -np.inf, high)
+        logs = self._recipe._replace(bw=None, transform=TRANSFORMS["log"], domain=bounds)
+        return self._estimate(sample, logs), float(shares.sum())
 
 
 def log_scale(
@@ -67,9 +72,7 @@ def log_scale(
         return None
     if recipe.transform or recipe.h or not isinstance(recipe.bw, str | None):
         return None
-    bounds = Interval(domain.low if domain.low > 0 else -np.inf, domain.high)
-    logs = recipe._replace(bw=None, transform=TRANSFORMS["log"], domain=bounds)
-    return LogScale(sample, logs, estimate)
+    return LogScale(sample, recipe, domain, estimate)
 
 
 def _some_rows(rows: Rows, most: int) -> Block:
