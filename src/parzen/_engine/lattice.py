@@ -129,7 +129,7 @@ def build(columns: FloatArray, weights: FloatArray | None, whiten: FloatArray) -
 def evaluate(
     lattice: Lattice, x: FloatArray, y: FloatArray, scale: float = 1.0, crossed: bool = False
 ) -> FloatArray:
-    """scale·Σ shareᵢ·exp(−|whiten·(point − rowᵢ)|²/2) at (x[i], y[i]); `crossed`, at (x[i], y[j])."""
+    """scale·Σ shareᵢ·exp(−|whiten·(point − rowᵢ)|²/2) at (x[i], y[i]), or crossed (x[i], y[j])."""
     frame, keys, nodes, scattered = lattice
     x, y, each = frozen(x), frozen(y), y.size if crossed else 1
     out = np.empty((x.size, each) if crossed else x.size)
