@@ -6,7 +6,9 @@ import truth
 from numpy.testing import assert_allclose, assert_array_equal
 
 import parzen as pz
+from parzen._engine import gauss
 from parzen._engine.gauss import WIDTHS
+from parzen.sample.base import LEAST_WIDTHS
 
 
 @pytest.mark.parametrize("decades", [1, 4, 16])
@@ -21,6 +23,25 @@ def test_the_widest_cells_keep_the_promises(decades):
         assert_allclose(kde.cdf(at), truth.cdf(x, at, bw, weights=weights), rtol=0, atol=1e-8)
         logs = truth.log_height(x, at, bw, weights)
         assert_allclose(kde.logpdf(at) + np.log(bw), logs, rtol=0.01, atol=0.01)
+
+
+def test_the_coarsest_cells_that_a_sketch_may_give_keep_the_promises(monkeypatch):
+    monkeypatch.setattr(gauss, "WIDTHS", LEAST_WIDTHS)
+    rng, at = np.random.default_rng(0), np.linspace(-30, 30, 601)
+    for size in rng.integers(1, 5, 40):
+        x = rng.beta(0.3, 0.3, size)
+        kde, heights = pz.density(x, LEAST_WIDTHS), truth.pdf(x, at, LEAST_WIDTHS)
+        assert_allclose(kde.pdf(at), heights, rtol=0, atol=1e-6 * heights.max())
+        assert_allclose(kde.cdf(at), truth.cdf(x, at, LEAST_WIDTHS), rtol=0, atol=1e-7)
+        logs = truth.log_height(x, at, LEAST_WIDTHS, None)
+        assert_allclose(kde.logpdf(at) + np.log(LEAST_WIDTHS), logs, rtol=0.01, atol=0.01)
+
+
+@pytest.mark.parametrize("offset", [2.0**44, 2.0**50, -(2.0**51), 2.0**52 - 40])
+def test_panels_meet_where_floats_are_nearly_as_sparse_as_cells(offset):
+    x, at = offset + np.array([0.0, 7, 19]), offset + np.arange(-60, 80, 0.5)
+    heights = truth.pdf(x - offset, at - offset, WIDTHS)
+    assert_allclose(pz.density(x, WIDTHS).pdf(at), heights, rtol=0, atol=1e-7 * heights.max())
 
 
 @pytest.mark.parametrize("adaptive", [False, True])

@@ -78,11 +78,17 @@ def test_no_thread_of_ours_is_alive_at_a_fork_and_work_goes_on_at_exit():
     assert found.stdout.splitlines() == ["[1, 2]", "[1, 2]", "1", "[1, 2]", "[1, 2]"]
 
 
-def test_a_processor_with_no_vector_instructions_finds_the_same_quartiles():
-    job = "import parzen as pz; print(pz.bandwidth(pz.log_returns(pz.datasets.sp500()), 'nrd0'))"
+def test_a_processor_with_no_vector_instructions_gives_the_same_estimate():
+    job = (
+        "import parzen as pz\n"
+        "kde = pz.density(pz.log_returns(pz.datasets.sp500()), 'nrd0')\n"
+        "print(kde.bw, kde.pdf(0.01))"
+    )
     generic = os.environ | {"NUMBA_CPU_NAME": "generic"}
     found = subprocess.run(
         [sys.executable, "-c", job], env=generic, check=True, stdout=subprocess.PIPE
     )
     x = pz.log_returns(pz.datasets.sp500()).values
-    assert float(found.stdout) == pytest.approx(0.9 * stats.iqr(x) / 1.34 * x.size**-0.2, 1e-12)
+    bw, height = map(float, found.stdout.split())
+    assert bw == pytest.approx(0.9 * stats.iqr(x) / 1.34 * x.size**-0.2, 1e-12)
+    assert height == pytest.approx(stats.norm.pdf(0.01, x, bw).mean(), 1e-7)

@@ -292,7 +292,7 @@ def _add_to_table(
                         )
                     count += append(missed, count, x, beyond)
         for i in range(turns):
-            prefetch(values, (i & _STREAMS - 1) * stretch + start + _BATCH + (i & -_STREAMS))
+            prefetch(values, (i & _STREAMS - 1) * stretch + start + 3 * _BATCH + (i & -_STREAMS))
             for stream in range(_STREAMS):
                 at = int(np.float64(work[u(stream * _BATCH + i)]).view(np.int64)) & 0xFFFF_FFFF
                 terms = powers(work[u(batch + stream * _BATCH + i)])

@@ -20,7 +20,7 @@ from parzen._utils.typedefs import FloatArray, IntArray
 
 WIDTHS = 3.25  # A bandwidth spans at least this many cells, and under twice as many.
 REACH = 7.0  # In bandwidths. A value further away adds under 3e-11 of its own peak.
-PEAK = 1 / math.sqrt(2 * math.pi)
+PEAK = 1 / math.sqrt(2 * math.pi)  # φ(0).
 INVERSE_FACTORIALS = np.array([1 / math.factorial(k) for k in range(2 * LANES)])
 FAINT = 1e-8  # Where bw·pdf is smaller, the values beyond the panels' reach could show in it.
 UNDERFLOW = -730.0  # The logarithm of a term that the sum's floats would lose.
@@ -226,6 +226,17 @@ def _log_cell(moments: FloatArray, cell: int, u: float, ratio: float) -> float:
         mass *= nearer + (1 - nearer) * math.exp(-2 * distance * half_gap)
     exponent: float = -0.5 * (distance - half_gap) * (distance - half_gap)
     return exponent if mass == 1 else exponent + math.log(mass)
+
+
+@compiled
+def decay(cost: float, terms: int) -> float:
+    """exp(−cost) for a cost from 0 to 48, by squaring a short series, which vectorises."""
+    x, value = cost * (-1 / 64), 0.0
+    for k in range(terms - 1, -1, -1):
+        value = value * x + INVERSE_FACTORIALS[k]
+    for _ in range(6):
+        value *= value
+    return value
 
 
 @helper

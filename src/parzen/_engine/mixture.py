@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from parzen._engine.gauss import INVERSE_FACTORIALS, PEAK, REACH
+from parzen._engine.gauss import INVERSE_FACTORIALS, PEAK, REACH, decay
 from parzen._engine.jit import compiled, compiled_sum
 from parzen._engine.panels import TERMS
 from parzen._utils.typedefs import FloatArray, IntArray
@@ -59,7 +59,7 @@ def expand(
                 tails += -tail if u[j] > 0 else tail
             rows[panel, 0] = tails
         for j in range(count):
-            previous[j], current[j] = 0.0, current[j] * step[j] * PEAK * _bell(u[j])
+            previous[j], current[j] = 0.0, current[j] * step[j] * PEAK * decay(u[j] * u[j] / 2, 13)
         for k in range(TERMS + order):
             total = 0.0
             for j in range(count):
@@ -67,17 +67,6 @@ def expand(
                 following = -step[j] * (u[j] * current[j] + k * step[j] * previous[j])
                 previous[j], current[j] = current[j], following
             rows[panel, k - order] = total * INVERSE_FACTORIALS[k - order]
-
-
-@compiled
-def _bell(u: float) -> float:
-    """exp(−u²/2) for |u| ≤ 8, by repeated squaring, which vectorises where `exp` does not."""
-    x, value = -u * u / 128, 0.0
-    for k in range(12, -1, -1):
-        value = value * x + INVERSE_FACTORIALS[k]
-    for _ in range(6):
-        value *= value
-    return value
 
 
 @compiled

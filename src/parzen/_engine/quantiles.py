@@ -138,7 +138,8 @@ def _among_kept(ends: Cuts, below: Cuts, first: float, second: float, length: fl
 def select(values: FloatArray, first: float, second: float) -> tuple[Fields, float, float]:
     """A summary, and what sorting would put at two rising places, with a line between neighbours.
 
-    Those are NaN unless the values' range is finite.
+    Those mean nothing unless the summary's extremes are finite. Brackets narrow the values down
+    until they are few, or stop shrinking.
     """
     lower = upper = math.nan
     whole = (0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
@@ -161,9 +162,10 @@ def select(values: FloatArray, first: float, second: float) -> tuple[Fields, flo
         places = _among_kept(ends, below, first, second, 1.0)
         if not (size > _FEW and places[0] >= 0 and count < 0.7 * size):
             a, c = _ranked(values, fields[3], fields[4], first, second)
-            return whole, lower if lower == lower else a, upper if upper == upper else c
-        lower = ends[0] if ends[0] == ends[1] and lower != lower else lower
-        upper = ends[2] if ends[2] == ends[3] and upper != upper else upper
+            return whole, a if math.isnan(lower) else lower, c if math.isnan(upper) else upper
+        # A bracket with equal ends has found its value.
+        lower = ends[0] if ends[0] == ends[1] and math.isnan(lower) else lower
+        upper = ends[2] if ends[2] == ends[3] and math.isnan(upper) else upper
         if not count:
             return whole, lower, upper
         values, (first, second) = read_only(room[:count]), places

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parzen._engine.cells import width_at_most
 from parzen._engine.jit import compiled
 from parzen._engine.simd import (
     LANES,
@@ -112,19 +113,12 @@ def scan(
         mean, spread = origin + shift * unit, math.sqrt(abs(variance)) * unit
         if unit == 1 and not 1e-30 < high - low < 1e30 and high > low:
             # In other units, squares may overflow or vanish. A power of two scales exactly.
-            unit = np.int64(np.float64(high - low + 1e-307).view(np.int64) >> 52 << 52).view(
-                np.float64
-            )
-        elif shift * shift > 16 * variance:
-            origin = (
-                low if mean < low else high if mean > high else mean
-            )  # Or the variance cancels.
+            unit = width_at_most(high - low + 1e-307)
+        elif shift * shift > 16 * variance:  # About a far origin, the variance cancels.
+            origin = low if mean < low else high if mean > high else mean
         else:
             break
     square = weight if weights is None else total(squares)
     low = low if shift == shift else math.nan
-    return (
-        (values.size, weight, square, low, high, mean, spread),
-        (under, upto, under2, upto2),
-        count,
-    )
+    fields = values.size, weight, square, low, high, mean, spread
+    return fields, (under, upto, under2, upto2), count

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parzen._engine.gauss import decay
 from parzen._engine.jit import compiled, compiled_sum
 from parzen._utils.threads import map_spans
 from parzen._utils.typedefs import FloatArray, IntArray
@@ -20,7 +21,6 @@ _FAR = 1e152  # In bandwidths. Distances stop here, so that their squares are fi
 _WIDEST_LEAF = 1e4
 _LARGEST_LEAF = 512
 _NEGLIGIBLE = 36.0  # A term whose logarithm is this far below the largest is lost in rounding.
-_EXP_SERIES = tuple(1 / math.factorial(k) for k in range(9, -1, -1))
 
 
 class Tree(NamedTuple):
@@ -151,16 +151,6 @@ def _walk(
             if cost < least:
                 least, total = cost, total * math.exp(cost - least)
             for j in range(size):
-                total += _decay(terms[j] - least)
+                excess = terms[j] - least
+                total += decay(excess if excess < 48.0 else 48.0, 10)
         out[i] = math.log(total) - least if total else -math.inf
-
-
-@compiled
-def _decay(cost: float) -> float:
-    """exp(−cost) for cost ≥ 0, down to 1e-21, in operations that vectorise."""
-    x, value = (cost if cost < 48.0 else 48.0) * (-1 / 64), 0.0
-    for coefficient in _EXP_SERIES:
-        value = value * x + coefficient
-    for _ in range(6):
-        value *= value
-    return value

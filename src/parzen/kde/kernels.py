@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from parzen._engine.gauss import PEAK
 from parzen._utils import checks
 from parzen._utils.lazy import cached_property
 from parzen._utils.typedefs import FloatArray
@@ -69,8 +70,7 @@ class _Gaussian(Kernel):
         return ndtr(u)
 
 
-_PEAK = 1 / math.sqrt(2 * math.pi)
-GAUSSIAN = _Gaussian("gaussian", lambda u: _PEAK * np.exp(-0.5 * u * u), 1, radius=math.inf)
+GAUSSIAN = _Gaussian("gaussian", lambda u: PEAK * np.exp(-0.5 * u * u), 1, radius=math.inf)
 KERNELS = {
     kernel.name: kernel
     for kernel in [

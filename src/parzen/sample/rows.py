@@ -17,7 +17,7 @@ from parzen._engine.sorting import sort
 from parzen._engine.summary import Summary, combine, summarize
 from parzen._utils.errors import DATA, InputError, Option, Part
 from parzen._utils.lazy import cached_property
-from parzen._utils.threads import THREADED, blocks, map_spans
+from parzen._utils.threads import BLOCK, THREADED, blocks, map_spans
 from parzen._utils.typedefs import Block, FloatArray
 from parzen.sample.base import Sample
 
@@ -80,13 +80,24 @@ class Rows(Sample):
             values = frozen(self._transform(values))
         return values, None if self.weights is None else frozen(self.weights[where])
 
-    def map_spans(self, task: Callable[[Iterator[Block]], Result]) -> list[Result]:
-        """Run `task` on the blocks of each span, on threads."""
-        return map_spans(lambda span: task(map(self.read, blocks(span))), self.size)
+    def map_spans(
+        self, task: Callable[[Iterator[Block]], Result], whole: bool = False
+    ) -> list[Result]:
+        """Run `task` on the blocks of each span, on threads.
 
-    def map_blocks(self, task: Callable[[FloatArray, FloatArray | None], Result]) -> list[Result]:
+        Threads lose time whenever they meet in Python. So with `whole`, a span that needs no copy
+        is one block.
+        """
+        source = self._source
+        direct = source.dtype == np.float64 and source.flags.c_contiguous and not self._transform
+        length = self.size if whole and direct else BLOCK
+        return map_spans(lambda span: task(map(self.read, blocks(span, length))), self.size)
+
+    def map_blocks(
+        self, task: Callable[[FloatArray, FloatArray | None], Result], whole: bool = False
+    ) -> list[Result]:
         """Run `task` on each block's values and weights, on threads."""
-        spans = self.map_spans(lambda span: [task(*block) for block in span])
+        spans = self.map_spans(lambda span: [task(*block) for block in span], whole)
         return [result for span in spans for result in span]
 
     @cached_property
@@ -110,15 +121,7 @@ class Rows(Sample):
     def summary(self) -> Summary:
         if self.size < THREADED:
             return self._checked(summarize(*self._whole))
-        return self._checked(combine(self._in_one_read(summarize)))
-
-    def _in_one_read(self, task: Callable[[FloatArray, FloatArray | None], Result]) -> list[Result]:
-        """Threads lose time when they meet in Python, so a span that needs no copy goes whole."""
-        source = self._source
-        direct = source.dtype == np.float64 and source.flags.c_contiguous and not self._transform
-        if direct or self.size < THREADED:
-            return map_spans(lambda span: task(*self.read(span)), self.size)
-        return self.map_blocks(task)
+        return self._checked(combine(self.map_blocks(summarize, whole=True)))
 
     def _checked(self, summary: Summary) -> Summary:
         if not (summary.low >= -MAX_MAGNITUDE and summary.high <= MAX_MAGNITUDE):
@@ -159,7 +162,10 @@ class Rows(Sample):
         """Two quantiles from one pass, or None if a bracket misses."""
         pilot = sort(*self.read(subsample(self.size, 1 << self.size.bit_length() * 2 // 3 - 1)))
         cuts = quantiles.cuts(*pilot, p) + quantiles.cuts(*pilot, q)
-        parts = self._in_one_read(partial(quantiles.survey, ends=cuts))
+        survey = partial(quantiles.survey, ends=cuts)
+        parts = (
+            [survey(*self._whole)] if self.size < THREADED else self.map_blocks(survey, whole=True)
+        )
         self.summary = self._checked(combine([part.summary for part in parts]))
         (first, end), (second, _) = self._window(p), self._window(q)
         return quantiles.finish(parts, cuts, (first, second), end - first)
@@ -195,7 +201,7 @@ class Rows(Sample):
         first = float(math.floor(min(max(low / width, -(2.0**52)), 2.0**52 - size)))
         covers = first * width <= self.summary.low and self.summary.high < (first + size) * width
         tables = self.map_spans(
-            lambda span: cells.fill_table(span, width, first, size, weighted, covers)
+            lambda span: cells.fill_table(span, width, first, size, weighted, covers), whole=covers
         )
         return cells.from_tables(tables, width, first, size)
 

@@ -6,7 +6,8 @@ Both criteria divide by n², as R does. The heat equation gives their slopes, so
 import math
 from functools import partial
 
-from parzen.kde.rules.pairs import PEAK, ROUGHNESS, Pairs
+from parzen._engine.gauss import PEAK
+from parzen.kde.rules.pairs import ROUGHNESS, Pairs
 from parzen.kde.rules.search import DEEP, rises, root, scan_pairs
 from parzen.sample import Sample
 

@@ -9,7 +9,8 @@ taken out. The pilot is then the finest scale whose detail stands far enough abo
 import math
 
 from parzen._engine.features import explained_power
-from parzen.kde.rules.pairs import PEAK, ROUGHNESS, Pairs
+from parzen._engine.gauss import PEAK
+from parzen.kde.rules.pairs import ROUGHNESS, Pairs
 from parzen.kde.rules.search import OVERSMOOTHED, exhausted
 from parzen.kde.rules.ties import Ties
 

@@ -10,7 +10,6 @@ from parzen._utils.errors import InputError, Option
 from parzen.sample import Sample
 from parzen.sample.domain import LEAK
 
-PEAK = 1 / math.sqrt(2 * math.pi)  # φ(0).
 ROUGHNESS = 1 / (2 * math.sqrt(math.pi))  # ∫φ².
 _ROWS_PER_CELL = 100
 

@@ -2,7 +2,8 @@
 
 import math
 
-from parzen.kde.rules.pairs import PEAK, ROUGHNESS, Pairs
+from parzen._engine.gauss import PEAK
+from parzen.kde.rules.pairs import ROUGHNESS, Pairs
 from parzen.kde.rules.search import OVERSMOOTHED, climb, rises, root, scan_pairs
 from parzen.kde.rules.thumb import robust_spread
 from parzen.sample import Sample

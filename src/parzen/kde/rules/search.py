@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from parzen.kde.rules.pairs import PEAK, Pairs
+from parzen._engine.gauss import PEAK
+from parzen.kde.rules.pairs import Pairs
 from parzen.sample import Sample
 
 Function = Callable[[float], float]

@@ -5,8 +5,9 @@ Its constants were tuned on the Marron–Wand mixtures, with other seeds than th
 
 import math
 
+from parzen._engine.gauss import PEAK
 from parzen.kde.rules.crossval import patience
-from parzen.kde.rules.pairs import PEAK, ROUGHNESS, Pairs
+from parzen.kde.rules.pairs import ROUGHNESS, Pairs
 from parzen.kde.rules.plugin import best_for
 from parzen.kde.rules.search import OVERSMOOTHED, STEP, exhausted
 from parzen.kde.rules.ties import LEAST_STEPS, Ties
@@ -25,7 +26,7 @@ def by_validation(pairs: Pairs, ties: Ties) -> float | None:
     guess = max(0.87 * spread * n**-0.2, pairs.least)
     if rival < guess:
         (sums,) = pairs.ladder(0, guess, _ROOT2, 2)
-        gain = _score(sums[0], sums[1], guess, n) - score
+        gain = _scores(sums[:1], sums[1:], guess, n)[0] - score
         if rival < guess / 2 and n < _SMALL:
             # Up to the most ties that leave cross-validation a minimum.
             gain -= (
@@ -74,12 +75,11 @@ def _sound_minima(
     At a sound one, detail fades to sampling noise just below, as it must if nothing is tied.
     """
     # Two rungs up, the bandwidth is √2 times as large.
-    scores = [_score(sums[i], sums[i + 2], h * STEP**i, n) for i in range(len(sums) - 2)]
+    scores = _scores(sums, sums[2:], h, n)
     minima, last = [], len(scores) - 1
-    for i in range(1, last + 1):
+    steps = zip(scores, scores[1:], [*scores[2:], math.inf], strict=False)
+    for i in [i for i, (before, at, after) in enumerate(steps, 1) if before > at <= after]:
         score = scores[i]
-        if score >= scores[i - 1] or (i < last and score > scores[i + 1]):
-            continue
         if min(details[max(i - 12, 0) : i + 1]) >= 1.3 * 3 * PEAK / n:
             continue
         shift = 0.0
@@ -91,9 +91,10 @@ def _sound_minima(
     return minima
 
 
-def _score(near: float, wide: float, h: float, n: float) -> float:
-    """The criterion of `ucv`, from the means of φ over pairs at `h` and at √2·h."""
-    return (wide / _ROOT2 - 2 * near + 2 * PEAK / n) / h
+def _scores(near: list[float], wide: list[float], h: float, n: float) -> list[float]:
+    """The criterion of `ucv` from `h` up by STEP, from the means of φ over pairs at h and √2·h."""
+    own, rungs = 2 * PEAK / n, enumerate(zip(near, wide, strict=False))
+    return [(wide / _ROOT2 - 2 * near + own) / (h * STEP**i) for i, (near, wide) in rungs]
 
 
 def _steady_spread(pairs: Pairs) -> float:
