@@ -230,3 +230,40 @@ def test_habits_from_other_libraries_get_the_way_that_works():
         pz.densities(data.groupby("side").x)
     with pytest.raises(TypeError, match="Name the samples"):
         pz.densities([LEFT, data.x])
+
+
+def test_a_frame_of_joint_densities_does_not_step_over_them_to_reach_an_outlier():
+    data = pd.DataFrame(TABLE)
+    data.loc[0, ["x", "y"]] = 1e4
+    groups = pz.densities(data, ["x", "y"], by="side", joint=True)
+    long = groups.to_frame()
+    cell = np.diff(long.x.unique())[0] * np.diff(long.y.unique())[0]
+    assert_allclose(cell * long.groupby("side").density.sum(), 1, atol=0.01)
+    given = groups.to_frame(2, range=np.array([[0, 1], [2, 3]]))
+    assert given[["x", "y"]].to_numpy().tolist() == [[0, 2], [0, 3], [1, 2], [1, 3]] * 2
+
+
+def test_a_grid_of_histograms_runs_from_the_first_edge_to_the_last():
+    data = {"a": [0.5, 0.5, 0.5, 1.5], "b": [1.5, 2.5]}
+    groups = pz.densities(data, estimator="histogram", bins=[0, 1, 2, 3])
+    points, values = groups.grid(3)
+    assert_allclose(points, [[0, 1.5, 3]] * 2)
+    assert_allclose(values, [[0.75, 0.25, 0], [0, 0.5, 0.5]])
+    assert_allclose(groups.grid(2, range=(1.5, 4))[1], [[0.25, 0], [0.5, 0]])
+
+
+@pytest.mark.parametrize("options", [{"columns": "x"}, {"columns": ["x", "y"], "joint": True}])
+def test_shares_are_those_of_the_weights_however_large(options):
+    weights = np.random.default_rng(1).random(900)
+    shares = pz.densities(TABLE, by="side", weights=1e308 * weights, **options).shares
+    assert shares == pytest.approx({k: weights[k == SIDE].sum() / weights.sum() for k in set(SIDE)})
+
+
+def test_printing_lists_fifty_groups_and_says_which_had_no_values():
+    table = np.random.default_rng(1).normal(size=(20, 61))
+    table[:, 3] = np.nan
+    with pytest.warns(UserWarning, match="Left out '3': it has no values"):
+        groups = pz.densities(table, bw="nrd0", nan_policy="omit")
+    lines = repr(groups).splitlines()
+    assert lines[:2] == ["Groups({", f"  0: {groups[0]!r},"]
+    assert lines[51:] == ["  # And 10 more.", "  # 3 was left out: it has no values.", "})"]

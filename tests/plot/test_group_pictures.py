@@ -1,6 +1,7 @@
 """Groups overlaid, in rows and in panels."""
 
 import io
+import re
 
 import matplotlib as mpl
 import numpy as np
@@ -117,3 +118,29 @@ def test_a_notebook_gets_a_picture():
     html = GROUPS._repr_html_()
     assert "<img" in html
     assert "<b>" not in html
+
+
+@pytest.mark.parametrize(
+    ("joint", "options", "message"),
+    [
+        (False, {"kind": "violin", "ridgeline": True}, "kind= or ridgeline=True, not both"),
+        (False, {"kind": "violin", "log": True}, "log= cannot be drawn with violin rows"),
+        (False, {"ridgeline": True, "band": True}, "band= cannot be drawn with ridgeline rows"),
+        (True, {"levels": [50, 95]}, "probabilities between 0 and 1"),
+        (True, {"log": True}, "log= is for one column"),
+    ],
+)
+def test_options_that_do_not_go_together_leave_nothing_drawn(joint, options, message):
+    x, y = np.random.default_rng(0).normal(size=(2, 60))
+    groups = pz.densities({"x": x, "y": y}, by=["a", "b"] * 30, joint=joint)
+    with pytest.raises(ValueError, match=message):
+        groups.plot(ax := Figure().gca(), **options)
+    assert not ax.has_data()
+
+
+def test_a_notebook_shows_tiles_and_counts_the_rows_outside_them():
+    rows = [[0.5, 0.5], [0.5, 1.5], [1.5, 2.5], [9, 9]]
+    page = pz.histogram2d(rows, bins=(2, 3), range=((0, 2), (0, 3)))._repr_html_()
+    assert "data:image/png" in page
+    text = " ".join(re.sub("<[^>]*>", " ", page).split())
+    assert text == "Histogram of 2 × 3 bins n 4 outside 1"

@@ -96,7 +96,7 @@ class JointPictures(Pictured):
     ) -> Chart:
         kde = cast("JointDensity", self)
         kde._need_two("plot")
-        for name in "rug", "cumulative", "log_x":
+        for name in "rug", "cumulative", "log", "log_x", "band", "hdr", "modes":
             if style.pop(name, False):
                 raise InputError(Option(name), " is for one column, such as a `marginal`.")
         masses = np.unique(checks.real_array(levels, "levels"))[::-1]

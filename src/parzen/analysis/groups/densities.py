@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
 import numpy as np
@@ -23,12 +24,12 @@ from parzen.estimate.density import density
 from parzen.histograms.histogram import shared_histograms
 from parzen.kde.layers import estimate
 from parzen.kde.recipe import SmoothingOptions, make_recipe
-from parzen.sample import as_sample
+from parzen.sample import Sample, as_sample
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from parzen._utils.typedefs import NanPolicy
+    from parzen._utils.typedefs import FloatArray, NanPolicy
     from parzen.data.dates import DateLike
     from parzen.data.groups import Grouped
     from parzen.data.series import ReturnKind
@@ -187,17 +188,19 @@ def densities(
     if notes := omissions(skipped, groups.unlabelled):
         warnings.warn(InputWarning(" ".join(notes)), stacklevel=3)
 
-    numbers = made.numbers if isinstance(made, Deferred) else _numbers(groups, made)
-    keys = ["group" if name is None else str(name) for name in groups.by_names]
+    if isinstance(made, Deferred):
+        numbers = made.numbers
+    else:
+        numbers = {label: number for number, label in enumerate(groups.labels) if label in made}
+    shared_name = groups.kind and f"{groups.kind.capitalize()} return"
     return Groups(
         made,
-        _shares(groups, numbers),
-        skipped,
-        groups.unlabelled,
-        name=None if joint else _name(groups),
-        _samples=Deferred(numbers, groups.sample),
-        _columns=groups.several_columns and ("both" if keys else True),
-        _by=["column"] * groups.several_columns + keys,
+        _skipped=skipped,
+        _samples=Deferred(numbers, partial(_narrowest_column, groups) if joint else groups.sample),
+        unlabelled=groups.unlabelled,
+        name=None if joint else shared_name if groups.several_columns else groups.names[0],
+        _columns=groups.several_columns,
+        _by=["group" if name is None else str(name) for name in groups.by_names],
         _returns=groups.kind is not None,
         _library=groups.library,
         _clock=clock,
@@ -257,46 +260,29 @@ def _histograms(groups: Grouped, options: dict[str, Any]) -> Made:
 def _joint_densities(groups: Grouped, options: dict[str, Any]) -> Made:
     if groups.values.shape[1] < 2:
         raise InputError(Option("joint", True), " needs two or more columns.")
-    ends = groups.offsets.tolist()
-    rows = dict(zip(groups.labels, map(slice, ends, ends[1:]), strict=True))
-    numbers, names = _numbers(groups, rows), list(map(str, groups.names[0]))
-
-    def weighting(label: Hashable) -> dict[str, Any]:
-        given = None if groups.weights is None else groups.weights[rows[label]]
-        return {"counts" if groups.counted else "weights": given}
-
-    def narrowest_column(label: Hashable) -> Any:
-        table = groups.values[rows[label]]
-        if len(table):
-            return as_sample(table[:, np.ptp(table, axis=0).argmin()], **weighting(label))
-        return None
+    numbers = {label: number for number, label in enumerate(groups.labels)}
 
     def joint_density(label: Hashable) -> JointDensity:
-        table = as_frame(zip(names, groups.values[rows[label]].T, strict=True), groups.library)
-        kde: JointDensity = density(table, **weighting(label), **options)
+        rows, weighting = _rows(groups, numbers[label])
+        table = as_frame(zip(map(str, groups.names[0]), rows.T, strict=True), groups.library)
+        kde: JointDensity = density(table, **weighting, **options)
         return replace(kde, dropped=int(groups.dropped[numbers[label]]))
 
-    samples = {label: narrowest_column(label) for label in rows}
+    samples = Deferred(numbers, partial(_narrowest_column, groups))
     return estimate_each(samples, joint_density, fewest=groups.values.shape[1] + 1)
 
 
+def _rows(groups: Grouped, number: int) -> tuple[FloatArray, dict[str, Any]]:
+    """One group of joint columns, and its `weights` or `counts` as a keyword."""
+    rows = slice(*groups.offsets[number : number + 2])
+    weights = None if groups.weights is None else groups.weights[rows]
+    return groups.values[rows], {"counts" if groups.counted else "weights": weights}
+
+
+def _narrowest_column(groups: Grouped, number: int) -> Sample | None:
+    """It stands for a group of joint columns: it has their size, and is constant if any is."""
+    rows, weighting = _rows(groups, number)
+    return as_sample(rows[:, np.ptp(rows, axis=0).argmin()], **weighting) if len(rows) else None
+
+
 _ESTIMATORS = {"kde": _kernel_estimates, "fit": _fits, "histogram": _histograms}
-
-
-def _numbers(groups: Grouped, kept: Mapping[Hashable, object]) -> dict[Hashable, int]:
-    return {label: number for number, label in enumerate(groups.labels) if label in kept}
-
-
-def _shares(groups: Grouped, numbers: Mapping[Hashable, int]) -> Mapping[Hashable, float]:
-    sizes = np.diff(groups.offsets)
-    if groups.weights is not None:
-        group = np.arange(sizes.size).repeat(sizes)
-        sizes = np.bincount(group, groups.weights / groups.weights.max(), sizes.size)
-    total = sizes[np.fromiter(numbers.values(), np.int64, len(numbers))].sum()
-    return Deferred(numbers, (sizes / total).item)
-
-
-def _name(groups: Grouped) -> str | None:
-    if groups.several_columns:
-        return groups.kind and f"{groups.kind.capitalize()} return"
-    return groups.names[0]  # type: ignore[no-any-return]

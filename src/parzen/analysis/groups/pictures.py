@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack, cast, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
@@ -14,22 +14,13 @@ from parzen._utils.text import TextTable, figure, percent
 from parzen.data.labels import title
 from parzen.distribution.pictures import SharedOptions, TimedPictures
 from parzen.plot import hidden, times, views
-from parzen.plot.chart import (
-    Axis,
-    Bars,
-    Beyond,
-    Chart,
-    Span,
-    palette,
-)
+from parzen.plot.chart import Axis, Bars, Beyond, Chart, Span, palette
 from parzen.plot.layouts import in_panels, in_rows
-from parzen.plot.pictured import Pictured, card
+from parzen.plot.pictured import card
 from parzen.plot.plottable import Plottable, overlaid, shared_axis
 from parzen.plot.views import BLANK, Window
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.typing import ColorType, LineStyleType
     from numpy.typing import ArrayLike
 
     from parzen.analysis.groups.result import Groups
@@ -52,115 +43,70 @@ class GroupOptions(SharedOptions, total=False):
 class _Member(NamedTuple):
     label: str
     estimate: Any
-    share: float
+    area: float
     style: dict[str, Any]
 
 
-class GroupPictures(Pictured):
-    def plot(
-        self,
-        ax: Axes | None = None,
-        *,
-        kind: Kind | None = None,
-        ridgeline: bool = False,
-        share: bool = False,
-        color: ColorType | list[ColorType] | Mapping[Any, ColorType] | None = None,
-        linestyle: LineStyleType | list[LineStyleType] | Mapping[Any, LineStyleType] | None = None,
-        **options: Unpack[GroupOptions],
-    ) -> Axes:
-        """Draw every group.
-
-        Parameters
-        ----------
-        ax : Axes, optional
-            Where to draw. The default is the current Axes. Facets divide up its place.
-        kind : {"overlay", "ridgeline", "violin", "facets"}, optional
-            On one pair of axes; a row for each, on one vertical scale; the same mirrored, with
-            the quartiles and the median; or a panel for each. The default is to overlay, but
-            different columns get facets, unless they are returns or you give `xlim` or `share`.
-        ridgeline : bool
-            Short for `kind="ridgeline"`.
-        share : bool
-            Make each area the group's share of the total. The default is 1 for each.
-        color, linestyle : optional
-            One for all the groups, a list with one for each, or a dict by label.
-        **options
-            What each group's `plot` takes, such as `xlim`, `log_x`, `fill` and `band`. The
-            default view holds the central 98 % of every group or more, and marks the rest.
-
-        Returns
-        -------
-        Axes
-            With facets, the first panel. Its `figure.axes` has them all.
-        """
-        if kind is None and not ridgeline and getattr(ax, "has_data", bool)():
-            kind = "overlay"
-        looks = {"color": color, "linestyle": linestyle}
-        return self._plot(ax, kind=kind, ridgeline=ridgeline, share=share, **looks, **options)
-
-    def _chart(
-        self,
-        window: Window = BLANK,
-        *,
-        kind: str | None = None,
-        ridgeline: bool = False,
-        share: bool = False,
-        color: Any = None,
-        linestyle: Any = None,
-        **options: Any,
-    ) -> Chart:
-        groups = cast("Groups[Any]", self)
-        checks.whole(len(groups), "The number of groups to draw", 1, MAX_DRAWN)
-        if ridgeline and kind not in (None, "ridgeline"):
-            both = Option("kind"), " or ", Option("ridgeline", True)
-            raise InputError("Give ", *both, ", not both.")
-        kind = "ridgeline" if ridgeline else kind and checks.choice(kind, "kind", get_args(Kind))
-        apart = bool(groups._columns) and len(groups) > 1 and not _like_returns(groups)
-        kind = kind or ("facets" if apart and not (share or options.get("xlim")) else "overlay")
-        # Keys that are (column, label) make a panel for each column, and a colour for each label.
-        paired = groups._columns == "both" and (kind == "facets" or (apart and kind != "overlay"))
-        keys: list[Any] = list(groups)
-        labels = [key[1] for key in keys] if paired else keys
-        titled = kind == "facets" and not paired
-        styles = _styles(list(dict.fromkeys(labels)), titled, color, linestyle)
-        members = [
-            _Member(title(label), groups[key], groups.shares[key], styles[label])
-            for key, label in zip(keys, labels, strict=True)
-        ]
-        name, options["share"] = groups.name or "Value", share
-        by = ", ".join(groups._by[1:] if paired else () if groups._columns else groups._by)
-        blank = Window(log=window.log, coarse=window.coarse)
-        if paired:
-            columns = defaultdict(list)
-            for key, member in zip(keys, members, strict=True):
-                columns[title(key[0])].append(member)
-            chart = in_panels([_together(m, n, blank, kind, **options) for n, m in columns.items()])
-        elif kind == "facets":
-            chart = _facets(members, name, by, bool(groups._columns), blank, **options)
-        else:
-            chart = _together(members, name, window, kind, **options)
-        y = chart.y._replace(title=by) if chart.y.ticks else chart.y
-        key = "" if chart.y.ticks else by
-        return chart._replace(y=y, key=key, about="The distribution of each group")
-
-    def _repr_html_(self) -> str:
-        groups = cast("Groups[Any]", self)
-        rows = [(title(k), figure(v.n), percent(groups.shares[k], 3)) for k, v in groups.items()]
-        table = TextTable(groups.name or "Groups", ("", "n", "share"), rows)
-        if len(groups) > MAX_PANELS or getattr(next(iter(groups.values())), "d", 2) > 2:
-            return table._repr_html_()
-        many = len(groups) > 8 and not groups._columns and _on_a_line(groups)
-        return card(self._chart(ridgeline=many), table, 0.75)
+def chart_of(
+    groups: Groups[Any],
+    window: Window = BLANK,
+    *,
+    kind: str | None = None,
+    ridgeline: bool = False,
+    share: bool = False,
+    color: Any = None,
+    linestyle: Any = None,
+    **options: Any,
+) -> Chart:
+    checks.whole(len(groups), "The number of groups to draw", 1, MAX_DRAWN)
+    if ridgeline and kind not in (None, "ridgeline"):
+        raise InputError("Give ", Option("kind"), " or ", Option("ridgeline", True), ", not both.")
+    kind = "ridgeline" if ridgeline else kind and checks.choice(kind, "kind", get_args(Kind))
+    apart = groups._columns and len(groups) > 1 and not _like_returns(groups)
+    kind = kind or ("facets" if apart and not (share or options.get("xlim")) else "overlay")
+    # Keys that are (column, label) make a panel for each column, and a colour for each label.
+    paired = groups._paired and (kind == "facets" or (apart and kind != "overlay"))
+    keys: list[Any] = list(groups)
+    labels = [key[1] for key in keys] if paired else keys
+    styles = _styles(list(dict.fromkeys(labels)), kind == "facets" and not paired, color, linestyle)
+    members = [
+        _Member(title(label), groups[key], groups.shares[key] if share else 1, styles[label])
+        for key, label in zip(keys, labels, strict=True)
+    ]
+    name, options["share"] = groups.name or "Value", share
+    by = ", ".join(groups._by) if paired or not groups._columns else ""
+    blank = Window(log=window.log, coarse=window.coarse)
+    if paired:
+        columns = defaultdict(list)
+        for key, member in zip(keys, members, strict=True):
+            columns[title(key[0])].append(member)
+        chart = in_panels([_together(m, n, blank, kind, **options) for n, m in columns.items()])
+    elif kind == "facets":
+        chart = _facets(members, name, by, groups._columns, blank, **options)
+    else:
+        chart = _together(members, name, window, kind, **options)
+    chart = chart._replace(about="The distribution of each group")
+    # Rows are named along the y axis, and anything else in the legend.
+    return chart._replace(y=chart.y._replace(title=by)) if chart.y.ticks else chart._replace(key=by)
 
 
-def _on_a_line(groups: Groups[Any]) -> bool:
-    return isinstance(next(iter(groups.values())), Plottable)
+def card_of(groups: Groups[Any]) -> str:
+    """What a notebook shows: a table, with a picture if there is room for one."""
+    rows = [
+        (title(label), figure(sample.n), percent(groups.shares[label], 3))
+        for label, sample in groups._samples.items()
+    ]
+    table = TextTable(groups.name or "Groups", ("", "n", "share"), rows)
+    if len(groups) > MAX_PANELS or (groups._joint and groups._first.d > 2):
+        return table._repr_html_()
+    many = len(groups) > 8 and not (groups._columns or groups._joint)
+    return card(chart_of(groups, ridgeline=many), table, 0.75)
 
 
 def _like_returns(groups: Groups[Any]) -> bool:
     """Whether the columns were made from prices, or all hold small changes around zero."""
     spans = (each._needed(Window(coarse=True)) for each in groups.values())
-    return groups._returns or (_on_a_line(groups) and all(-1 < a < 0 < b < 1 for a, b in spans))
+    return groups._returns or (not groups._clock and all(-1 < a < 0 < b < 1 for a, b in spans))
 
 
 def _styles(
@@ -194,15 +140,12 @@ def _together(
         refused = Option("share", True) if share else Option("kind", kind)
         raise InputError(refused, " is for groups of one column, not of two.")
     charts = [m.estimate._chart(window, label=m.label, **m.style | options) for m in members]
-    x, y = (_widest([getattr(chart, name) for chart in charts]) for name in "xy")
     marks = [mark for chart in charts for mark in chart.marks if not isinstance(mark, Beyond)]
+    x = charts[0].x._replace(limits=views.union(chart.x.span for chart in charts))
+    y = charts[0].y._replace(limits=views.union(chart.y.span for chart in charts))
     for i, axis in enumerate((x, y)):
         marks += hidden.left_out([m.estimate.marginal(i) for m in members], axis, hidden.SIDES[i])
     return Chart(marks, x, y, size=charts[0].size)
-
-
-def _widest(axes: Sequence[Axis]) -> Axis:
-    return axes[0]._replace(limits=views.union(axis.span for axis in axes))
 
 
 def _along_one_axis(

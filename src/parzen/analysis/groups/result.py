@@ -6,32 +6,36 @@ import datetime
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast, overload
 
 import numpy as np
 
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.frames import as_frame
+from parzen._utils.lazy import cached_property
 from parzen._utils.threads import current_limit, limited
 from parzen.analysis.groups.deferred import PlainDensities
 from parzen.analysis.groups.differences import Differences, difference
-from parzen.analysis.groups.pictures import GroupPictures
+from parzen.analysis.groups.pictures import GroupOptions, Kind, card_of, chart_of
 from parzen.data.labels import title
 from parzen.distribution.contract import Distribution
 from parzen.distribution.estimate import MAX_GRID_POINTS, Estimate
 from parzen.distribution.tabulated import resolved
 from parzen.distribution.timed import Timed, to_numbers
 from parzen.histograms.result import Histogram
+from parzen.plot.pictured import show
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.typing import ColorType, LineStyleType
     from numpy.typing import NDArray
 
     from parzen._utils.typedefs import FloatArray
     from parzen.data.clock import Clock
     from parzen.joint.density import JointDensity
-    from parzen.sample import Sample
 
     Columns = list[tuple[str, NDArray[Any]]]
     Span = tuple[Any, Any]
@@ -42,7 +46,7 @@ _FRAME_ROWS = 4999  # Altair refuses more than 5,000.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Groups(GroupPictures, Mapping[Hashable, Member]):
+class Groups(Mapping[Hashable, Member]):
     """An immutable mapping from each group's label to its estimate, which has area 1.
 
     Attributes
@@ -54,14 +58,14 @@ class Groups(GroupPictures, Mapping[Hashable, Member]):
     """
 
     _estimates: Mapping[Hashable, Any]  # Of plain numbers, if there is a clock.
-    _shares: Mapping[Hashable, float]
-    _skipped: Mapping[Hashable, str]
-    unlabelled: int = 0
+    _shares: object = None
+    _skipped: Mapping[Hashable, str] = field(default_factory=dict)
     _: KW_ONLY
+    _samples: Mapping[Hashable, Any]  # What each estimate was made from.
+    unlabelled: int = 0
     name: str | None = None
-    _samples: Mapping[Hashable, Sample | None] = field(default_factory=dict)
-    _columns: bool | Literal["both"] = False  # Whether labels are columns, or (column, label).
-    _by: Sequence[str] = ()  # What each part of a label is called.
+    _columns: Any = False  # Whether the groups are, or are parts of, different columns.
+    _by: Sequence[str] = ()  # What each part of a row's label is called.
     _returns: bool = False
     _library: str | None = None
     _clock: Clock | None = None
@@ -70,7 +74,7 @@ class Groups(GroupPictures, Mapping[Hashable, Member]):
     @property
     def shares(self) -> Mapping[Hashable, float]:
         """Each group's share of all the groups' observations, or of their weight."""
-        return MappingProxyType(self._shares)
+        return MappingProxyType(self._areas)
 
     @property
     def skipped(self) -> Mapping[Hashable, str]:
@@ -154,15 +158,20 @@ class Groups(GroupPictures, Mapping[Hashable, Member]):
         (1024, 3)
         """
         room = _FRAME_ROWS // len(self)
+        counts: Columns = []
         if self._joint:
-            columns = self._surfaces(max(math.isqrt(room), 16) if n is None else n, range)
+            places, heights = self._surfaces(max(math.isqrt(room), 16) if n is None else n, range)
         elif isinstance(self._first, Histogram) and n is None and range is None:
-            columns = self._bins()
+            left, right = self._first.edges[:-1], self._first.edges[1:]
+            places = [(self.name or "value", (left + right) / 2), ("left", left), ("right", right)]
+            counts = [("count", np.concatenate([each.counts for each in self._estimates.values()]))]
+            heights = np.array([each.density for each in self._estimates.values()])
         else:
-            columns = self._curves(min(max(room, 32), 512) if n is None else n, self._span(range))
-        rows = columns[0][1].size // len(self)
-        labels = [(name, column.repeat(rows)) for name, column in self._label_columns()]
-        return as_frame(labels + columns, self._library, self._clock.zone if self._clock else None)
+            places, heights = self._curves(min(max(room, 32), 512) if n is None else n, range)
+        columns = [(name, labels.repeat(heights[0].size)) for name, labels in self._label_columns()]
+        columns += [(name, np.tile(self._as_places(at), len(self))) for name, at in places]
+        columns += [*counts, ("density", self._as_heights(heights).ravel())]
+        return as_frame(columns, self._library, self._clock.zone if self._clock else None)
 
     def differences(self, tail: float = 0.05) -> Differences:
         """One table of how the groups differ, from each other and from the first.
@@ -192,12 +201,68 @@ class Groups(GroupPictures, Mapping[Hashable, Member]):
             raise InputError("Medians and tails need values on a line, so leave out ", other, ".")
         rows, firsts = {}, dict[Hashable, Any]()
         for label, estimate in self._estimates.items():
-            sample = cast("Sample", self._samples[label])
-            column = cast("tuple[Any, Any]", label)[0] if self._columns == "both" else None
+            sample = self._samples[label]
+            column = cast("tuple[Any, Any]", label)[0] if self._paired else None
             with limited(self._workers):
                 rows[label] = difference(sample, estimate, firsts.get(column), tail, self._clock)
             firsts.setdefault(column, (sample, estimate))
         return Differences(rows, self.name, tail)
+
+    def plot(
+        self,
+        ax: Axes | None = None,
+        *,
+        kind: Kind | None = None,
+        ridgeline: bool = False,
+        share: bool = False,
+        color: ColorType | list[ColorType] | Mapping[Any, ColorType] | None = None,
+        linestyle: LineStyleType | list[LineStyleType] | Mapping[Any, LineStyleType] | None = None,
+        **options: Unpack[GroupOptions],
+    ) -> Axes:
+        """Draw every group.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw. The default is the current Axes. Facets divide up its place.
+        kind : {"overlay", "ridgeline", "violin", "facets"}, optional
+            On one pair of axes; a row for each, on one vertical scale; the same mirrored, with
+            the quartiles and the median; or a panel for each. The default is to overlay, but
+            different columns get facets, unless they are returns or you give `xlim` or `share`.
+        ridgeline : bool
+            Short for `kind="ridgeline"`.
+        share : bool
+            Make each area the group's share of the total. The default is 1 for each.
+        color, linestyle : optional
+            One for all the groups, a list with one for each, or a dict by label.
+        **options
+            What each group's `plot` takes, such as `xlim`, `log_x`, `fill` and `band`. The
+            default view holds the central 98 % of every group or more, and marks the rest.
+
+        Returns
+        -------
+        Axes
+            With facets, the first panel. Its `figure.axes` has them all.
+        """
+        if kind is None and not ridgeline and getattr(ax, "has_data", bool)():
+            kind = "overlay"
+        looks: dict[str, Any] = {"share": share, "color": color, "linestyle": linestyle, **options}
+        return show(partial(chart_of, self, kind=kind, ridgeline=ridgeline, **looks), ax)
+
+    _chart = chart_of
+    _repr_html_ = card_of
+
+    @property
+    def _paired(self) -> bool:
+        """Whether each key is (column, label)."""
+        return self._columns == "both" or (self._columns and bool(self._by))
+
+    @cached_property
+    def _areas(self) -> dict[Hashable, float]:
+        pairs = [(each.summary.weight, each.weight_unit) for each in self._samples.values()]
+        totals, units = np.array(pairs).T
+        totals *= units / units.max()  # The weights themselves might add up to infinity.
+        return dict(zip(self._samples, (totals / totals.sum()).tolist(), strict=True))
 
     @property
     def _first(self) -> Any:
@@ -210,11 +275,8 @@ class Groups(GroupPictures, Mapping[Hashable, Member]):
         )
 
     def _span(self, given: Span | None) -> tuple[float, float] | None:
-        if given is None:
-            return None
-        return checks.interval(
-            to_numbers(self._clock, "range", given) if self._clock else given, "range"
-        )
+        numbers = to_numbers(self._clock, "range", given) if self._clock else given
+        return None if numbers is None else checks.interval(numbers, "range")
 
     def _as_places(self, numbers: FloatArray) -> NDArray[Any]:
         return np.asarray(self._clock.times(numbers)) if self._clock else numbers
@@ -230,57 +292,35 @@ class Groups(GroupPictures, Mapping[Hashable, Member]):
             if isinstance(each, Estimate):
                 points[row], heights[row] = each.grid(n, range=span)
             else:
-                low, high = span or _extent(each)
+                low, high = span or each.edges[[0, -1]]
                 points[row] = np.linspace(low, high, n)
                 heights[row] = each.pdf(points[row])
         return points, heights
 
-    def _curves(self, n: int, span: tuple[float, float] | None) -> Columns:
-        n = checks.whole(n, "n", 2, MAX_GRID_POINTS // len(self))
+    def _curves(self, n: int, given: Span | None) -> tuple[Columns, FloatArray]:
+        n, span = checks.whole(n, "n", 2, MAX_GRID_POINTS // len(self)), self._span(given)
         ends = np.array(span) if span else self._grid(2, None)[0]
         (points, *_), heights = self._grid(n, (ends.min(), ends.max()))
         if span is None and not isinstance(self._first, Histogram):
             points, heights = resolved(points, heights, list(self._estimates.values()))
-        places = np.tile(self._as_places(points), len(self))
-        return [(self.name or "value", places), ("density", self._as_heights(heights).ravel())]
+        return [(self.name or "value", points)], heights
 
-    def _bins(self) -> Columns:
-        left, right, bars = self._first.edges[:-1], self._first.edges[1:], self._estimates.values()
-        places = (self.name or "value", (left + right) / 2), ("left", left), ("right", right)
-        return [
-            *((name, np.tile(self._as_places(each), len(self))) for name, each in places),
-            ("count", np.concatenate([each.counts for each in bars])),
-            ("density", self._as_heights(np.concatenate([each.density for each in bars]))),
-        ]
+    def _surfaces(self, n: int, given: Span | None) -> tuple[Columns, FloatArray]:
+        from parzen.joint.rows import mesh_columns, spans
 
-    def _surfaces(self, n: int, spans: Span | None) -> Columns:
-        own: Any = self.grid(2)
-        x, y = ((axis.min(), axis.max()) for axis in own[:2])
-        grids: Any = self.grid(n, range=(spans[0] or x, spans[1] or y) if spans else (x, y))
-        mesh = np.meshgrid(grids[0][0], grids[1][0], indexing="ij")
-        names = [name or axis for name, axis in zip(self._first.names, "xy", strict=True)]
-        places = [
-            (name, np.tile(axis.ravel(), len(self))) for name, axis in zip(names, mesh, strict=True)
-        ]
-        return [*places, ("density", grids[2].ravel())]
+        self._first._need_two("to_frame")
+        views = [kde._mesh(kde.levels(0.99), [None, None])[1] for kde in self._estimates.values()]
+        ends = zip(spans(given), np.concatenate(views).T, strict=True)
+        across, up = (span or (corners.min(), corners.max()) for span, corners in ends)
+        x, y, heights = cast("Groups[JointDensity]", self).grid(n, range=(across, up))
+        return mesh_columns(self._first.names, x[0], y[0]), heights
 
     def _label_columns(self) -> Columns:
-        rows: list[Any] = list(self)
-        if self._columns == "both":
-            rows = [
-                (column, *rest) if len(self._by) > 2 else (column, rest) for column, rest in rows
-            ]
-        parts = zip(*rows, strict=True) if len(self._by) > 1 else [rows]
-        return [
-            (name, _as_array(part)) for name, part in zip(self._by or ["group"], parts, strict=True)
-        ]
-
-
-def _extent(estimate: Distribution) -> list[float]:
-    ends = (
-        estimate.edges[[0, -1]] if isinstance(estimate, Histogram) else estimate.ppf([1e-4, 0.9999])
-    )
-    return list(ends)
+        names, keys = [*["column"] * self._columns, *self._by] or ["group"], list[Any](self)
+        if self._columns and len(self._by) > 1:
+            keys = [(column, *label) for column, label in keys]
+        parts = zip(*keys, strict=True) if len(names) > 1 else [keys]
+        return list(zip(names, map(_as_array, parts), strict=True))
 
 
 def _as_array(labels: Sequence[Hashable]) -> NDArray[Any]:
