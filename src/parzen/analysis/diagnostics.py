@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from parzen._utils import checks
 from parzen._utils.threads import takes_workers
 from parzen._utils.typedefs import NanPolicy
+from parzen.analysis.levels import one_or_several
 from parzen.estimate.density import density
 from parzen.kde.density import Density
 from parzen.kde.recipe import DensityOptions
@@ -72,7 +73,7 @@ def plot_bandwidths(
     intake = {name: rest.pop(name) for name in _INTAKE if name in rest}
     sample = as_sample(x, **intake)
     estimates, unsolved = [], []
-    for rule in _listed(rules):
+    for rule in one_or_several(rules):
         try:
             estimates.append(density(sample, rule, **rest))
         except NoSolutionError as error:
@@ -140,7 +141,7 @@ def plot_cross_validation(
     """
     score = checks.choice(criterion, "criterion", _SCORES)
     sample = as_sample(x, weights, counts, nan_policy)
-    names = dict.fromkeys([score, *map(rule_name, _listed(rules))])
+    names = dict.fromkeys([score, *map(rule_name, one_or_several(rules))])
     chosen = {name: bw for name in names if (bw := _solution(name, sample))}
     shown = [*chosen.values()] or [apply_rule("auto", sample)]
     unit = min(shown)
@@ -161,10 +162,6 @@ def plot_cross_validation(
     marks += [_unsolved(name) for name in names if name not in chosen]
     axes = Axis("Bandwidth", log=True), Axis(f"{criterion.upper()} criterion")
     return show(lambda window: Chart(marks, *axes), ax)
-
-
-def _listed(rules: Any) -> list[Any]:
-    return list(rules) if isinstance(rules, Iterable) and not isinstance(rules, str) else [rules]
 
 
 def _solution(name: str, sample: Sample) -> float | None:

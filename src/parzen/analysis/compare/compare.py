@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
@@ -17,7 +17,7 @@ from parzen.analysis.compare.history import History
 from parzen.analysis.compare.records import Adequacy, Entry
 from parzen.analysis.compare.result import Comparison
 from parzen.analysis.compare.risk import Exposure
-from parzen.analysis.levels import as_levels
+from parzen.analysis.levels import as_levels, one_or_several
 from parzen.data.series import Series, return_kind
 from parzen.estimate.density import density
 from parzen.models.families import FAMILIES, Family
@@ -164,10 +164,10 @@ def _entry(
     dist: Distribution,
     params: dict[str, float],
     exposure: Exposure,
-    levels: Iterable[float],
+    levels: Sequence[float],
 ) -> Entry:
     history = exposure.history
-    risk = tuple(exposure.modelled(dist, level) for level in levels)
+    risk = tuple(exposure.modelled(dist, levels))
     likelihood = aic = caution = None
     # The likelihood of an estimate, or of a Pareto tail's body, shows only how free it is.
     if isinstance(dist, Located):
@@ -197,8 +197,7 @@ def _families(models: object, lowest: float) -> dict[str, tuple[int, Family]]:
     if models is None:
         unique = [f for f in FAMILIES.values() if f.covers != "tail" and f.admits(lowest)]
     else:
-        given = models if np.iterable(models) and not isinstance(models, str) else [models]
-        unique = [*dict.fromkeys(map(family_of, given))]
+        unique = [*dict.fromkeys(map(family_of, one_or_several(models)))]
     order = [*dict.fromkeys([*FAMILIES.values(), *unique])]
     taken, slots = {"kde", "fit"} | {f.name for f in unique if f in FAMILIES.values()}, {}
     for family in unique:

@@ -1,22 +1,28 @@
 """What `compare` returns."""
 
+from __future__ import annotations
+
 from dataclasses import asdict, dataclass
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from parzen._utils.text import TextTable, as_text, for_json
+from parzen._utils.text import TextTable, as_html, as_text, for_json
 from parzen._utils.typedefs import FloatArray, Tail
-from parzen.analysis.compare import tables, words
-from parzen.analysis.compare.pictures import ComparisonPictures
+from parzen.analysis.compare import pictures, tables, words
 from parzen.analysis.compare.records import Adequacy, Description, Entry, Risk
 from parzen.data.series import ReturnKind
 from parzen.kde.density import Density
 from parzen.models.model import Model
+from parzen.plot.pictured import show
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Comparison(ComparisonPictures):
+class Comparison:
     """Estimates and fitted models side by side, with a verdict. Print it, or plot it.
 
     Attributes
@@ -125,13 +131,12 @@ class Comparison(ComparisonPictures):
 
         The limits hold point by point, and take the parameters as known.
         """
-        from scipy.special import betaincinv
+        from scipy.special import betaincinv, expit, logit
 
         if self.best is None:
             return None
         n, positions = self._effective_n, self.outline[1]
-        reach = np.log(positions[[0, -1]] / (1 - positions[[0, -1]]))
-        shares = 1 / (1 + np.exp(-np.linspace(reach[0], reach[1], 80)))
+        shares = expit(np.linspace(logit(positions[0]), logit(positions[-1]), 80))
         # The share of a distribution that lies below the kth of n values has a beta distribution.
         ends = betaincinv(n * shares + 0.5, n * (1 - shares) + 0.5, [[0.025], [0.975]])
         x, low, high = self.models[self.best].ppf(np.vstack([shares, ends.clip(1e-300, 1 - 1e-16)]))
@@ -146,23 +151,88 @@ class Comparison(ComparisonPictures):
         kde, *models = self.entries
         kept = "name", "n", "dropped", "best", "block_length", "tail", "losses", "returns", "value"
         piles = [{"value": value, "share": share} for value, share in self.summary.piles.items()]
-        result: dict[str, Any] = for_json(
-            {key: getattr(self, key) for key in (*kept, "verdict")}
-            | {
-                "headlines": self.headlines(),
-                "adequacy": asdict(self.adequacy),
-                "summary": asdict(self.summary) | {"piles": piles},
-                "historical": [*map(asdict, self.historical)],
-                "kde": _as_dict(kde),
-                "fit": _as_dict(self.yardstick),
-                "models": {entry.name: _as_dict(entry) for entry in models},
-            }
-        )
-        return result
+        figures = {key: getattr(self, key) for key in kept} | {
+            "verdict": self.verdict,
+            "headlines": self.headlines(),
+            "adequacy": asdict(self.adequacy),
+            "summary": asdict(self.summary) | {"piles": piles},
+            "historical": [*map(asdict, self.historical)],
+            "kde": _as_dict(kde),
+            "fit": _as_dict(self.yardstick),
+            "models": {entry.name: _as_dict(entry) for entry in models},
+        }
+        return dict(for_json(figures))
 
     def to_rows(self) -> list[dict[str, object]]:
         """A record for each model and level, all with the same keys, ready for CSV or a frame."""
         return tables.rows(self)
+
+    def plot(
+        self,
+        ax: Axes | None = None,
+        xlim: tuple[float, float] | None = None,
+        log: bool = False,
+        **options: Unpack[pictures.ComparisonOptions],
+    ) -> Axes:
+        """Draw the estimates and each model's density.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw. The default is the current Axes.
+        xlim : (float, float), optional
+            The range to show. The default is the centre, where the curves differ most.
+        log : bool
+            Put the densities on a log scale, and show the tails too.
+        **options
+            `log_x`, `cumulative` and `rug`, as for `Distribution.plot`.
+
+        Returns
+        -------
+        Axes
+        """
+        return show(partial(self._chart, xlim=xlim, log=log, **options), ax)
+
+    def plot_qq(self, ax: Axes | None = None) -> Axes:
+        """Draw the sample's quantiles against each model's. A good model follows the diagonal.
+
+        If the best model were true, each of its dots would lie in the grey envelope 95 % of the
+        time.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw. The default is the current Axes.
+
+        Returns
+        -------
+        Axes
+        """
+        return show(self._qq_chart, ax)
+
+    def plot_tail(self, ax: Axes | None = None, side: Tail | None = None) -> Axes:
+        """Draw the probability of a more extreme value, on a log scale.
+
+        A model whose line falls below the sample's dots makes extremes too rare. Upright
+        lines mark the sample's VaR and ES, or its quantile and the mean beyond it.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw. The default is the current Axes.
+        side : {"lower", "upper"}, optional
+            The default is the tail that was compared.
+
+        Returns
+        -------
+        Axes
+        """
+        return show(partial(self._tail_chart, side=side), ax)
+
+    _chart, _qq_chart, _tail_chart = pictures.density_chart, pictures.qq_chart, pictures.tail_chart
+
+    def _repr_html_(self) -> str:
+        return as_html(self.tables(), self.notes())
 
     def __repr__(self) -> str:
         shape, verdict, extremes = self.headlines()

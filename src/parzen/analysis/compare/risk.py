@@ -1,6 +1,7 @@
 """The figures of one tail, for the sample and for a distribution."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,15 +35,16 @@ class Exposure:
         ends = limits.intervals(self.history, drift, level, self.tail)
         return self._risk(level, var, es, lost, *ends)
 
-    def modelled(self, dist: Distribution, level: float) -> Risk:
-        var, es = dist.value_at_risk(level, self.tail), dist.expected_shortfall(level, self.tail)
-        lost = self._mean_share(dist, var, 1 - level) if self.returns == "log" else es
-        return self._risk(level, var, es, lost)
+    def modelled(self, dist: Distribution, levels: Sequence[float]) -> Iterator[Risk]:
+        figures = dist.value_at_risk(levels, self.tail), dist.expected_shortfall(levels, self.tail)
+        for level, (var, es) in zip(levels, np.transpose(figures).tolist(), strict=True):
+            lost = self._mean_share(dist, var, 1 - level) if self.returns == "log" else es
+            yield self._risk(level, var, es, lost)
 
-    def _share(self, losses: FloatArray) -> FloatArray:
+    def _share(self, losses: FloatArray | float) -> FloatArray:
         """The share of the position that a loss in log returns takes."""
         with np.errstate(over="ignore"):
-            return self.sign * np.expm1(self.sign * losses)
+            return np.asarray(self.sign * np.expm1(self.sign * losses))
 
     def _mean_share(self, dist: Distribution, var: float, chance: float) -> float:
         """The mean share lost beyond the VaR, which is not the share at the mean log return."""
@@ -54,7 +56,7 @@ class Exposure:
         if terms[-1] > 1e-6 * terms.sum() and self.sign > 0:  # A short can lose without limit.
             return math.inf
         step = math.log(further[1] / further[0])
-        return float(self._share(np.array(var))) + float(terms.sum()) * step / chance
+        return float(self._share(var)) + float(terms.sum()) * step / chance
 
     def _risk(
         self,
@@ -65,7 +67,7 @@ class Exposure:
         var_limits: Interval | None = None,
         es_limits: Interval | None = None,
     ) -> Risk:
-        var_share = float(self._share(np.array(var))) if self.returns == "log" else var
+        var_share = float(self._share(var)) if self.returns == "log" else var
         return Risk(
             level,
             var,

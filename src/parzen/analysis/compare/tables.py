@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING
 
 from parzen._utils.text import TextTable, aligned, figure, percent
@@ -15,8 +16,7 @@ if TYPE_CHECKING:
 
 _PLACE = "loc", "scale"
 _SCORES = "log_likelihood", "aic", "ks_distance"
-_RISK = "level", "value_at_risk", "expected_shortfall", "beyond", "expected_beyond"
-_LIMITS = [f"{name}_{end}" for name in _RISK[1:3] for end in ("lower", "upper")]
+_LOSSES = "value_at_risk", "expected_shortfall"
 
 
 def tables(result: Comparison) -> list[TextTable]:
@@ -87,12 +87,9 @@ def _tail_table(result: Comparison, which: slice, unit: float) -> TextTable:
         pair = risk.value_at_risk, risk.expected_shortfall
         return [*(aligned(sign * loss, unit) for loss in pair), _count(risk.beyond)]
 
-    def limits(end: int) -> Callable[[Risk], list[str]]:
-        def cells(risk: Risk) -> list[str]:
-            pair = risk.value_at_risk_interval, risk.expected_shortfall_interval
-            return [*(aligned(sign * ends[::sign][end], unit) if ends else "" for ends in pair), ""]
-
-        return cells
+    def limits(end: int, risk: Risk) -> list[str]:
+        pair = risk.value_at_risk_interval, risk.expected_shortfall_interval
+        return [*(aligned(sign * ends[::sign][end], unit) if ends else "" for ends in pair), ""]
 
     def shares(risk: Risk) -> list[str]:
         pair = risk.value_at_risk_share, risk.expected_shortfall_share
@@ -101,7 +98,8 @@ def _tail_table(result: Comparison, which: slice, unit: float) -> TextTable:
     past = result.historical[which]
     rows = [_row("historical" if result.losses else "sample", past, figures)]
     if any(risk.value_at_risk_interval for risk in past):
-        rows += [_row("  lower limit", past, limits(0)), _row("  upper limit", past, limits(1))]
+        rows.append(_row("  lower limit", past, partial(limits, 0)))
+        rows.append(_row("  upper limit", past, partial(limits, 1)))
     if result.returns == "log":
         rows.append(_row("  share lost", past, shares))
     rows += [_row(_title(entry), entry.risk[which], figures) for entry in result.curves]
@@ -127,15 +125,18 @@ def _money_table(result: Comparison, which: slice) -> TextTable:
 def rows(result: Comparison) -> list[dict[str, object]]:
     def flat(risk: Risk) -> dict[str, object]:
         known = asdict(risk)
-        ends = (known.pop(f"{name}_interval") or (None, None) for name in _RISK[1:3])
-        return dict(zip(_LIMITS, (end for pair in ends for end in pair), strict=True)) | known
+        for name in _LOSSES:
+            ends = known.pop(f"{name}_interval") or (None, None)
+            known[f"{name}_lower"], known[f"{name}_upper"] = ends
+        return known
 
     found = [{"model": "historical"} | flat(risk) for risk in result.historical]
     for entry in result._every_entry:
         known = {key: getattr(entry, key) for key in (*_SCORES, "error", "caution")}
         known |= {"model": entry.name, **dict(entry.parameters)}
         found += [known | figures for figures in [*map(flat, entry.risk)] or [{}]]
-    first = "model", "df", "gamma", *_PLACE, "bw", *_SCORES, *_RISK, *_LIMITS, "error"
+    first = ["model", "df", "gamma", *_PLACE, "bw", *_SCORES, "level", *_LOSSES, "beyond"]
+    first += ["expected_beyond", *(f"{n}_{end}" for n in _LOSSES for end in ("lower", "upper"))]
     rest = (key for row in found for key, cell in row.items() if cell is not None)
-    keys = dict.fromkeys([*first, *rest])
+    keys = dict.fromkeys([*first, "error", *rest])
     return [{key: row.get(key) for key in keys} for row in found]

@@ -1,9 +1,12 @@
 """`backtest`: forecast each day from the days before it, and judge the result."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,18 +17,21 @@ from parzen._utils.lazy import cached_property
 from parzen._utils.text import TextTable, as_html, as_text, for_json
 from parzen._utils.threads import current_limit, limited, takes_workers
 from parzen._utils.typedefs import FloatArray, NanPolicy
-from parzen.analysis.forecast import inputs, rolling, wording
+from parzen.analysis.forecast import inputs, pictures, rolling, wording
 from parzen.analysis.forecast.forecast import LEVELS
-from parzen.analysis.forecast.pictures import BacktestPictures
 from parzen.analysis.forecast.scores import Score, score
 from parzen.analysis.levels import as_levels
 from parzen.data.series import Series
+from parzen.plot.pictured import show
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 MAX_WORK = 2_000_000_000  # Days × window: a few minutes.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Backtest(BacktestPictures):
+class Backtest:
     """The forecast's record on past days, beside four simpler methods. Print it, or plot it.
 
     Attributes
@@ -122,14 +128,9 @@ class Backtest(BacktestPictures):
         daily : bool
             Add `columns()`, under the key "daily".
         """
-        returns, dated = self.returns, self.returns.dates is not None
-        figures = {
-            "name": returns.name,
-            "returns": returns.kind,
-            "n": len(returns),
-            "dropped": returns.dropped,
-            "first_date": inputs.place(returns, 0) if dated else None,
-            "last_date": inputs.place(returns, -1) if dated else None,
+        returns = self.returns
+        figures = inputs.described(returns) | {
+            "first_date": None if returns.dates is None else inputs.place(returns, 0),
             "window": self.window,
             "levels": self.levels,
             "value": self.value,
@@ -149,6 +150,41 @@ class Backtest(BacktestPictures):
             columns[f"value_at_risk_{level}"] = self.value_at_risk(level).values
             columns[f"expected_shortfall_{level}"] = self.expected_shortfall(level).values
         return {name: column for name, column in columns.items() if column is not None}
+
+    def plot(self, ax: Axes | None = None, *, level: float | None = None) -> Axes:
+        """Draw the returns, the forecast's value at risk under them, and the exceedances.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw. The default is the current Axes.
+        level : float, optional
+            The default is the highest of `levels`.
+
+        Returns
+        -------
+        Axes
+        """
+        return show(partial(self._chart, level=level), ax)
+
+    def plot_cdf_values(self, ax: Axes | None = None) -> Axes:
+        """Draw the histogram of each day's forecast cdf at that day's return. It should be flat.
+
+        High bars at the ends mean that the forecasts were too narrow, and a hump that they were
+        too wide.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw. The default is the current Axes.
+
+        Returns
+        -------
+        Axes
+        """
+        return show(self._cdf_chart, ax)
+
+    _chart, _cdf_chart = pictures.returns_chart, pictures.cdf_chart
 
     def __repr__(self) -> str:
         return as_text(self.tables(), self.notes())
@@ -235,19 +271,18 @@ def backtest(
     value = None if value is None else checks.positive(value, "value")
     series = inputs.as_returns(returns, nan_policy)
     days = len(series) - window
+    advice = "history, or a shorter ", Option("window", bare=True), "."
     if days < 1:
         raise InputError(
             f"The history is too short: all {len(series):,} returns go into the first window of "
-            f"{window:,}, and none is left to test on. Give a longer history, or a shorter ",
-            Option("window", bare=True),
-            ".",
+            f"{window:,}, and none is left to test on. Give a longer ",
+            *advice,
         )
     if days * window > MAX_WORK:
         raise InputError(
             f"{days:,} forecasts from {window:,} returns each are above the limit of {MAX_WORK:,} "
-            "for their product. Give a shorter history, or a shorter ",
-            Option("window", bare=True),
-            ".",
+            "for their product. Give a shorter ",
+            *advice,
         )
     inputs.check_windows(series, window, days)
     daily, cdf = rolling.forecasts(series.values, window, np.array(levels))

@@ -11,10 +11,11 @@ import math
 
 import numpy as np
 
-from parzen._engine.jit import compiled
+from parzen._engine.gauss import PEAK
+from parzen._engine.jit import compiled, helper
 from parzen._utils.typedefs import FloatArray
 
-_ROOT_HALF, _PEAK = math.sqrt(0.5), 1 / math.sqrt(2 * math.pi)
+_ROOT_HALF = math.sqrt(0.5)
 
 
 @compiled
@@ -42,7 +43,7 @@ def bumps(values: FloatArray) -> tuple[FloatArray, float]:
     return centres, share * math.sqrt(variance / size)
 
 
-@compiled
+@helper
 def cdf_and_pdf(centres: FloatArray, bw: float, at: float, reach: float) -> tuple[float, float]:
     """Both at one point, from the bumps that lie under `reach` bandwidths above it."""
     mass = height = 0.0
@@ -53,11 +54,12 @@ def cdf_and_pdf(centres: FloatArray, bw: float, at: float, reach: float) -> tupl
     return mass / centres.size, height / (bw * centres.size)
 
 
-@compiled
+@helper
 def quantile(centres: FloatArray, bw: float, p: float, guess: float) -> float:
     """Invert the cdf at p ≤ 0.5 by Newton's method, halving a bracket where that fails."""
-    reach = _reach(p)
-    low, high, at = min(centres.min() - reach * bw, guess), max(centres.max(), guess), guess
+    reach, low, high, at = _reach(p), guess, guess, guess
+    for centre in centres:  # An array's own `min` and `max` take half a second to compile.
+        low, high = min(low, centre - reach * bw), max(high, centre)
     for _ in range(200):
         mass, height = cdf_and_pdf(centres, bw, at, reach)
         step = (p - mass) / height
@@ -68,7 +70,7 @@ def quantile(centres: FloatArray, bw: float, p: float, guess: float) -> float:
     return at
 
 
-@compiled
+@helper
 def tail_mean(centres: FloatArray, bw: float, p: float, edge: float) -> float:
     """The mean below `edge`, which is the quantile at `p`."""
     total, top = 0.0, edge + _reach(p) * bw
@@ -79,7 +81,7 @@ def tail_mean(centres: FloatArray, bw: float, p: float, edge: float) -> float:
     return edge + total / (p * centres.size)
 
 
-@compiled
+@helper
 def sinh_tail_mean(centres: FloatArray, bw: float, p: float, edge: float) -> float:
     """As `tail_mean`, for the sinh of the variable: a difference of two lognormals' means."""
     total, top = 0.0, edge + _reach(p) * bw
@@ -90,17 +92,17 @@ def sinh_tail_mean(centres: FloatArray, bw: float, p: float, edge: float) -> flo
     return total * math.exp(bw**2 / 2) / (2 * p * centres.size)
 
 
-@compiled
+@helper
 def _reach(p: float) -> float:
     """Bumps this many bandwidths above a quantile add under a millionth of `p` to its tail."""
     return math.sqrt(-2 * math.log(1e-5 * p))
 
 
-@compiled
+@helper
 def _normal_cdf(u: float) -> float:
     return math.erfc(-u * _ROOT_HALF) / 2
 
 
-@compiled
+@helper
 def _normal_pdf(u: float) -> float:
-    return _PEAK * math.exp(-u * u / 2)
+    return PEAK * math.exp(-u * u / 2)

@@ -108,13 +108,8 @@ class Forecast(Shifted):
         levels : float or list of float
             The levels of the value at risk and the expected shortfall.
         """
-        returns, keys = self.returns, ("level", "value_at_risk", "expected_shortfall")
-        figures = {
-            "name": returns.name,
-            "returns": returns.kind,
-            "n": len(returns),
-            "dropped": returns.dropped,
-            "last_date": None if returns.dates is None else inputs.place(returns, -1),
+        keys = "level", "value_at_risk", "expected_shortfall"
+        figures = inputs.described(self.returns) | {
             "horizon": self.horizon,
             "value": self.value,
             "volatility": self.next_volatility,

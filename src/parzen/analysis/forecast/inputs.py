@@ -76,3 +76,10 @@ def place(series: Series, index: int) -> str:
     """A value's date, or else its position."""
     dates = series.dates
     return f"position {index}" if dates is None else spell_date(dates[index], among=dates)
+
+
+def described(series: Series) -> dict[str, object]:
+    """What a result's JSON says of its returns."""
+    facts = {"name": series.name, "returns": series.kind, "n": len(series)}
+    last = None if series.dates is None else place(series, -1)
+    return {**facts, "dropped": series.dropped, "last_date": last}

@@ -15,7 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parzen._engine.jit import compiled, compiled_sum
+from parzen._engine.jit import compiled, compiled_sum, helper
+from parzen._engine.simd import read_only
 from parzen._utils.typedefs import FloatArray
 
 Averages = tuple[float, float, float, float, float]
@@ -62,10 +63,10 @@ def fit_filter(returns: FloatArray) -> Filter:
         x[size] = returns[i]
         size += trading[i]
     x = x[:size]
-    unit = _mean_size(x)
+    unit = _mean_size(read_only(x))
     for i in range(size):
         x[i] /= unit
-    start = _mean_size(x[:_WARM_UP])
+    start = _mean_size(read_only(x[:_WARM_UP]))
 
     terms, averages = np.empty((_TERMS, size + 1)), (start, start, start, start, 0.0)
     for i in range(size + 1):
@@ -96,7 +97,7 @@ def _mean_size(x: FloatArray) -> float:
     return total / x.size
 
 
-@compiled
+@helper
 def _updated(averages: Averages, x: float) -> Averages:
     loss = abs(x) - x  # Twice the loss, so that its mean is that of abs(x).
     return (
@@ -108,7 +109,7 @@ def _updated(averages: Averages, x: float) -> Averages:
     )
 
 
-@compiled
+@helper
 def _variance(terms: FloatArray, weights: FloatArray, day: int) -> float:
     variance = 0.0
     for k in range(_TERMS):
@@ -160,7 +161,7 @@ def _fit_weights(terms: FloatArray, x: FloatArray) -> FloatArray:
     return weights
 
 
-@compiled
+@helper
 def _solve(matrix: FloatArray, right: FloatArray, out: FloatArray) -> None:
     """Solve a positive definite system, overwriting it. Numba's solver would load SciPy."""
     for k in range(_TERMS):
