@@ -138,3 +138,13 @@ def test_bad_arguments_are_named(ax):
         pz.Normal().plot((-1, 1))
     with pytest.raises(ValueError, match="xlim must be finite with low < high"):
         pz.Normal().plot(ax, xlim=(1, -1))
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_long_line_keeps_every_point_of_a_stretch_where_dates_are_sparse(ax, step):
+    seconds = np.r_[86_400 * np.arange(-500, 0), np.arange(100_000)]
+    values = np.random.default_rng(0).normal(size=seconds.size)
+    draw(over_time(seconds.astype("M8[s]")[::step], values[::step]), ax)
+    y = ax.lines[0].get_ydata()
+    assert y.size < 1000
+    assert y[:500].tolist() == values[:500].tolist()

@@ -11,8 +11,8 @@ import numpy as np
 
 from parzen._utils.text import figure, percent
 from parzen._utils.typedefs import FloatArray
-from parzen.plot.chart import Axis, Bars, Beyond, Mark, Notes, Span
-from parzen.plot.views import Window, distinct, union
+from parzen.plot.chart import Axis, Bars, Beyond, Mark, Notes
+from parzen.plot.views import Window, distinct, extra_digits, union
 
 if TYPE_CHECKING:
     from parzen.plot.plottable import Plottable
@@ -47,7 +47,7 @@ def left_out(
         if not (found := [(_size(d), past) for d in dists if (past := d._unshown(axis, upper))]):
             continue
         count, total = sum(n * past.share for n, past in found), sum(map(_size, dists))
-        low, high = union(past[1:3] for _, past in found)
+        low, high = union((past.low, past.high) for _, past in found)
         if found[0][1].weighted:
             many = f"{percent(count / total, 2)} of the weight"
         elif count < 1.5:
@@ -56,19 +56,14 @@ def left_out(
             share = f" ({percent(count / total, 2)})" if count >= 0.001 * total else ""
             many = f"{round(count):,} values{share}"
         many = "about " * any(past.rough for _, past in found) + many
-        where = _where(low, high, _precise(axis.span) if spell is figure else spell)
+        precise = partial(figure, digits=3 + extra_digits(axis.span))
+        where = _where(low, high, precise if spell is figure else spell)
         marks.append(Beyond(sides[upper], f"{many}\n{where}", high if upper else low))
     return marks
 
 
 def _size(dist: Any) -> float:
     return float(getattr(dist, "n", None) or dist._observed()[1].sum())
-
-
-def _precise(span: Span) -> Spell:
-    """Far from zero, it takes more digits to tell the values from the view."""
-    digits = 3 + int(math.log10(max(abs(span[0]) / (span[1] - span[0]), 1)))
-    return partial(figure, digits=digits)
 
 
 def _where(low: float, high: float, spell: Spell) -> str:

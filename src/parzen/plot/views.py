@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Shares of the data that a view may leave out at each end, from none up to the quartile.
 _TAILS = np.array([0, 1e-4, 1e-3, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25])
-_BOTH_TAILS = np.r_[_TAILS, 1 - _TAILS]
+_ONE_PERCENT = 4  # Its place among those.
 _LOG_REACH = 600  # A log axis with margins still fits into float64.
 _PILE = 0.25  # One value that holds more of the data says nothing of how the rest spreads.
 
@@ -77,6 +77,11 @@ def padded(span: Span, log: bool = False) -> Span:
     return low - room, high + room
 
 
+def extra_digits(span: Span) -> int:
+    """Far from zero, it takes more digits to tell the values in a span apart."""
+    return int(math.log10(max(abs(span[0]) / (span[1] - span[0]), 1)))
+
+
 def needed(dist: Distribution, window: Window = BLANK) -> Span:
     """The range that holds what matters: all the data, unless the bulk would become a spike."""
     log = window.log
@@ -122,22 +127,23 @@ def bulk(
     shares = counts / counts.sum()
     piles = shares > pile
     rest = piles if piles.all() else ~piles
-    lows, highs = np.split(sample_quantiles(values[rest], counts[rest], _BOTH_TAILS), 2)
-    limits = max(highs[-1] - lows[-1], least_iqr), n * shares[rest].sum(), coarse
-    inner = -_end(-lows, -highs[4], *limits), _end(highs, lows[4], *limits)
+    lows, highs = sample_quantiles(values[rest], counts[rest], [_TAILS, 1 - _TAILS])
+    iqr, width = max(highs[-1] - lows[-1], least_iqr), highs[_ONE_PERCENT] - lows[_ONE_PERCENT]
+    common = iqr, width, n * shares[rest].sum(), coarse
+    inner = -_end(-lows, *common), _end(highs, *common)
     return union([inner, *((at, at) for at in values[piles])])
 
 
-def _end(quantiles: FloatArray, opposite: float, iqr: float, n: float, coarse: bool) -> float:
-    """The upper end of the view, given the data's quantiles at `_TAILS` and its lowest 1 %."""
+def _end(quantiles: FloatArray, iqr: float, width: float, n: float, coarse: bool) -> float:
+    """The upper end of the view, from the quantiles at `_TAILS` and the central 98 %'s `width`."""
     end = extreme = quantiles[0]
-    beyond, width, tail = quantiles - quantiles[-1], quantiles[4] - opposite, extreme - quantiles[4]
-    if beyond[0] > 30 * iqr or tail > 5 * width:
+    past_quartile, last_percent = quantiles - quantiles[-1], extreme - quantiles[_ONE_PERCENT]
+    if past_quartile[0] > 30 * iqr or last_percent > 5 * width:
         # A twentieth of the data is no outlier, so long as the bulk can still be seen.
-        many = (_TAILS >= 0.05) & (_TAILS * n >= 5) & (beyond <= 300 * iqr)
-        end = quantiles[(beyond <= 10 * iqr) | many][0] + iqr
-    if coarse and tail > 0.6 * width > 0:
-        end = min(end, quantiles[4] + width / 4)
+        many = (_TAILS >= 0.05) & (_TAILS * n >= 5) & (past_quartile <= 300 * iqr)
+        end = quantiles[(past_quartile <= 10 * iqr) | many][0] + iqr
+    if coarse and last_percent > 0.6 * width > 0:
+        end = min(end, quantiles[_ONE_PERCENT] + width / 4)
     return float(min(end, extreme))
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from parzen.data.dates import spell_date
 from parzen.plot.chart import LOG_DEPTH, Axis
+from parzen.plot.views import extra_digits
 from parzen.report.numerals import number, short, with_signs
 
 if TYPE_CHECKING:
@@ -55,10 +56,10 @@ class Scale:
         return [(round(100 * float(self.share(at)), 2), text) for at, text in self.labels.items()]
 
     def spell(self, values: NDArray[Any]) -> list[str]:
-        """Each value as text. Far from zero, it takes more digits to tell them apart."""
+        """Each value as text."""
         if values.dtype.kind == "M":
             return [spell_date(date) for date in values]
-        digits = 4 + int(math.log10(max(abs(self.low) / (self.high - self.low), 1)))
+        digits = 4 + extra_digits((self.low, self.high))
         return with_signs(" ".join(number(value, digits) for value in values.tolist())).split()
 
 

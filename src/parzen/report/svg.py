@@ -6,6 +6,7 @@ The paths stretch with the page while the labels stay HTML text, so a phone can 
 from __future__ import annotations
 
 import colorsys
+from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +14,7 @@ import numpy as np
 
 from parzen._utils.text import percent
 from parzen.plot import chart
+from parzen.plot.timeline import extremes
 from parzen.report.numerals import with_signs
 from parzen.report.scales import scale_of
 
@@ -38,11 +40,11 @@ class Drawing:
     """What the page's `figure` macro takes."""
 
     def __init__(self, described: chart.Chart) -> None:
-        marks = described.marks
-        shapes = [mark for mark in marks if isinstance(mark, chart.Shape)]
+        shapes = [mark for mark in described.marks if isinstance(mark, chart.Shape)]
         self.description = described.about
         self.x = scale_of(described.x, [shape.x for shape in shapes])
         self.y = scale_of(described.y, [shape.y for shape in shapes])
+        marks = [self._thinned(m) if isinstance(m, chart.Line) else m for m in described.marks]
         self.x_ticks, self.y_ticks = (
             [(at, with_signs(text)) for at, text in scale.ticks] for scale in (self.x, self.y)
         )
@@ -54,7 +56,7 @@ class Drawing:
         self.beyond = [mark for mark in marks if isinstance(mark, chart.Beyond)]
         self.shares = self._shares([mark for mark in marks if isinstance(mark, chart.Stems)])
         self.layers = [self._layer(mark, path) for mark in marks if (path := self._path(mark))]
-        self.tips = [found for shape in shapes if (found := self._tips(shape))]
+        self.tips = [*filter(None, (self._tips(m) for m in marks if isinstance(m, chart.Shape)))]
 
     def places(self, x: ArrayLike) -> NDArray[Any]:
         return np.rint(SIZE * self.x.share(x)).astype(int)
@@ -72,7 +74,7 @@ class Drawing:
     def _path(self, mark: chart.Mark) -> str | None:
         match mark:
             case chart.Line(x, y):
-                return "M" + " ".join(self._points(*self._thinned(x, y)))
+                return "M" + " ".join(self._points(x, y))
             case chart.Points(x, y):
                 kept = self._apart(x, y, 4)
                 return "".join(f"M{point}h.1" for point in self._points(x[kept], y[kept]))
@@ -96,14 +98,9 @@ class Drawing:
         pairs = zip(self.places(x[known]).tolist(), self.heights(y[known]).tolist(), strict=True)
         return [f"{across},{down}" for across, down in dict.fromkeys(pairs)]
 
-    def _thinned(self, x: NDArray[Any], y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-        """Of a long line, the lowest and the highest point in each column of about a pixel."""
-        if x.size <= SIZE:
-            return x, y
-        order = np.lexsort((y, columns := self.places(x) // 4))
-        firsts = np.flatnonzero(np.r_[True, np.diff(columns[order]) > 0])
-        kept = np.union1d(order[firsts], order[firsts - 1])
-        return x[kept], y[kept]
+    def _thinned(self, line: chart.Line) -> chart.Line:
+        kept = extremes(self.x.share(line.x), line.y, SIZE // 4)  # Columns of about a pixel.
+        return replace(line, x=line.x[kept], y=line.y[kept])
 
     def _apart(self, x: NDArray[Any], y: NDArray[Any], cell: int) -> NDArray[np.intp]:
         """The positions of the points in view, with one for each square of side `cell`."""
@@ -122,7 +119,6 @@ class Drawing:
             case chart.Stems():
                 texts, y_title = (self.x.spell(x), [percent(s, 3) for s in shape.shares]), "Share"
             case chart.Line() | chart.Points():
-                x, y = self._thinned(x, y) if isinstance(shape, chart.Line) else (x, y)
                 kept = self._apart(x, y, 1 if x.dtype.kind == "M" else 40)
                 x, y = x[kept], y[kept]
                 texts = self.x.spell(x), self.y.spell(y)
