@@ -1,5 +1,7 @@
 """A file is written whole or not at all."""
 
+import os
+
 import pytest
 
 from parzen._utils.files import atomic_write
@@ -31,3 +33,13 @@ def test_links_and_permissions_survive(tmp_path):
 def test_errors_name_the_callers_path(tmp_path):
     with pytest.raises(FileNotFoundError, match="chart"), atomic_write(tmp_path / "no" / "chart"):
         pass
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        with atomic_write(pipe) as file:
+            file.write(b"new")
+        assert reader.read() == b"new"
+    assert pipe.is_fifo()

@@ -1,7 +1,7 @@
 """Errors that carry the options they name, for each interface to spell in its own way."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 
 class Option(NamedTuple):
@@ -24,6 +24,11 @@ Part = str | Option
 
 class _InParts(Exception):
     """The message is its arguments in a row. Strings may quote the user, and never change."""
+
+    @classmethod
+    def about(cls, name: str, text: str) -> Self:
+        """A sentence whose subject is the option `name`: `about("bw", "must be positive.")`."""
+        return cls(Option(name, bare=True), " " + text)
 
     def __str__(self) -> str:
         return spelled(self, str)

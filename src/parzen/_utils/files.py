@@ -30,7 +30,7 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        if error.filename == str(draft):  # Name the file that the caller knows.
+        if error.errno and error.filename in (None, str(draft)):  # Name the caller's file.
             raise OSError(error.errno, error.strerror, str(given)) from None
         raise
     finally:

@@ -105,11 +105,8 @@ def _holds(source: str, path: Path) -> bool:
 
 
 def write(path: Path, contents: bytes) -> None:
-    try:
-        with atomic_write(path) as file:
-            file.write(contents)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
+    with atomic_write(path) as file:
+        file.write(contents)
 
 
 def _contents(result: Result, kind: str) -> bytes:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from parzen._utils.errors import InputError, Option
+from parzen._utils.errors import InputError
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -23,6 +23,10 @@ _UNITS: dict[Any, str] = {
     "ms": "milliseconds",
     "us": "microseconds",
     "ns": "nanoseconds",
+}
+_EXAMPLES = {
+    "M": 'a timestamp, such as "2024-01-31"',
+    "m": 'a duration, such as np.timedelta64(5, "m") or on the command line 5min',
 }
 _SECOND, _A_MONDAY = np.timedelta64(1, "s"), np.datetime64("1970-01-05")
 _LEAST_SPAN = 20  # In units, so that a histogram's round numbers are round times.
@@ -136,25 +140,21 @@ class Clock(NamedTuple):
 
     def checked(self, given: Any, name: str, kind: str) -> NDArray[Any]:
         """Check that the option `name` holds timestamps (kind "M") or durations ("m")."""
-        single = isinstance(given, (str, *_TIMES))
+        single = isinstance(given, (str, int, *_TIMES))
         items = [given] if single else given
         if isinstance(items, list | tuple):
             items = [self._understood(item) for item in items]
         times = as_times(items)[0] if holds_times(items) else None
         if times is None or times.dtype.kind != kind:
-            example = '"2024-01-31"' if kind == "M" else 'np.timedelta64(5, "m")'
-            raise InputError(
-                Option(name, bare=True),
-                f" must be {'a timestamp' if kind == 'M' else 'a duration'}, such as {example}, "
-                f"not {given!r:.60}.",
-            )
+            raise InputError.about(name, f"must be {_EXAMPLES[kind]}, not {given!r:.60}.")
         return times.reshape(()) if single else times
 
     def _understood(self, item: Any) -> Any:
-        """Text as a timestamp; and one with no zone, unless it is NumPy's, in the data's zone."""
-        if isinstance(item, str):
+        """Text or a year as a timestamp; and one with no zone, but NumPy's, in the data's zone."""
+        if isinstance(item, str) or (type(item) is int and 1000 <= item <= 9999):
+            text = str(item)
             with suppress(ValueError):  # A year or a month stands for its first day.
-                item = dt.datetime.fromisoformat(item + "-01-01"[max(len(item) - 4, 0) :])
+                item = dt.datetime.fromisoformat(text + "-01-01"[max(len(text) - 4, 0) :])
         elif type(item) is dt.date:
             item = dt.datetime.combine(item, dt.time())
         naive = isinstance(item, dt.datetime) and item.tzinfo is None and not _missing(item)

@@ -40,7 +40,7 @@ def check(options: Options) -> None:
 
 
 def _refusal(name: str, wanted: str, value: object) -> InputError:
-    return InputError(Option(name, bare=True), f" must be {wanted}, not {value!r:.40}.")
+    return InputError.about(name, f"must be {wanted}, not {value!r:.40}.")
 
 
 def separator_of(options: Options) -> str:
