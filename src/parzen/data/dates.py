@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from parzen._utils.errors import InputError, Option
+from parzen._utils.errors import InputError
 
 DateArray: TypeAlias = NDArray[np.datetime64]
 DateLike: TypeAlias = str | int | datetime.date | np.datetime64
@@ -36,11 +36,11 @@ def read_dates(*columns: Any) -> Dates:
     try:
         found = Dates(*reader(*parts))
         reader.settle()
-        if not reader.doubt:
+        if not reader.ambiguity:
             return found
         if dates.same_order(found.instants, reader.month_first()(*parts)[1]):
             return Dates(None, found.instants)
-        raise reader.doubt
+        raise reader.ambiguity
     except arrow.BadCell as error:
         advice = "Convert them to dates, or write them as in 2008-10-24."
         raise ValueError(f"Among the dates, at position {error.row}: {error} {advice}") from None
@@ -86,7 +86,7 @@ def as_date(date: DateLike, name: str) -> np.datetime64:
     if match := re.fullmatch(pattern, str(date)):
         with suppress(ValueError):
             return np.datetime64(match[1])
-    raise InputError(Option(name, bare=True), f" is {date!r:.40}, not a date such as 2008-10-24.")
+    raise InputError.about(name, f"is {date!r:.40}, not a date such as 2008-10-24.")
 
 
 def spell_date(date: np.datetime64, among: DateArray | None = None) -> str:

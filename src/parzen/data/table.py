@@ -33,7 +33,7 @@ class Table:
         The dates as written.
     instants : ndarray of datetime64, or None
         The same in UTC, which decides the order. Without time zones it is `dates` itself. It
-        stands alone where the day and month are in doubt but the order is not.
+        stands alone where the day and month are ambiguous but the order is not.
     keys : tuple of Labels
         The `by` columns, as codes. `labels` spells them out.
     weights : ndarray or None

@@ -40,7 +40,7 @@ class Converter:
         # None stands for the year of the dates.
         self._by = [None if n == "year" and not own_year else choice.find(columns, n) for n in by]
         named = [None if name is None else choice.find(columns, name) for name in wanted]
-        self._dates_were_named = (date := options.get("date_column")) is not None
+        self._dates_named = (date := options.get("date_column")) is not None
         if date is None:
             found = date_columns(columns)
             self._dated = [] if any(column in found for column in named) else found
@@ -53,7 +53,7 @@ class Converter:
         samples = [column.sample for column in self._dated]
         self._dates = DateReader(samples, options.get("dayfirst")) if samples else None
         self._readers = [self._reader(column, options) for column in self._values]
-        self._doubts: dict[NumberReader | DateReader, tuple[Part, ...]] = {}
+        self._ambiguities: dict[Any, tuple[Part, ...]] = {}  # Each reader's, as a message.
 
     def _reader(self, column: Column, options: Options) -> _Reader:
         if column.kind == "date":
@@ -116,62 +116,64 @@ class Converter:
         )
 
     def _certain(self) -> Iterator[tuple[Cells, Table]]:
-        """Convert each chunk. Those in doubt wait, and are converted again when it ends."""
+        """Convert each chunk. Ambiguous ones wait, and are converted again when it ends."""
         date = self._dated[0].index if self._dated else None
         held: list[Cells] = []
         rows = released = 0
         for chunk in self._grid.chunks(Wanted([c.index for c in self._values], date, self._types)):
-            cells, table = self._converted_somehow(chunk)
+            cells, table = self._convert_leniently(chunk)
             rows += len(table)
-            if held or self._doubt():
+            if held or self._ambiguity():
                 held.append(cells)
-                if rows - released > _MOST_HELD_ROWS and (doubt := self._settle()):
-                    raise InputError(*doubt)
-                if self._doubt():
+                if rows - released > _MOST_HELD_ROWS and (ambiguity := self._settle()):
+                    raise InputError(*ambiguity)
+                if self._ambiguity():
                     continue
                 yield from ((each, self._convert(each)) for each in held)
             else:
                 yield cells, table
             held, released = [], rows
-        if not (doubt := self._settle()):
+        if not (ambiguity := self._settle()):
             yield from ((each, self._convert(each)) for each in held)
-        elif released or any(reader.doubt for reader in self._readers):
-            raise InputError(*doubt)
+        elif released or any(reader.ambiguity for reader in self._readers):
+            raise InputError(*ambiguity)
         else:
-            yield held[0], self._in_either_order(held, doubt)
+            yield held[0], self._in_either_order(held, ambiguity)
 
-    def _converted_somehow(self, cells: Cells) -> tuple[Cells, Table]:
+    def _convert_leniently(self, cells: Cells) -> tuple[Cells, Table]:
         """Convert the rows as they come; else those that are data; else without stray dates."""
         try:
             return cells, self._convert(cells)
         except ValueError:
             if cells.sifted:
-                return self._converted_somehow(cells.sifted())
-            if self._dates_were_named or not (self._dates and is_incidental(self._dated[0])):
+                return self._convert_leniently(cells.sifted())
+            if self._dates_named or not (self._dates and is_incidental(self._dated[0])):
                 raise
-        self._doubts.pop(self._dates, None)
+        self._ambiguities.pop(self._dates, None)
         name, self._dates = self._dated[0].name, None
         note = InputWarning(f"Not every row has a date in {name!r}, so all keep the file's order.")
         return cells, replace(self._convert(cells), notes=(note,))
 
-    def _doubt(self) -> tuple[Part, ...] | None:
-        return next((message for reader, message in self._doubts.items() if reader.doubt), None)
+    def _ambiguity(self) -> tuple[Part, ...] | None:
+        return next((why for reader, why in self._ambiguities.items() if reader.ambiguity), None)
 
     def _settle(self) -> tuple[Part, ...] | None:
-        """End the doubts that custom can, and give any other."""
-        for reader in self._doubts:
+        """End the ambiguities that custom can, and give any other."""
+        for reader in self._ambiguities:
             reader.settle()
-        return self._doubt()
+        return self._ambiguity()
 
-    def _in_either_order(self, held: list[Cells], doubt: tuple[Part, ...]) -> Table:
+    def _in_either_order(self, held: list[Cells], ambiguity: tuple[Part, ...]) -> Table:
         """Keep the order of dates that stay ambiguous, if both readings agree, and guess none."""
         assert self._dates
         table = concatenate(map(self._convert, held))
         self._dates = self._dates.month_first()
         other = concatenate(map(self._convert, held))
         if not same_order(table.instants, other.instants):
-            raise InputError(*doubt)
-        note = InputWarning("The rows' order is certain, but their dates were left out. ", *doubt)
+            raise InputError(*ambiguity)
+        note = InputWarning(
+            "The rows' order is certain, but their dates were left out. ", *ambiguity
+        )
         return replace(table, dates=None, notes=(note,))
 
     def _convert(self, cells: Cells) -> Table:
@@ -206,8 +208,8 @@ class Converter:
             raise InputError(*self._located(error, columns[0], cells)) from None
         except pa.ArrowException as error:
             raise ValueError(f"The column {columns[0].name!r} cannot be read: {error}") from None
-        if not isinstance(reader, DurationReader) and reader.doubt and reader not in self._doubts:
-            self._doubts[reader] = self._located(reader.doubt, columns[0], cells)
+        if reader.ambiguity and reader not in self._ambiguities:
+            self._ambiguities[reader] = self._located(reader.ambiguity, columns[0], cells)
         return result[0] if isinstance(reader, DateReader) and reader is not self._dates else result
 
     def _located(self, error: BadCell, column: Column, cells: Cells) -> tuple[Part, ...]:

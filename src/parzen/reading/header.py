@@ -20,7 +20,15 @@ from parzen.data.cells.columns import (
 from parzen.data.cells.numbers import marks
 from parzen.reading.choice import fold
 from parzen.reading.grid import Row
-from parzen.reading.layout import Layout, cell_at, has_value, holds_number, is_comment, is_remark
+from parzen.reading.layout import (
+    Layout,
+    cell_at,
+    has_value,
+    holds_number,
+    is_comment,
+    is_remark,
+    text_of,
+)
 
 _VALUE_NAMES = frozenset("close price last value values return returns x".split())
 _UNIT = re.compile(r"[\[(]\D.*[\])]|[$£€¥%]|°\w|(?!inf|nan|n/?a)[a-zµ/]{1,3}|[A-Z]{3}")
@@ -40,15 +48,17 @@ def find_layout(numbered: list[tuple[int, Row]], separator: str, asked: Collecti
     layout = _completed(draft, numbered, asked)
     if draft.date is None:
         return layout
-    dated = [draft.has_date(row) for row in rows if draft.fits(row) and draft.has_number(row)]
     named = names_dates(layout.columns[draft.date].name)
-    if date_columns(layout.columns) and (
-        named or all(dated) or sum(dated) >= max(len(dated) / 2, 2)
-    ):
+    if date_columns(layout.columns) and (named or _mostly_dated(draft, rows)):
         return layout
     # With its name and all its cells, what seemed to be the column of dates is none.
     numeric = [column.index for column in draft.columns if column.kind == "number"]
     return _completed(replace(draft, date=None, values=numeric), numbered, asked)
+
+
+def _mostly_dated(draft: Layout, rows: list[Row]) -> bool:
+    dated = [draft.has_date(row) for row in rows if draft.fits(row) and draft.has_number(row)]
+    return all(dated) or sum(dated) >= max(len(dated) / 2, 2)
 
 
 def _completed(draft: Layout, numbered: list[tuple[int, Row]], asked: Collection[str]) -> Layout:
@@ -173,7 +183,7 @@ def _header_rows(draft: Layout, rows: list[Row], anchor: int, named: int | None)
         return [at for at in run if at <= (fullest if named is None else named)]
     # With one column of numbers, the lower of two names may be a bad first cell.
     for at in run[:-1]:
-        text = " ".join(filter(None, rows[at]))
+        text = text_of(rows[at])
         long = len(text.split()) > (4 if _VALUE_NAMES.intersection(words(text)) else 2)
         title = filled[at] == 1 and (long or is_remark(rows[at]) or draft.fields > 1)
         if not title and _VALUE_NAMES.isdisjoint(words(" ".join(rows[run[-1]]))):

@@ -8,11 +8,12 @@ import re
 from dataclasses import dataclass
 
 from parzen.data.cells.columns import Column, cell_kind
-from parzen.data.cells.dates import counted_in
+from parzen.data.cells.dates import unit_of
 from parzen.data.cells.spelling import is_date
 from parzen.reading.grid import Row
 from parzen.reading.records import GAPS
 
+_VALUES = frozenset({"number", "date", "time"})
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|[Nn]/?[AaVv]\b|#+$)|//")  # But not #REF! or #N/A.
 _TOTAL = re.compile(
     r"(?i)(?:(?P<sum>(grand |sub)?totals?|sum|summe|gesamt)|(?P<mean>average|mean)):?"
@@ -29,7 +30,7 @@ _SENTENCE = re.compile(r"[^\W\d][^:]*:( |$)|[^\W\d]\S*(\s+\S+){4}")
 
 
 def has_value(row: Row) -> bool:
-    return any(cell_kind(cell) in ("number", "date", "time") for cell in row)
+    return not _VALUES.isdisjoint(map(cell_kind, row))
 
 
 def holds_number(row: Row) -> bool:
@@ -40,6 +41,11 @@ def holds_number(row: Row) -> bool:
 
 def is_comment(row: Row) -> bool:
     return bool(row and _COMMENT.match(row[0]))
+
+
+def is_summary(row: Row) -> bool:
+    """Tell a row that starts with a word such as "Total" or "Source"."""
+    return bool(_SUMMARY.match(_label(row)) or _CREDIT.match(_label(row)))
 
 
 def is_remark(row: Row) -> bool:
@@ -100,7 +106,7 @@ class Layout:
         if usual.kind == "text":  # A spelling unknown here, which will be refused.
             return bool(re.search(r"\d", cell)) and self.has_number(row)
         if usual.kind == "number" and _TOTAL.fullmatch(_label(row)):  # It may add up 20080925.
-            return is_date(cell) or counted_in(usual.filled) != "digits"
+            return is_date(cell) or unit_of(usual.filled) != "digits"
         return cell_kind(cell) in ("date", usual.kind)
 
     def is_data(self, row: Row) -> bool:
@@ -164,11 +170,6 @@ class Layout:
             if (match := _TOTAL.fullmatch(label)) and usual.count(label) < 2 and self.is_data(row):
                 found = at, "sum" if match["sum"] else "mean"
         return found
-
-
-def is_summary(row: Row) -> bool:
-    """Tell a row that starts with a word such as "Total" or "Source"."""
-    return bool(_SUMMARY.match(_label(row)) or _CREDIT.match(_label(row)))
 
 
 def _is_phrase(row: Row) -> bool:

@@ -65,21 +65,22 @@ class Loaded:
         """One group's values with any weights, in a form that `density` takes."""
         if label in self.sketches:
             return self.sketches[label]
-        return self.series(label) if self.tables[label].weights is None else self._sample(label)
+        return self.series(label) if self.tables[label].weights is None else self.sample(label)
 
     def series(self, label: Hashable = None) -> Series:
         """The group `label`, if in memory: oldest first, without missing values or weights."""
         return self.tables[label].oldest_first().series()
 
-    def _sample(self, label: Hashable) -> Sample | None:
+    def sample(self, label: Hashable, column: int = 0) -> Sample | None:
+        """One `column`, from 0, of the group `label`, if in memory, with its weights."""
         table = self.tables[label]
-        return sample_of(table.series(keep_missing=True), table.weights, self.counted)
+        return sample_of(table.series(column, keep_missing=True), table.weights, self.counted)
 
     def samples(self) -> dict[Hashable, Sample | None]:
         """Each group's values with their weights, or None if it has none."""
         from parzen.sample import as_sample
 
-        found = {label: self._sample(label) for label in self.tables}
+        found = {label: self.sample(label) for label in self.tables}
         return found | {label: as_sample(s) if s.n else None for label, s in self.sketches.items()}
 
 
@@ -233,6 +234,8 @@ def _while_small(chunks: Chunks, steps: Steps) -> Chunks:
 
 
 def _pooled(parts: list[Table]) -> Table:
+    if len({tuple(column.dtype.kind for column in part.columns) for part in parts}) > 1:
+        raise ValueError("The files must all hold numbers, all timestamps or all durations.")
     if parts[1:] and any(part.dates is None for part in parts):
         parts = [replace(part, dates=None, instants=None) for part in parts]
     return replace(concatenate(parts), names=parts[0].names) if parts[1:] else parts[0]

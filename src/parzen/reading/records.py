@@ -34,8 +34,8 @@ def head(text: bytes, separator: str, first: int = 1) -> list[tuple[int, Row]]:
     with _long_cells(), suppress(ValueError):
         for line, row in islice(_records(text, separator, first), 20_000):
             found.append((line, row))
-            if row and not row[0].startswith("# ") and any(map(_DIGIT.search, row)):
-                rows += 1 + min(len(row) // 200, 5)
+            if _DIGIT.search("".join(row)) and not row[0].startswith("# "):
+                rows += 1 + min(len(row) // 200, 5)  # Of very wide rows, fewer are enough.
             if rows >= HEAD_ROWS:
                 break
     return found
@@ -56,7 +56,8 @@ def _records(text: bytes, separator: str, first: int) -> Iterator[tuple[int, Row
             spanned.append(line)
             yield line
 
-    while (row := next(split(remembered()), None)) is not None:
+    rows = split(remembered())
+    while (row := next(rows, None)) is not None:
         try:
             if len(spanned) > 1:  # A stray quote would swallow the rows below it.
                 list(split(spanned, strict=True))
@@ -65,7 +66,8 @@ def _records(text: bytes, separator: str, first: int) -> Iterator[tuple[int, Row
                 problem = f"has a quote that is never closed: {spanned[0].strip()!r:.60}"
                 raise ValueError(f"Line {first} {problem}.") from None
             again.extendleft(spanned[:0:-1])
-            row = spanned[:] = spanned[:1]
+            del spanned[1:]
+            row, rows = spanned, split(remembered())
         yield first, list(map(str.strip, row))
         first += len(spanned)
         spanned.clear()

@@ -150,7 +150,7 @@ def _counts_time(column: Column, leads: bool) -> bool:
     if column.names and not (named or leads or hinted):
         return False
     cells = [cell for cell in column.filled if cell_kind(cell) == "number"]
-    match dates.counted_in(cells):
+    match dates.unit_of(cells):
         case "digits" if len(cells[0]) == 4:
             # Unnamed years must be few, or they could be the row numbers of a long table.
             years = 1 < len(set(cells)) == len(cells) < 100 and all(
@@ -173,8 +173,10 @@ def date_columns(columns: list[Column], date: Column | None = None) -> list[Colu
     """Find a date; a date and a time; a year, month and perhaps day; or nothing."""
     numeric = [column.index for column in columns if column.kind == "number"]
     leading = numeric[0] if len(numeric) > 1 else None
-    found = [date] if date else [c for c in columns if _holds_dates(c, c.index == leading)]
-    if not (found := [c for c in found if date or [c.index] != numeric or "date" in c.words]):
+    # The only column of numbers holds the values, unless its name says otherwise.
+    others = [c for c in columns if [c.index] != numeric or "date" in c.words]
+    found = [date] if date else [c for c in others if _holds_dates(c, c.index == leading)]
+    if not found:
         return []
     years = [c for c in found if c.name.lower() in _CALENDAR[0]]
     date = min(found, key=lambda c: (c.kind in ("text", "time"), c.words != ["date"], c in years))

@@ -18,13 +18,14 @@ from parzen.data.cells.numbers import NumberReader, is_missing, marks
 _Dates: TypeAlias = NDArray[np.datetime64]
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d(:\d\d(\.\d{1,6}(?P<ns>\d{1,3})?)?)?)?")
+_SHORT = re.compile(r"\d\d([-/.]\d\d){2}\b")
 _ADVICE = "pass ", Option("dayfirst", True), " or ", Option("dayfirst", False), "."
 # Counts from 1970 in each unit cover 1973 to 2100 in ranges that do not overlap.
 _EPOCH_UNITS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _EXCEL_1970 = 25569
 
 
-def counted_in(sample: Sequence[str]) -> str | None:
+def unit_of(sample: Sequence[str]) -> str | None:
     """Tell how numbers could be dates: as "digits", "excel" days, or a unit counted from 1970."""
     some = sample[:: len(sample) // 10 + 1]
     if sum(bool(marks(text)) and spelling.is_date(text) for text in some) > 0.6 * len(some):
@@ -45,45 +46,45 @@ def in_order(values: Sequence[Any]) -> bool:
 class DateReader:
     """Converts one column, chunk by chunk, to clock readings and instants in UTC.
 
-    While `doubt` is set, results are provisional: every date so far fits both orders.
+    While `ambiguity` is set, results are provisional: every date so far fits both orders.
     """
 
     def __init__(self, samples: list[list[str]], dayfirst: bool | None) -> None:
         """`samples` has the first cells of a date; a date and a time; or a year, month and day."""
         sample = [text for text in samples[0] if not is_missing(text)]
         self.order = None if dayfirst is None else "dmy" if dayfirst else "mdy"
-        self.doubt: BadCell | None = None
+        self.ambiguity: BadCell | None = None
         self.dotted = any(map(re.compile(r"\d\d?\. ?\d\d?\.").match, sample))
-        self._counted = counted_in(sample) if sample and len(samples) == 1 else None
-        self._joint = "-" if all(len(text) == 4 for text in sample) else " "
-        if self._counted == "digits" and max(map(len, sample)) == 4:
-            self._counted = "years"
+        self._unit = unit_of(sample) if sample and len(samples) == 1 else None
+        self._glue = "-" if all(len(text) == 4 for text in sample) else " "
+        if self._unit == "digits" and max(map(len, sample)) == 4:
+            self._unit = "years"
         self._time_digits = 6 if max(map(len, samples[-1]), default=0) > 4 else 4
-        short = [text for text in sample if re.match(r"\d\d([-/.]\d\d){2}\b", text)]
-        if self.order is None and ordered_by(short) == ["ymd"]:  # As in 08/09/30, 08/10/01.
+        short = list(filter(_SHORT.match, sample))
+        if short and not self.order and ordered_by(short) == ["ymd"]:  # As in 08/09/30, 08/10/01.
             self.order = "ymd"
-        iso = [match for text in sample if (match := _ISO.fullmatch(text))]
+        iso = list(filter(None, map(_ISO.fullmatch, sample)))
         self.type = pa.string()  # What Arrow's CSV parser may convert the column to.
         if iso and len(iso) == len(sample) and len(samples) == 1:
             unit = "ns" if any(match["ns"] for match in iso) else "us"
             self.type = pa.timestamp(unit) if any(match["time"] for match in iso) else pa.date32()
-        elif self._counted in (*_EPOCH_UNITS, "years") and all(map(str.isdecimal, sample)):
+        elif self._unit in (*_EPOCH_UNITS, "years") and all(map(str.isdecimal, sample)):
             self.type = pa.int64()
 
     def settle(self) -> None:
-        """End the doubt, if custom can: nobody writes the month first with dots."""
-        if self.doubt and self.dotted:
-            self.order, self.doubt = "dmy", None
+        """End the ambiguity, if custom can: nobody writes the month first with dots."""
+        if self.ambiguity and self.dotted:
+            self.order, self.ambiguity = "dmy", None
 
     def month_first(self) -> Self:
-        """The other reading of dates that are in doubt."""
+        """The other reading of dates that are ambiguous."""
         other = copy(self)
-        other.order, other.doubt = "mdy", None
+        other.order, other.ambiguity = "mdy", None
         return other
 
     def __call__(self, *parts: Array) -> tuple[_Dates, _Dates]:
         if not len(parts[0]):
-            return (none := np.empty(0, "M8[Y]" if self._counted == "years" else "M8[D]")), none
+            return (none := np.empty(0, "M8[Y]" if self._unit == "years" else "M8[D]")), none
         cells = parts[0] if len(parts) == 1 else self._join(parts)
         if cells.type != self.type and pa.types.is_temporal(self.type) and _is_text(cells):
             with suppress(pa.ArrowInvalid):
@@ -95,20 +96,20 @@ class DateReader:
         if cells.type == pa.date32():
             days = arrow.to_numpy(cells, np.int32, np.int64(NAT)).astype(np.int64).view("M8[D]")
             return days, days
-        if self._counted and self._counted != "digits":
-            dates = self._count(cells, self._counted)
+        if self._unit and self._unit != "digits":
+            dates = self._count(cells, self._unit)
             return dates, dates
         return self._parse(compute("utf8_trim_whitespace", arrow.as_text(cells)))
 
     def _join(self, parts: Sequence[Array]) -> Array:
         texts = [compute("utf8_trim_whitespace", arrow.as_text(part)) for part in parts]
-        if self._joint == " ":  # A date may carry a midnight of its own; 930 is 09:30.
+        if self._glue == " ":  # A date may carry a midnight of its own; 930 is 09:30.
             texts[0] = _replace(texts[0], r"[ T]00:00(:00(\.0+)?)?$", "")
             time = _replace(texts[1], r"^(\d+)$", r"00000\1")
             pairs = self._time_digits // 2
             pattern, spelt = r"^0+" + r"(\d\d)" * pairs + "$", r"\1:\2:\3"[: 3 * pairs - 1]
             texts[1] = _replace(time, pattern, spelt)
-        return compute("binary_join_element_wise", *texts, arrow.from_texts([self._joint])[0])
+        return compute("binary_join_element_wise", *texts, arrow.from_texts([self._glue])[0])
 
     def _count(self, cells: Array, unit: str) -> _Dates:
         """Read years, Excel's day numbers or Unix times."""
@@ -170,10 +171,12 @@ class DateReader:
             other = _read_days(texts, "mdy")
             if (telling := (days == NAT) != (other == NAT)).any():
                 self.order = "mdy" if days[telling.argmax()] == NAT else "dmy"
-                days, self.doubt = other if self.order == "mdy" else days, None
-            elif (unclear := days != other).any() and not self.doubt:
+                days, self.ambiguity = other if self.order == "mdy" else days, None
+            elif (unclear := days != other).any() and not self.ambiguity:
                 problem = "may have the day or the month first, like every date."
-                self.doubt = BadCell(cells, unclear[codes], problem, " To say which, ", *_ADVICE)
+                self.ambiguity = BadCell(
+                    cells, unclear[codes], problem, " To say which, ", *_ADVICE
+                )
         unread = [d == NAT and not is_missing(t) for d, t in zip(days, texts, strict=True)]
         bad = bad | np.array(unread)[codes]
         if unread[at := codes[bad.argmax()]] and spelling.is_date(texts[at]):
@@ -222,10 +225,9 @@ def _read_days(texts: list[str], order: str) -> Array:
 
 def ordered_by(texts: list[str]) -> list[str]:
     """List the orders of day, month and year under which the dates all rise, or all fall."""
-    readings = {
-        order: [spelling.day_of(text, order) for text in texts] for order in spelling.ORDERS
-    }
-    return [order for order, days in readings.items() if None not in days and in_order(days)]
+    days = list(map(spelling.without_time, texts))
+    readings = {order: _read_days(days, order).tolist() for order in spelling.ORDERS}
+    return [order for order, counts in readings.items() if NAT not in counts and in_order(counts)]
 
 
 def _ticks(cells: Array) -> _Dates:

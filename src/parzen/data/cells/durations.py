@@ -11,7 +11,7 @@ from parzen.data.cells.numbers import NumberReader, is_missing
 
 class DurationReader:
     type = pa.string()
-    doubt = None
+    ambiguity = None
 
     def __call__(self, cells: Array) -> NDArray[np.timedelta64]:
         if pa.types.is_duration(cells.type):

@@ -84,7 +84,7 @@ def _blank(text: str) -> str:
 class NumberReader:
     """Converts one column, chunk by chunk, and learns its decimal mark on the way.
 
-    While `doubt` is set, results are provisional: nothing yet tells 1,234 from 1.234.
+    While `ambiguity` is set, results are provisional: nothing yet tells 1,234 from 1.234.
     """
 
     type = pa.float64()  # What Arrow's CSV parser may convert the column to.
@@ -98,13 +98,13 @@ class NumberReader:
     ) -> None:
         """`nearby` is the mark of the other columns, and `missing` the user's own markers."""
         self.mark = mark
-        self.doubt: BadCell | None = None
+        self.ambiguity: BadCell | None = None
         self._nearby, self._point_is_usual, self._missing = nearby, point_is_usual, missing
 
     def settle(self) -> None:
-        """End the doubt, if the rest of the file can."""
-        if self.doubt and (self._nearby or self._point_is_usual):
-            self.mark, self.doubt = self._nearby or ".", None
+        """End the ambiguity, if the rest of the file can."""
+        if self.ambiguity and (self._nearby or self._point_is_usual):
+            self.mark, self.ambiguity = self._nearby or ".", None
 
     def __call__(self, cells: Array) -> FloatArray:
         if not len(cells):
@@ -158,13 +158,13 @@ class NumberReader:
 
     def _learn(self, cells: Array, shapes: list[str], codes: Array) -> None:
         if found := evidence(shapes):
-            self.mark, self.doubt = found[0], None
+            self.mark, self.ambiguity = found[0], None
             return
         unclear = np.array([_template(s, ".") != _template(s, ",") for s in shapes])
         self._point_is_usual &= not any("," in shape for shape in shapes)
-        if unclear.any() and not self.doubt:
+        if unclear.any() and not self.ambiguity:
             problem = "may hold a decimal mark or a thousands mark."
-            self.doubt = BadCell(cells, unclear[codes], problem, " To say which, ", *_ADVICE)
+            self.ambiguity = BadCell(cells, unclear[codes], problem, " To say which, ", *_ADVICE)
 
 
 def _shapes(data: Array, offsets: Array) -> Array:

@@ -53,17 +53,16 @@ _EPOCH = datetime.date(1970, 1, 1).toordinal()
 
 def is_date(text: str) -> bool:
     """Tell whether `text` is a day in some order of its parts, with or without a time."""
-    return any(day_of(text, order) is not None for order in ORDERS)
+    day = without_time(text)
+    return any(read_day(day, order) is not None for order in ORDERS)
 
 
-def day_of(text: str, order: str) -> int | None:
-    """Like `read_day`, for a whole cell, which may have a time too."""
+def without_time(text: str) -> str:
+    """The part of a cell that names the day. It is empty if what follows is no time."""
     for pattern, replacement in REWRITES:
         text = re.sub(pattern, replacement, text[:81])
-    if len(text) > 80 or not (match := re.match(CLOCK, text)):
-        return None
-    rest = read_rest(match["rest"] or "")
-    return None if rest is None else read_day(match["day"] + rest[2], order)
+    match = re.match(CLOCK, text) if len(text) <= 80 else None
+    return match["day"] + rest[2] if match and (rest := read_rest(match["rest"] or "")) else ""
 
 
 def read_rest(text: str) -> tuple[str, int, str] | None:
@@ -98,13 +97,10 @@ def _parts(text: str, order: str) -> tuple[str, str | int, str | int]:
         r"(1[6-9]\d\d|2[01]\d\d)(?:(\d\d)(\d\d)?|[-/m:](0?[1-9]|1[0-2]))?", text
     ):
         return match[1], match[2] or match[4] or 1, match[3] or 1
+    # An early or a fiscal year, or the start of a season such as 2012/13.
     match = re.fullmatch(r"(?:fy ?)?(1\d{3}|20\d\d)(?:[-/–](1\d|20)?(\d\d))?", text)
     if match and (not match[3] or match[2] or int(match[3]) == (int(match[1]) + 1) % 100):
-        return (
-            match[1],
-            1,
-            1,
-        )  # An early or a fiscal year, or the start of a season such as 2012/13.
+        return match[1], 1, 1
     if match := re.fullmatch(r"(\d{4})[- ]?q([1-4])|q([1-4])[- /]?(\d{4})", text):
         return match[1] or match[4], 3 * int(match[2] or match[3]) - 2, 1
     if match := re.fullmatch(r"(\d{4})[- ]?[hs]([12])", text):
