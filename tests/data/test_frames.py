@@ -168,6 +168,10 @@ def test_each_column_has_its_own_last_price_of_the_week():
         (PRICES, {"portfolio": {"A": 500}}, "loses all"),
         (PRICES * [1, -1], {}, "of 'B' at 2019-11-01"),
         (PRICES.shift(), {}, "A has 1 of 90 values missing"),
+        (PRICES.set_axis(["A", "A"], axis=1), {}, "the same name"),
+        (pd.DataFrame({"Date": DAYS}), {}, "no column of values"),
+        (pd.DataFrame({"a": DAYS, "b": DAYS, "x": WALKS[:, 0]}), {}, "Keep only one"),
+        ({"A": PRICES.A, "B": WALKS[:, 1]}, {"portfolio": {"A": 1, "B": 1}}, "each needs dates"),
     ],
 )
 def test_bad_requests_for_returns(prices, options, message):
@@ -259,3 +263,28 @@ def test_a_year_and_a_month_order_the_rows_even_when_they_label_them():
 def test_a_dask_frame_is_loaded():
     dd = pytest.importorskip("dask.dataframe")
     assert each(grouped(dd.from_pandas(PRICES, 2))) == PRICES.to_dict("list")
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        (WALKS, {"columns": [0, 2]}, "no column 2"),
+        (WALKS, {"by": [1, 2]}, "90 values but 2 labels"),
+        (WALKS, {"weights": [1, 2]}, "90 values but 2 weights"),
+        (WALKS, {"dates": DAYS[:2], "returns": "log"}, "90 values but 2 dates"),
+        ({"a": [1, 2, 3], "b": [1, 2]}, {"joint": True}, "differ in length"),
+        ({"a": DAYS, "b": WALKS[:, 0]}, {"columns": ["a", "b"]}, "all hold numbers"),
+    ],
+)
+def test_bad_requests_for_groups(data, options, message):
+    with pytest.raises(ValueError, match=message):
+        grouped(data, **options)
+
+
+@pytest.mark.parametrize("by", [None, np.arange(90) // 30, np.arange(90) % 3])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_groups_share_no_memory_with_the_caller(order, by):
+    x = WALKS.copy(order)
+    frame = pd.DataFrame(x, copy=False)
+    for data in x, x[:, 0], x[:, :1], {"a": x[:, 1]}, frame, frame[1]:
+        assert not np.shares_memory(grouped(data, by=by).values, x)

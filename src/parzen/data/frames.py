@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parzen._utils import checks
-from parzen._utils.errors import InputError, Option
+from parzen._utils.errors import Option
 from parzen._utils.frames import library_of
 from parzen._utils.lazy import cached_property
 from parzen._utils.threads import SMALL_BLOCK, blocks
@@ -53,23 +53,27 @@ class Frame:
             frame = nw.from_native(data)
             data = (frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_native()
         self.data, self.block, self.library = data, None, library_of(data)
-        self._columns: Any = data
+        self._columns: Any = data  # Gives the column for each of `_keys`.
         if hasattr(data, "column_names"):
-            self._columns = dict(zip(data.column_names, data.columns, strict=True))
+            self._keys = data.column_names
         elif is_frame:
-            self.block, self.library = data, "pandas" if hasattr(data, "iloc") else self.library
+            self.block, self._keys = data, data.columns
+            self.library = "pandas" if hasattr(data, "iloc") else self.library
         elif isinstance(data, np.ndarray) and data.ndim == 2:
             self.block = checks.real_array(data)
-            self._columns = dict(enumerate(self.block.T))
-        elif not isinstance(data, Mapping):
-            self._columns = {getattr(data, "name", None) or None: data}
-        names = data.columns if self._columns is self.block else self._columns
-        self.names: list[Hashable] = names.tolist() if hasattr(names, "tolist") else list(names)
+            self._columns, self._keys = self.block.T, range(data.shape[1])
+        elif isinstance(data, Mapping):
+            self._keys = data
+        else:
+            self._columns = self._keys = {getattr(data, "name", None) or None: data}
+        self.names: list[Hashable] = (
+            self._keys.tolist() if hasattr(self._keys, "tolist") else list(self._keys)
+        )
         if len(set(self.names)) < len(self.names):
             raise ValueError("Two columns have the same name. Rename one.")
 
     def __getitem__(self, name: Hashable) -> Any:
-        if name in self._columns:
+        if name in self._keys:
             return self._columns[name]
         if name is not None and name in getattr(getattr(self.data, "index", None), "names", ()):
             return self.data.index.get_level_values(name)
@@ -121,8 +125,7 @@ class Frame:
         if not named and any(_kind(level) == "date" for level in _index_levels(self.data)):
             return [], own_dates(self.data)
         if len(found) > 1:
-            advice = "Keep one, or name it with ", Option("dates"), "."
-            raise InputError(f"Several columns hold dates: {found}. ", *advice)
+            raise ValueError(f"Several columns hold dates: {found}. Keep only one.")
         if not (found and self.kinds[found[0]] == "date"):
             found = _spelt_dates({n: self[n] for n in free if self._may_be_dates(n)}) or found
         if not found:
@@ -160,18 +163,13 @@ class Frame:
             first = self[some[0]] if self.block is None else None
             when = own_dates(first) if apart and dates and dates.instants is None else dates
             keys = tuple(self.labels(each, when or Dates()) for each in by)
-            titles = tuple(None if name is None else str(name) for name in some)
+            titles = tuple([None if name is None else str(name) for name in some])
             kind = first.kind if isinstance(first, Series) else None
             table = Table(titles, self._values(some, utc), *(when or Dates()), keys, mass, kind)
-            others = [
-                ("dates", table.instants),
-                ("weights", mass),
-                *(("labels", k.codes) for k in keys),
-            ]
-            for what, other in others:
-                if other is not None and other.shape != (len(table),):
-                    sizes = f"{len(table):,} values but {other.size:,} {what}"
-                    raise ValueError(f"There are {sizes}. Give one for each.")
+            for key in keys:
+                _check_length(table, key.codes, "labels")
+            _check_length(table, table.instants, "dates")
+            _check_length(table, mass, "weights")
             tables.append(table)
         return tables
 
@@ -243,6 +241,12 @@ def own_dates(column: Any) -> Dates:
     named = {level.name or at: level for at, level in enumerate(levels)}
     found = _spelt_dates(named)
     return every_date(*(named[name] for name in found)) if found else Dates()
+
+
+def _check_length(table: Table, other: NDArray[Any] | None, what: str) -> None:
+    if other is not None and other.shape != (len(table),):
+        sizes = f"{len(table):,} values but {other.size:,} {what}"
+        raise ValueError(f"There are {sizes}. Give one for each.")
 
 
 def _index_levels(data: Any) -> list[Any]:

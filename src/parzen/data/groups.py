@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
+from itertools import islice, product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -83,7 +84,7 @@ class Grouped:
         What each group's values are called; for joint columns, a tuple of names.
     values : ndarray
         Group after group, with no missing value and no weight of 0. Joint columns stand side by
-        side. It may be a view of the caller's data.
+        side. It shares no memory with the caller's data.
     offsets : ndarray
         Where each group starts, and where the last one ends. A group may be empty.
     weights : ndarray or None
@@ -177,23 +178,20 @@ def grouped(
     if not any(part.labels for part in parts) and first.unlabelled:
         raise no_labels()
 
-    # Each column, or all of them together if they are joint, with the labels of its groups.
-    columns_of = [
-        (each, p) for p in parts for each in ([p.table.names] if joint else p.table.names)
-    ]
-    labels = [
-        name if group is None else (name, group) if several else group
-        for name, (_, part) in zip(names, columns_of, strict=False)
-        for group in part.labels
-    ]
-    titles = [name for name, part in columns_of for _ in part.labels]
-    sizes = [np.tile(np.diff(p.offsets), 1 if joint else len(p.table.names)) for p in parts]
-    masses: list[Any] = [part.table.weights for _, part in columns_of]
+    labels, titles, sizes, masses = list[Hashable](), list[Any](), [], list[Any]()
+    unused = iter(names)
+    for table, groups, offsets, _ in parts:
+        own = [table.names] if joint else table.names  # Joint columns count as one.
+        heads = islice(unused, len(own))
+        labels += heads if groups == [None] else product(heads, groups) if several else groups
+        titles += [name for name, _ in product(own, groups)]
+        sizes.append(np.tile(np.diff(offsets), len(own)))
+        masses += [table.weights] * len(own)
     by_names = [key if isinstance(key, str | int) else getattr(key, "name", None) for key in keys]
     result = Grouped(
         labels=labels,
         names=titles,
-        values=_stacked([part.table for part in parts], joint),
+        values=_stacked([part.table for part in parts], joint, tables[0].columns[0]),
         offsets=np.append(0, np.concatenate(sizes).cumsum()),
         weights=None if mass is None else np.concatenate(masses),
         counted=counts is not None,
@@ -236,16 +234,20 @@ def _several(by: Any, frame: Frame) -> list[Any]:
     return list(by) if named and len(set(names)) == len(names) else [by]
 
 
-def _stacked(tables: list[Table], joint: bool) -> NDArray[Any]:
-    """The values of all the tables' columns, one after another or else side by side."""
+def _stacked(tables: list[Table], joint: bool, given: NDArray[Any]) -> NDArray[Any]:
+    """The values of all the tables' columns, one after another or else side by side.
+
+    Nothing is copied twice: `given` is the first column as it came, which may be the caller's.
+    """
     columns = [table.columns[0] for table in tables] if tables[1:] else tables[0].columns
     if isinstance(columns, np.ndarray) and not joint:
-        return columns.reshape(-1)
+        return columns.ravel() if columns.flags.owndata else columns.flatten()
     if len({column.dtype.kind for column in columns}) > 1:
         raise ValueError("The columns must all hold numbers, all timestamps or all durations.")
     if joint:
         return np.column_stack(columns)
-    return np.concatenate(columns) if columns[1:] else np.ascontiguousarray(columns[0])
+    is_copy = len(columns) == 1 and not np.may_share_memory(columns[0], given)
+    return np.ascontiguousarray(columns[0]) if is_copy else np.concatenate(columns)
 
 
 def _usable(groups: Grouped, omit: bool) -> Grouped:
