@@ -194,6 +194,12 @@ def test_sketches_are_built_merged_and_read(run, facts):
         ("fit r.txt --family t --band", "--band does not go with --family"),
         ("forecast p.csv", "--returns log"),
         ("forecast r.txt", "too short"),
+        ("forecast two.csv -c close -c other --returns log", "one --column"),
+        ("bandwidth two.csv --by desk --log", "one sample"),
+        ("bandwidth p.csv -c date", "holds times"),
+        ("density p.csv -c date --bw 30", "5min"),
+        ("density p.csv -c date --xlim 1 2 --json", "--xlim must be a timestamp"),
+        ("density p.csv r.txt -c 1", "all hold numbers"),
         ("backtest p.csv p.csv --returns log", "one file"),
         ("forecast two.csv --portfolio close", "AAPL=0.6"),
         ("histogram r.txt --bins 0,a", "--bins holds text"),
@@ -290,3 +296,64 @@ def test_bandwidths_as_csv(run):
     run("bandwidth p.csv --returns log --rule sj --rule nrd0 -o rules.csv")
     found = {row["rule"]: float(row["bw"]) for row in rows_of("rules.csv")}
     assert found == pytest.approx({"sj": 0.001536, "nrd0": 0.001468}, rel=1e-3)
+
+
+def test_bandwidths_of_groups_and_a_rule_without_an_answer(run):
+    x = np.repeat(np.arange(10.0), 40)
+    pl.DataFrame({"x": x, "g": ["a", "b"] * 200}).write_csv("x.csv")
+    text, notes = run("bandwidth x.csv --by g")
+    assert "No answer from ucv" in notes
+    label, first, *_ = text.splitlines()[-1].split()
+    assert (label, float(first)) == ("b", pytest.approx(pz.bandwidth(x[1::2], "nrd0"), rel=1e-4))
+    assert "no solution" in run("bandwidth x.csv --rule ucv", status=2).err
+
+
+def shaded_map(text):
+    """The 20 rows above the ruler, without their labels."""
+    lines = text.splitlines()
+    margin = len(lines[-2]) - len(lines[-2].lstrip())
+    return [line[margin:] for line in lines[-22:-2]]
+
+
+def test_a_map_in_characters_shows_every_bin(run):
+    # Each row of characters covers five bins, and the heap is in the lowest of a five.
+    pl.DataFrame(
+        {"a": [0, 100, *[25.5] * 10_000], "b": [0, 100, *[75.5] * 10_000]}, strict=False
+    ).write_csv("x.csv")
+    line = "histogram x.csv -c a -c b --joint --bins 100"
+    rows = shaded_map(run(line).out)
+    assert [at for at, row in enumerate(rows) if "@" in row] == [4]
+    assert not rows[-1].strip()
+    assert shaded_map(run(f"{line} --log").out)[-1].strip()
+
+
+def test_a_joint_density_in_characters_peaks_where_the_values_are(run):
+    a, b = np.random.default_rng(0).exponential(size=(2, 2000))
+    pl.DataFrame({"a": a, "b": b}).write_csv("x.csv")
+    rows = shaded_map(run("density x.csv -c a -c b --joint").out)
+    assert "@" not in "".join(rows[:12])
+    assert any("@" in row[:25] for row in rows[12:])
+
+
+def test_a_forecast_as_csv_and_none_from_a_sketch(run):
+    run("forecast p.csv --returns log --level 0.9,0.99 -o f.csv")
+    risk = pz.forecast(pz.log_returns(PRICES)).to_dict([0.9, 0.99])["risk"]
+    assert [{k: float(v) for k, v in row.items()} for row in rows_of("f.csv")] == risk
+    run("sketch r.txt -o r.sketch")
+    assert "in order" in run("forecast r.sketch", status=2).err
+
+
+def test_years_are_limits_for_timestamps(run, facts):
+    x = facts("density p.csv -c date --xlim 1985 1987")["x"]
+    assert (x[0][:10], x[-1][:10]) == ("1985-01-01", "1987-01-01")
+    assert facts("density p.csv -c date --bounds 1981 none")["bounds"][0].startswith("1981-01-01")
+    assert "1986" in run("density p.csv -c date --xlim 1985 1987").out
+
+
+@pytest.mark.parametrize(("error", "status"), [(KeyboardInterrupt, 130), (BrokenPipeError, 141)])
+def test_an_interruption_gives_the_shells_status_and_no_message(error, status, run, monkeypatch):
+    def stop(*_, **__):
+        raise error
+
+    monkeypatch.setattr(pipeline, "stream", stop)
+    assert run("density p.csv", status=status) == ("", "")

@@ -79,7 +79,7 @@ class Batch:
         names, request = {sample.name for sample in samples.values()}, self.request
         return Groups(
             estimates or self.numbers,
-            shares_of(samples),
+            _shares(samples),
             self.skipped,
             name=names.pop() if len(names) == 1 else None,
             _samples=samples,
@@ -132,12 +132,21 @@ class Batch:
         table = TextTable(heading, [*["group"] * self.grouped, *columns], rows)
         return f"{table!r}\n\n{differences!r}" if differences else repr(table)
 
+    def figures(self, label: Hashable) -> dict[str, Any]:
+        """Of one group's sample. Joint columns have a pair of each, but for the counts."""
+        table = self.data.tables.get(label)
+        if table is None or len(table.columns) == 1:
+            found = _figures(self.samples[label], self.clock)
+        else:
+            first, second = (_figures(self.data.sample(label, at), None) for at in (0, 1))
+            found = {key: [first[key], second[key]] for key in first}
+            found |= {"n": first["n"], "dropped": first["dropped"]}
+        if self.on_circle:  # These depend on where it is cut.
+            del found["mean"], found["sd"]
+        return found
+
     def _each(self, more: Facts) -> dict[Hashable, dict[str, Any]]:
-        made = self.estimates.items()
-        each = {k: sample_facts(self.samples[k], self.clock) | more(e) for k, e in made}
-        for facts in each.values() if self.on_circle else ():  # They depend on where it is cut.
-            del facts["mean"], facts["sd"]
-        return each
+        return {label: self.figures(label) | more(made) for label, made in self.estimates.items()}
 
 
 def _as_numbers(data: Loaded, period: object) -> Clock | None:
@@ -154,14 +163,14 @@ def _as_numbers(data: Loaded, period: object) -> Clock | None:
     return clock
 
 
-def shares_of(samples: Mapping[Hashable, Sample]) -> dict[Hashable, float]:
+def _shares(samples: Mapping[Hashable, Sample]) -> dict[Hashable, float]:
     """Each sample's share of the weight of them all."""
     weights = {key: each.summary.weight * each.weight_unit for key, each in samples.items()}
     total = sum(weights.values())
     return {key: weight / total for key, weight in weights.items()}
 
 
-def sample_facts(sample: Sample, clock: Clock | None = None) -> dict[str, Any]:
+def _figures(sample: Any, clock: Clock | None) -> dict[str, Any]:
     place, length = (clock.times, clock.durations) if clock else (float, float)
     return {
         "name": sample.name,

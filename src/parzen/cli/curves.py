@@ -11,7 +11,7 @@ from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.text import percent, printable
 from parzen.cli import outputs
-from parzen.cli.batch import Batch, Facts, shares_of, shown
+from parzen.cli.batch import Batch, Facts, shown
 from parzen.cli.options import Output, refuse
 from parzen.distribution.estimate import Estimate
 
@@ -29,12 +29,12 @@ def density(request: Request, options: Flags, extras: Flags, looks: Flags, show:
     from parzen.kde.recipe import make_recipe
 
     layers = _checked(request, extras, looks, show)
-    # A length may be a duration, which only the data's clock can turn into a number.
-    lengths: Flags = {"bw": None, "h": None, "bounds": None, "period": options.get("period") and 1}
-    needs_rows = make_recipe(**options | lengths).needs_rows
-    batch = Batch(
-        request, request.load(sketch=False if needs_rows else None), options.get("period")
-    )
+    # Whether a sketch will do must be known before the file is read, but only the data's clock can
+    # turn a length such as 1d into a number. So this first look goes without lengths.
+    period = options.get("period")
+    stand_ins: Flags = {"bw": None, "h": None, "bounds": None, "period": period and 1}
+    needs_rows = make_recipe(**options | stand_ins).needs_rows
+    batch = Batch(request, request.load(sketch=False if needs_rows else None), period)
     recipe = make_recipe(**batch.in_numbers(options))
     batch.estimate(lambda label: estimate(batch.samples[label], recipe))
     heading = f"{recipe.kernel.name.capitalize()} KDEs" if batch.grouped else batch.first.label
@@ -53,13 +53,12 @@ def fit(request: Request, options: Flags, extras: Flags, looks: Flags, show: Out
     if named := "family" in options:
         refuse(layers, "does not go with --family")
         options["family"] = family(options["family"])
-    needs_rows = named or "period" in options
-    batch = Batch(
-        request, request.load(sketch=False if needs_rows else None), options.get("period")
-    )
+    period = options.get("period")
+    batch = Batch(request, request.load(sketch=False if named or period else None), period)
     options = batch.in_numbers(options)
     batch.estimate(lambda label: fit(batch.samples[label], **options))
     names = ("params", "standard_errors") if named else ("step", "bounds", "period")
+    rounded = not named and any(made.step for made in batch.numbers.values())
 
     def settings(made: Any) -> Flags:
         atoms = [{"value": at, "share": share} for at, share in made.atoms.items()]
@@ -67,7 +66,7 @@ def fit(request: Request, options: Flags, extras: Flags, looks: Flags, show: Out
 
     def listed(made: Any) -> Flags:
         if not named:
-            return {"step": made.step} if any(e.step for e in batch.numbers.values()) else {}
+            return {"step": made.step} if rounded else {}
         errors = made.standard_errors
         return {
             name: shown(value) + f" ± {shown(errors.get(name))}" * (name in errors)
@@ -121,10 +120,11 @@ def _deliver(
     show: Output,
 ) -> None:
     """`listed` is what the summary shows of an estimate, and `settings` what JSON holds."""
-    shares = shares_of({label: batch.samples[label] for label in batch.numbers})
-    areas = {id(made): shares[k] if "share" in looks else 1 for k, made in batch.numbers.items()}
-    span = batch.in_numbers({"range": looks.get("xlim")})["range"]
-    span = span and checks.interval(span, "xlim")
+    chart = batch.chart(**looks | layers)
+    shares = batch.groups().shares if "share" in looks else {}
+    areas = {id(made): shares.get(label, 1) for label, made in batch.numbers.items()}
+    if span := looks.get("xlim"):
+        span = checks.interval(batch.clock.numbers(span, "xlim") if batch.clock else span, "xlim")
 
     def curve(made: Any) -> Flags:
         numbers = made._numbers if batch.clock else made
@@ -153,7 +153,7 @@ def _deliver(
         summary,
         lambda: batch.facts(facts, batch.differences()),
         lambda: batch.rows(header, lambda made: zip(*curve(made).values(), strict=True)),
-        batch.chart(**looks | layers),
+        chart,
     )
     outputs.deliver(result, show)
 

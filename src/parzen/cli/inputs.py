@@ -36,15 +36,10 @@ class Request:
         kind = options.pop("returns", implied)
         if "portfolio" in options:
             options["portfolio"] = _portfolio(options["portfolio"])
+        options["returns"] = None if kind == "none" else kind
+        paths, columns = [*self.files, *self.sketches], options.pop("column", None)
         with terminal.progress("Reading") as advance:
-            loaded = load(
-                paths := [*self.files, *self.sketches],
-                options.pop("column", None),
-                returns=None if kind == "none" else kind,
-                sketch=sketch,
-                progress=advance,
-                **options,
-            )
+            loaded = load(paths, columns, sketch=sketch, progress=advance, **options)
         loaded.like_prices &= kind is None
         if len(paths) > 1:
             loaded.notes.insert(0, f"The values of {len(paths):,} files are pooled in one sample.")
@@ -53,16 +48,10 @@ class Request:
 
 def refuse_prices(loaded: Loaded) -> None:
     if loaded.like_prices:
-        raise InputError(
-            "The column looks like prices, whose tails say nothing about risk. Give ",
-            *(
-                Option("returns", "log"),
-                " or ",
-                Option("returns", "simple"),
-                " for their returns, ",
-            ),
-            *("or ", Option("returns", "none"), " to use the values as they are."),
-        )
+        log, simple, none = (Option("returns", kind) for kind in ("log", "simple", "none"))
+        advice = log, " or ", simple, " for their returns, or ", none, " to use them as they are."
+        problem = "The column looks like prices, whose tails say nothing about risk. Give "
+        raise InputError(problem, *advice)
 
 
 def _portfolio(text: str) -> dict[str, float]:

@@ -11,10 +11,9 @@ import parzen as pz
 from parzen._utils import checks
 from parzen._utils.text import TextTable
 from parzen.cli import outputs
-from parzen.cli.batch import Batch, sample_facts, shown
+from parzen.cli.batch import Batch, shown
 from parzen.cli.inputs import Request
 from parzen.cli.options import Output, refuse
-from parzen.data.groups import sample_of
 from parzen.data.labels import title
 
 Flags = dict[str, Any]
@@ -46,7 +45,7 @@ def density(request: Request, options: Flags, extras: Flags, looks: Flags, show:
     result = outputs.Result(
         batch.notes(),
         lambda: _summary(batch, "Joint Gaussian KDE", "bw"),
-        lambda: _facts(batch, facts),
+        lambda: batch.facts(facts),
         lambda: batch.rows([*batch.first.names, "density"], rows),
         batch.chart(**looks),
         text_chart=not batch.grouped,
@@ -70,7 +69,7 @@ def histogram(request: Request, options: Flags, looks: Flags, show: Output) -> N
     result = outputs.Result(
         batch.notes(),
         lambda: _summary(batch, f"Histogram of {x.size - 1} × {y.size - 1} bins"),
-        lambda: _facts(batch, lambda _: {key: getattr(tiles, key) for key in keys}),
+        lambda: batch.facts(lambda _: {key: getattr(tiles, key) for key in keys}),
         lambda: batch.rows(["left", "right", "bottom", "top", "count", "density"], rows),
         batch.chart(**looks),
     )
@@ -94,26 +93,10 @@ def _estimated(request: Request, estimator: Any) -> Batch:
     return Batch(request, data).estimate(estimate)
 
 
-def _column_facts(batch: Batch, label: Hashable) -> Flags:
-    """The figures of each of a group's columns, in pairs."""
-    table, counted = batch.data.tables[label], batch.data.counted
-    columns = (table.column(index).series(keep_missing=True) for index in (0, 1))
-    samples: Any = [sample_of(column, table.weights, counted) for column in columns]
-    first, second = map(sample_facts, samples)
-    return {
-        key: first[key] if key in ("n", "dropped") else [first[key], second[key]] for key in first
-    }
-
-
-def _facts(batch: Batch, more: Any) -> Flags:
-    labels = {id(made): label for label, made in batch.numbers.items()}
-    return batch.facts(lambda made: _column_facts(batch, labels[id(made)]) | more(made))
-
-
 def _summary(batch: Batch, heading: str, *attributes: str) -> str:
     tables = []
     for label, made in batch.numbers.items():
-        facts = _column_facts(batch, label)
+        facts = batch.figures(label)
         pairs = {key: facts[key] for key in ("name", "mean", "sd", "min", "max")}
         pairs |= {name: getattr(made, name) for name in attributes}
         rows = [list(map(shown, row)) for row in zip(*pairs.values(), strict=True)]

@@ -179,7 +179,7 @@ class Smoothing(Domain):
         flag(
             ESTIMATE,
             "The kernel's standard deviation, or a rule: auto (the default), nrd0, sj, or "
-            "another that `parzen bandwidth` lists.",
+            "another that `parzen bandwidth` lists. For times, a size is like 30s, 5min, 2h or 1d.",
             "SIZE",
         ),
     ] = None

@@ -26,7 +26,7 @@ def report(request: Request, options: dict[str, Any], xlim: Any, path: Path, jso
     first, *others = ("Standard input" if f == "-" else Path(f).name for f in request.files)
     with terminal.progress("Smoothing") as advance:
         page = render(
-            batch.data.tables[None].oldest_first().series(),
+            batch.data.series(),
             batch.samples[None],
             batch.first,
             first + f" and {len(others):,} more" * bool(others),

@@ -42,11 +42,9 @@ def _run(arguments: Sequence[str]) -> int:
     os.environ["MPLBACKEND"] = "agg"
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: terminal.note(
-                messages.flagged(message)
-            )
+            warnings.showwarning = lambda text, *_, **__: terminal.note(messages.flagged(text))
             app(arguments)
-        print(end="", flush=True)
+        print(end="", flush=True)  # A full disk must be reported like any other error.
     except BrokenPipeError:
         raise
     except (CycloptsError, ValueError, InputTypeError, OSError, MemoryError) as error:

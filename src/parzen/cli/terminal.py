@@ -43,12 +43,8 @@ def progress(description: str) -> Iterator[Callable[[float | None], None]]:
 
     def advance(share: float | None) -> None:
         nonlocal bars
-        if (
-            not bars
-            and time.monotonic() - start >= _PATIENCE
-            and sys.stderr
-            and sys.stderr.isatty()
-        ):
+        slow = time.monotonic() - start >= _PATIENCE
+        if slow and not bars and sys.stderr and sys.stderr.isatty():
             from rich.console import Console
             from rich.progress import Progress
 

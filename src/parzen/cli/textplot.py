@@ -44,12 +44,13 @@ def _profiles(chart: Chart) -> list[str]:
     curves = [curve for curve in curves if curve.label] or curves[:1]
     labels = [printable(curve.label)[:20] + " " if len(curves) > 1 else "" for curve in curves]
     margin, scale = max(map(len, labels)), scale_of(chart.x, [curve.x for curve in curves])
-    scale, width = _with_ticks(scale, chart), _width(margin)
+    scale = replace(scale, labels=dict(chart.x.ticks)) if chart.x.ticks else scale
+    width = _width(margin)
     heights = np.array([_column_means(curve, scale, width) for curve in curves])
     ceiling = chart.y.limits[1] / width if chart.y.limits else np.inf
     heights = np.minimum(heights / (min(heights.max(), ceiling) or 1), 1)
     if chart.y.log:
-        heights = 1 - np.log(np.maximum(heights, LOG_DEPTH)) / np.log(LOG_DEPTH)
+        heights = _on_log_scale(heights)
     signs = " ▁▂▃▄▅▆▇█" if can_show("▁") else " __..ooo#"
     rows, lines = max(8 // len(labels), 2), []
     for label, eighths in zip(labels, np.rint(8 * rows * heights).astype(int), strict=True):
@@ -59,8 +60,8 @@ def _profiles(chart: Chart) -> list[str]:
     return lines + _ruler(scale, margin, width)
 
 
-def _with_ticks(scale: Scale, chart: Chart) -> Scale:
-    return replace(scale, labels=dict(chart.x.ticks)) if chart.x.ticks else scale
+def _on_log_scale(heights: FloatArray) -> FloatArray:
+    return np.asarray(1 - np.log(np.maximum(heights, LOG_DEPTH)) / np.log(LOG_DEPTH))
 
 
 def _column_means(curve: Line | Bars, scale: Scale, width: int) -> FloatArray:
@@ -80,16 +81,22 @@ def _map(chart: Chart, mark: Contours | Tiles) -> list[str]:
     margin = max(map(len, labels))
     x, y = np.linspace(0, 1, _width(margin) + 1), np.linspace(0, 1, _MAP_ROWS + 1)
     if isinstance(mark, Tiles):
-        columns = across.share(mark.x[1:-1]).searchsorted(x[:-1] + x[1] / 2)
-        cells = mark.values[np.ix_(columns, up.share(mark.y[1:-1]).searchsorted(y[:-1] + y[1] / 2))]
+        cells = _overlaps(x, across.share(mark.x)) @ mark.values @ _overlaps(y, up.share(mark.y)).T
     else:
         points = mark.mesh.reshape(-1, 2)
         places = across.share(points[:, 0]), up.share(points[:, 1])
         cells = np.histogram2d(*places, (x, y), weights=mark.values.ravel())[0]
-    shades = np.rint(9 * np.sqrt(cells / (cells.max() or 1))).astype(int).T[::-1]
+    heights = cells / (cells.max() or 1)
+    heights = _on_log_scale(heights) if isinstance(mark, Tiles) and mark.log else np.sqrt(heights)
+    shades = np.rint(9 * heights).astype(int).T[::-1]
     rows = ("".join(" .:-=+*#%@"[k] for k in row) for row in shades)
     lines = [label.rjust(margin) + row for label, row in zip(labels, rows, strict=True)]
     return lines + _ruler(across, margin, x.size - 1)
+
+
+def _overlaps(cells: FloatArray, bins: FloatArray) -> FloatArray:
+    """The length that each cell shares with each bin, given the edges of both."""
+    return np.diff(np.clip(cells[:, None], bins[:-1], bins[1:]), axis=0)
 
 
 def _ruler(scale: Scale, margin: int, width: int) -> list[str]:
