@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from parzen.data.clock import Clock
     from parzen.plot.pictured import Describe
     from parzen.reading import Loaded
-    from parzen.sample import Sample
 
 Cells = Sequence[object]
 Facts = Callable[[Any], dict[str, Any]]  # Of one estimate.
@@ -79,11 +78,11 @@ class Batch:
         names, request = {sample.name for sample in samples.values()}, self.request
         return Groups(
             estimates or self.numbers,
-            _shares(samples),
-            self.skipped,
-            name=names.pop() if len(names) == 1 else None,
             _samples=samples,
-            _columns=request.several_columns and ("both" if request.keys else True),
+            _skipped=self.skipped,
+            name=names.pop() if len(names) == 1 else None,
+            _columns=request.several_columns,
+            _by=request.keys,
             _returns=any(table.kind for table in self.data.tables.values()),
             _clock=self.clock,
         )
@@ -161,13 +160,6 @@ def _as_numbers(data: Loaded, period: object) -> Clock | None:
     for (label, table), part in zip(data.tables.items(), parts, strict=False):
         data.tables[label] = replace(table, columns=[part])
     return clock
-
-
-def _shares(samples: Mapping[Hashable, Sample]) -> dict[Hashable, float]:
-    """Each sample's share of the weight of them all."""
-    weights = {key: each.summary.weight * each.weight_unit for key, each in samples.items()}
-    total = sum(weights.values())
-    return {key: weight / total for key, weight in weights.items()}
 
 
 def _figures(sample: Any, clock: Clock | None) -> dict[str, Any]:
