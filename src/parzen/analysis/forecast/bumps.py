@@ -11,11 +11,15 @@ import math
 
 import numpy as np
 
-from parzen._engine.gauss import PEAK
-from parzen._engine.jit import compiled, helper
+from parzen._engine.gauss import PEAK, decay
+from parzen._engine.jit import compiled, compiled_sum, helper, inlined
 from parzen._utils.typedefs import FloatArray
 
-_ROOT_HALF = math.sqrt(0.5)
+_REACH = 9.7  # In bandwidths. A bump's tail beyond this is under 2e-22.
+# The normal's tail over its density is smooth in 1 / (4 + u). This polynomial is within 1e-10 of it.
+_U = np.linspace(0, _REACH, 50)
+_RATIOS = [math.erfc(u / math.sqrt(2)) / 2 / (PEAK * math.exp(-u * u / 2)) for u in _U]
+_MILLS = np.polyfit(1 / (4 + _U), _RATIOS, 11)
 
 
 @compiled
@@ -43,25 +47,23 @@ def bumps(values: FloatArray) -> tuple[FloatArray, float]:
     return centres, share * math.sqrt(variance / size)
 
 
-@helper
-def cdf_and_pdf(centres: FloatArray, bw: float, at: float, reach: float) -> tuple[float, float]:
-    """Both at one point, from the bumps that lie under `reach` bandwidths above it."""
+@compiled_sum
+def cdf_and_pdf(centres: FloatArray, bw: float, at: float) -> tuple[float, float]:
     mass = height = 0.0
-    for centre in centres:
-        if centre < at + reach * bw:
-            mass += _normal_cdf((at - centre) / bw)
-            height += _normal_pdf((at - centre) / bw)
+    for i in range(centres.size):
+        cdf, pdf = _normal((at - centres[i]) * (1 / bw))
+        mass, height = mass + cdf, height + pdf
     return mass / centres.size, height / (bw * centres.size)
 
 
 @helper
 def quantile(centres: FloatArray, bw: float, p: float, guess: float) -> float:
     """Invert the cdf at p ≤ 0.5 by Newton's method, halving a bracket where that fails."""
-    reach, low, high, at = _reach(p), guess, guess, guess
+    low = high = at = guess
     for centre in centres:  # An array's own `min` and `max` take half a second to compile.
-        low, high = min(low, centre - reach * bw), max(high, centre)
+        low, high = min(low, centre - _REACH * bw), max(high, centre)
     for _ in range(200):
-        mass, height = cdf_and_pdf(centres, bw, at, reach)
+        mass, height = cdf_and_pdf(centres, bw, at)
         step = (p - mass) / height
         if abs(step) < 2e-4 * bw:  # The error that is left is about the square of this.
             return at + step
@@ -70,39 +72,31 @@ def quantile(centres: FloatArray, bw: float, p: float, guess: float) -> float:
     return at
 
 
-@helper
+@compiled_sum
 def tail_mean(centres: FloatArray, bw: float, p: float, edge: float) -> float:
     """The mean below `edge`, which is the quantile at `p`."""
-    total, top = 0.0, edge + _reach(p) * bw
-    for centre in centres:
-        if centre < top:
-            u = (edge - centre) / bw
-            total += (centre - edge) * _normal_cdf(u) - bw * _normal_pdf(u)
+    total = 0.0
+    for i in range(centres.size):
+        cdf, pdf = _normal((edge - centres[i]) * (1 / bw))
+        total += (centres[i] - edge) * cdf - bw * pdf
     return edge + total / (p * centres.size)
 
 
-@helper
+@compiled_sum
 def sinh_tail_mean(centres: FloatArray, bw: float, p: float, edge: float) -> float:
     """As `tail_mean`, for the sinh of the variable: a difference of two lognormals' means."""
-    total, top = 0.0, edge + _reach(p) * bw
-    for centre in centres:
-        if centre < top:
-            u, growth = (edge - centre) / bw, math.exp(centre)
-            total += _normal_cdf(u - bw) * growth - _normal_cdf(u + bw) / growth
+    total = 0.0
+    for i in range(centres.size):
+        u, growth = (edge - centres[i]) * (1 / bw), decay(-centres[i], 10)
+        total += _normal(u - bw)[0] * growth - _normal(u + bw)[0] / growth
     return total * math.exp(bw**2 / 2) / (2 * p * centres.size)
 
 
-@helper
-def _reach(p: float) -> float:
-    """Bumps this many bandwidths above a quantile add under a millionth of `p` to its tail."""
-    return math.sqrt(-2 * math.log(1e-5 * p))
-
-
-@helper
-def _normal_cdf(u: float) -> float:
-    return math.erfc(-u * _ROOT_HALF) / 2
-
-
-@helper
-def _normal_pdf(u: float) -> float:
-    return PEAK * math.exp(-u * u / 2)
+@inlined
+def _normal(u: float) -> tuple[float, float]:
+    """The standard normal's cdf and pdf. Calls to `erfc` would keep a sum out of vector lanes."""
+    size, ratio = min(abs(u), _REACH), 0.0
+    pdf = PEAK * decay(size * size / 2, 10) if size < _REACH else 0.0
+    for coefficient in _MILLS:
+        ratio = ratio * (1 / (4 + size)) + coefficient
+    return pdf * ratio if u < 0 else 1 - pdf * ratio, pdf

@@ -50,7 +50,7 @@ def _forecasts(returns: FloatArray, window: int, shares: FloatArray) -> FloatArr
             figures[k, day] = -scale * math.sinh(edges[k])
             figures[shares.size + k, day] = -scale * mean
         seen = math.asinh(returns[day + window] / scale)
-        figures[-1, day] = cdf_and_pdf(centres, bw, seen, math.inf)[0]
+        figures[-1, day] = cdf_and_pdf(centres, bw, seen)[0]
     return figures
 
 
