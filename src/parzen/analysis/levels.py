@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from parzen._utils import checks
-from parzen._utils.errors import InputError, Option
+from parzen._utils.errors import InputError
 
 
 def one_or_several(given: Any) -> list[Any]:
@@ -16,5 +16,5 @@ def one_or_several(given: Any) -> list[Any]:
 def as_levels(levels: float | Iterable[float]) -> tuple[float, ...]:
     """One level or several, each once, in the order given."""
     if not (checked := tuple(dict.fromkeys(map(checks.level, one_or_several(levels))))):
-        raise InputError(Option("levels", bare=True), " is empty. Give one, such as 0.99.")
+        raise InputError.about("levels", "is empty. Give one, such as 0.99.")
     return checked

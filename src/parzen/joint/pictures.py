@@ -101,8 +101,8 @@ class JointPictures(Pictured):
                 raise InputError(Option(name), " is for one column, such as a `marginal`.")
         masses = np.unique(checks.real_array(levels, "levels"))[::-1]
         if not (masses.size and masses[-1] > 0 and masses[0] < 1):
-            advice = " must list probabilities between 0 and 1, such as [0.5, 0.95]."
-            raise InputError(Option("levels", bare=True), advice)
+            advice = "must list probabilities between 0 and 1, such as [0.5, 0.95]."
+            raise InputError.about("levels", advice)
         given = {"xlim": xlim, "ylim": ylim}
         limits = [None if span is None else checks.interval(span, k) for k, span in given.items()]
         heights, firsts = np.unique(kde.levels(masses), return_index=True)

@@ -48,7 +48,7 @@ class Window(NamedTuple):
         if xlim is not None:
             xlim = checks.interval(xlim, "xlim")
             if log and xlim[0] <= 0:
-                raise InputError(Option("xlim", bare=True), " must be above 0 on a log axis.")
+                raise InputError.about("xlim", "must be above 0 on a log axis.")
         if limits := xlim or (shown if self.fixed else None):
             return axis._replace(limits=limits, fixed=True)
         first, last = needed(self._replace(log=log, shown=shown))

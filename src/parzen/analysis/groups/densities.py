@@ -183,7 +183,9 @@ def densities(
         joint=joint,
         local=options.get("period") is not None,
     )
-    groups, clock, options = _as_own_numbers(groups, data, options)
+    clock = None
+    if groups.values.dtype.kind in "Mm":
+        groups, clock, options = _on_one_clock(groups, options)
     made, skipped = (_joint_densities if joint else _ESTIMATORS[kind])(groups, options)
     if notes := omissions(skipped, groups.unlabelled):
         warnings.warn(InputWarning(" ".join(notes)), stacklevel=3)
@@ -218,19 +220,15 @@ def _refuse_habits(data: object, options: Mapping[str, object]) -> None:
         raise TypeError(f"densities has no option {name!r}. {advice}")
 
 
-def _as_own_numbers(
-    groups: Grouped, data: object, options: dict[str, Any]
-) -> tuple[Grouped, Clock | None, dict[str, Any]]:
-    """Copy the values, which later queries read. Times become numbers on one clock."""
-    if groups.values.dtype.kind not in "Mm":
-        copied = isinstance(data, np.ndarray) and not np.may_share_memory(data, groups.values)
-        return groups if copied else replace(groups, values=groups.values.copy()), None, options
+def _on_one_clock(
+    groups: Grouped, options: dict[str, Any]
+) -> tuple[Grouped, Clock, dict[str, Any]]:
+    """Put numbers in place of the times, in the values and in the options."""
     if groups.values.ndim > 1:
         raise InputError(Option("joint", True), " needs columns of numbers, not of times.")
     times, clock = on_a_clock(groups.values, options.get("period"))
     clock = Clock.of(times, groups.zone) if groups.zone else clock
-    options = options_as_numbers(clock, options)
-    return replace(groups, values=clock.numbers(times)), clock, options
+    return replace(groups, values=clock.numbers(times)), clock, options_as_numbers(clock, options)
 
 
 def _kernel_estimates(groups: Grouped, options: dict[str, Any]) -> Made:

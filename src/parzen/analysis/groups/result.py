@@ -58,13 +58,12 @@ class Groups(Mapping[Hashable, Member]):
     """
 
     _estimates: Mapping[Hashable, Any]  # Of plain numbers, if there is a clock.
-    _shares: object = None
-    _skipped: Mapping[Hashable, str] = field(default_factory=dict)
     _: KW_ONLY
     _samples: Mapping[Hashable, Any]  # What each estimate was made from.
+    _skipped: Mapping[Hashable, str]
     unlabelled: int = 0
     name: str | None = None
-    _columns: Any = False  # Whether the groups are, or are parts of, different columns.
+    _columns: bool = False  # Whether the groups are, or are parts of, different columns.
     _by: Sequence[str] = ()  # What each part of a row's label is called.
     _returns: bool = False
     _library: str | None = None
@@ -255,7 +254,7 @@ class Groups(Mapping[Hashable, Member]):
     @property
     def _paired(self) -> bool:
         """Whether each key is (column, label)."""
-        return self._columns == "both" or (self._columns and bool(self._by))
+        return self._columns and bool(self._by)
 
     @cached_property
     def _areas(self) -> dict[Hashable, float]:
