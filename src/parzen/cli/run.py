@@ -13,7 +13,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         # The process is ours. Searching the imported modules for garbage, as they load and again
         # at exit, would be a third of a short run.
-        gc.set_threshold(100_000)
+        gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
     try:
         return _run(sys.argv[1:] if arguments is None else arguments)

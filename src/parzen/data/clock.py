@@ -40,12 +40,13 @@ def holds_times(x: Any) -> bool:
         return kind in "Mm"
     if kind or isinstance(x, list | tuple):
         in_memory = not hasattr(x, "to_delayed") and getattr(x, "ndim", 1) == 1
-        return in_memory and isinstance(_first(x), _TIMES)
+        return in_memory and isinstance(first_present(x), _TIMES)
     # Polars has a dtype with no kind, and Arrow has a type.
     return str(dtype or getattr(x, "type", "")).lower().startswith(("date", "time", "duration"))
 
 
-def _first(items: Any) -> Any:
+def first_present(items: Any) -> Any:
+    """The first item that is not missing, or None."""
     return next((item for item in items if not _missing(item)), None)
 
 
@@ -60,7 +61,7 @@ def as_times(x: Any, local: bool = False) -> tuple[NDArray[Any], dt.tzinfo | Non
     Timestamps with a zone come in UTC, or else as the `local` clocks showed them.
     """
     listed = isinstance(x, list | tuple) or (isinstance(x, np.ndarray) and x.dtype.kind == "O")
-    if isinstance(first := _first(x) if listed else x, np.ndarray | np.generic):
+    if isinstance(first := first_present(x) if listed else x, np.ndarray | np.generic):
         kind = f"{first.dtype.kind}8" if listed else None
         times: Any = np.ma.asarray(x, kind)
         return np.where(np.ma.getmaskarray(times), np.array("NaT", times.dtype), times.data), None

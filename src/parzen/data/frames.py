@@ -16,7 +16,7 @@ from parzen._utils.errors import Option
 from parzen._utils.frames import library_of
 from parzen._utils.lazy import cached_property
 from parzen._utils.threads import SMALL_BLOCK, blocks
-from parzen.data.clock import as_times
+from parzen.data.clock import as_times, first_present
 from parzen.data.dates import Dates, every_date, read_dates
 from parzen.data.labels import Labels
 from parzen.data.series import Series
@@ -298,15 +298,14 @@ def _kind(column: Any) -> str:
     kind = _kind_of_type(getattr(column, "dtype", getattr(column, "type", None)))
     if kind != "object" or not isinstance(column, Collection):
         return kind
-    cells = (cell for cell in column if type(cell).__name__ not in ("NoneType", "NAType"))
-    first = next((cell for cell in cells if not isinstance(cell, float) or cell == cell), 0.0)
+    first = first_present(column)
     if isinstance(first, datetime.date | np.datetime64) or hasattr(first, "to_timestamp"):
         return "date"
     if isinstance(first, datetime.timedelta | np.timedelta64):
         return "duration"
     if isinstance(first, bool | np.bool_):
         return "flag"
-    return "number" if isinstance(first, numbers.Number) else "text"
+    return "number" if isinstance(first, numbers.Number | None) else "text"
 
 
 @lru_cache(maxsize=64, typed=True)

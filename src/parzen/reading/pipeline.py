@@ -163,7 +163,7 @@ def load(
     for done, path in enumerate(files):
         wanted = [*(asked or [None]), *listed(mass)]
         with naming(path), closing(stream(path, wanted, by, **options)) as read:
-            chunks = pool.watched(_shown(read, progress, done, len(files)), path, asked, mass)
+            chunks = pool.noted(_with_progress(read, progress, done, len(files)), path, asked, mass)
             for table, rest in _batches(chunks, steps, sketch):
                 pool.add(table, rest, joint, several)
     return pool.finished(steps)
@@ -187,7 +187,7 @@ def find_files(paths: PathLike | Sequence[PathLike]) -> tuple[list[str], list[st
     return [path for path in found if path not in saved], saved
 
 
-def _shown(chunks: Chunks, progress: Progress, done: int, files: int) -> Chunks:
+def _with_progress(chunks: Chunks, progress: Progress, done: int, files: int) -> Chunks:
     for chunk in chunks:
         progress(None if chunk.progress is None else (done + chunk.progress) / files)
         yield chunk
@@ -226,6 +226,7 @@ def _while_small(chunks: Chunks, steps: Steps) -> Chunks:
     for chunk in chunks:
         yield chunk
         values += len(chunk) * len(chunk.columns)
+        # Large already; or, to judge by the share read so far, sure to become so.
         large = values > MOST_HELD or values > 2 * MOST_HELD * (chunk.progress or 1)
         # Returns stream along one series; those of several would each need their own order.
         one = len(chunk.columns) == 1 and all(key.periods for key in chunk.keys)
@@ -272,7 +273,7 @@ class _Pool:
         if str(note) not in map(str, self.loaded.notes):
             self.loaded.notes.append(note)
 
-    def watched(self, chunks: Chunks, path: str, asked: object, mass: object) -> Chunks:
+    def noted(self, chunks: Chunks, path: str, asked: object, mass: object) -> Chunks:
         """Set any column of weights apart, and note what the user should know of a file."""
         lines: list[int] = []
         for chunk in chunks:
