@@ -75,6 +75,31 @@ def test_a_likelihood_with_no_peak_still_reaches_scipys(dist):
     assert pz.fit(x, dist).logpdf(x).sum() >= dist.logpdf(x, *dist.fit(x)).sum() - 1e-4
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    ("truth", "n"),
+    [
+        (stats.dgamma(1.1, 3, 2), 1000),
+        (stats.dweibull(2.07, 3, 2), 100),
+        (stats.foldnorm(1.95, 3, 2), 100),
+    ],
+    ids=["dgamma", "dweibull", "foldnorm"],
+)
+def test_a_likelihood_with_several_peaks_still_reaches_scipys(truth, n):
+    x, dist = truth.rvs(n, random_state=1), truth.dist
+    assert pz.fit(x, dist).logpdf(x).sum() >= dist.logpdf(x, *dist.fit(x)).sum() - 1e-6
+
+
+@pytest.mark.parametrize("name", ["norm", "expon", "uniform", "laplace", "halfnorm", "halfcauchy"])
+def test_fits_that_scipy_solves_exactly_agree_with_it(name):
+    rng, dist = np.random.default_rng(0), getattr(stats, name)
+    x, counts = rng.gamma(2, size=300) - 7, rng.integers(1, 5, 300)
+    assert [*pz.fit(x, dist).params.values()] == pytest.approx(dist.fit(x))
+    counted = pz.fit(x, dist, counts=counts)
+    assert [*counted.params.values()] == pytest.approx(dist.fit(x.repeat(counts)))
+    assert np.isfinite(counted.logpdf(x)).all()
+
+
 def test_a_distribution_that_defines_only_its_density():
     class Logistic(stats.rv_continuous):
         def _pdf(self, x):

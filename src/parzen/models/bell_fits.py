@@ -96,14 +96,14 @@ def _scan(rough: Likelihood) -> list[Point]:
     x = (values - rough.origin).clip(-1e50 * unit, 1e50 * unit) / unit
     modes = np.unique(np.r_[x[:3], x[3:-3:2], x[-3:]])[:, None]
     squares, lower = (x - modes) ** 2, x < modes
-    trust = np.ones((etas.size, 1, 1))  # A t gives less weight to a value, the further out it lies.
+    damping = np.ones((etas.size, 1, 1))  # A t weighs a value less, the further out it lies.
     for _ in range(4):
         # EM: given those weights, the scales of the two sides have a closed form.
-        sides = np.cbrt([(trust * squares * side) @ shares[:, None] for side in (lower, ~lower)])
+        sides = np.cbrt([(damping * squares * side) @ shares[:, None] for side in (lower, ~lower)])
         sides = np.maximum(sides, sides[::-1] / MOST_GAMMA**2)
         left, right = sides * np.sqrt(sides.sum(axis=0))
         terms = 1 + etas * squares / np.where(lower, left, right) ** 2
-        trust = 1 / terms / ((1 / terms) @ shares[:, None])
+        damping = 1 / terms / ((1 / terms) @ shares[:, None])
     heights = np.vectorize(log_peak)(1 / etas) - np.log(left + right)
     heights -= (1 + etas) / (2 * etas) * (np.log(terms) @ shares[:, None])
 

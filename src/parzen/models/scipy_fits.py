@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,6 @@ from parzen.models.families import Family
 from parzen.models.scipy_likelihood import Likelihood
 from parzen.models.search import climb
 from parzen.sample import Rows, Sample
-
-# By class, because a frozen distribution's `dist` is a copy.
-_CLOSED_FORMS = set(map(type, [stats.norm, stats.expon, stats.laplace, stats.uniform]))
 
 
 def _distribution(family: Family) -> Any:
@@ -57,13 +55,27 @@ def _logarithms(sample: Sample, family: Family) -> Rows:
     return sample.rows(f'Fitting "{family.name}"').mapped(np.log)
 
 
+def _laplace(rows: Rows) -> tuple[float, float]:
+    (median,) = rows.quantiles(0.5)
+    return median, rows.mapped(lambda x: np.abs(x - median)).summary.mean
+
+
+# Each gives loc and scale. They go by class, because a frozen distribution's `dist` is a copy.
+_CLOSED_FORMS: dict[type, Callable[[Rows], tuple[float, float]]] = {
+    type(stats.norm): lambda rows: (rows.summary.mean, rows.summary.spread),
+    type(stats.expon): lambda rows: (rows.summary.low, rows.summary.mean - rows.summary.low),
+    type(stats.uniform): lambda rows: (rows.summary.low, rows.summary.high - rows.summary.low),
+    type(stats.laplace): _laplace,
+}
+
+
 def maximum_likelihood(sample: Sample, family: Family) -> ScipyModel:
     """Climb on a few points that stand for the rows, then on more, until that gains nothing."""
     dist, rows = _distribution(family), sample.rows(f'Fitting "{family.name}"')
-    if type(dist) in _CLOSED_FORMS and family.covers == "any" and rows.weights is None:
-        unit = 2.0 ** math.frexp(rows.summary.spread)[1]
-        loc, scale = dist.fit(rows.values / unit)
-        return _model(family, [], scale * unit, loc * unit)
+    # With relative weights, a quantile is interpolated, and so is not the Laplace's exact peak.
+    if type(dist) in _CLOSED_FORMS and family.covers == "any" and rows.weighting != "weights":
+        loc, scale = _CLOSED_FORMS[type(dist)](rows)
+        return _model(family, [], scale, loc)
     # The search strays where SciPy's formulas overflow, and treats what they give as impossible.
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         points = condense(*rows.ordered, 48)
@@ -78,12 +90,13 @@ def maximum_likelihood(sample: Sample, family: Family) -> ScipyModel:
         if not math.isfinite(peak.height):
             raise likelihood.failure()
         model = likelihood.model(peak.at)
-        if peak.smooth or family.covers != "any" or rows.weighted or rows.size > 20_000:
+        smooth = peak.smooth and not likelihood.trials.singular
+        if smooth or family.covers != "any" or rows.weighted or rows.size > 20_000:
             return model
-        return _higher(model, rows.values, family)
+        return _or_scipys_fit(model, rows.values, family)
 
 
-def _higher(model: ScipyModel, values: FloatArray, family: Family) -> ScipyModel:
+def _or_scipys_fit(model: ScipyModel, values: FloatArray, family: Family) -> ScipyModel:
     """With no smooth peak to find, SciPy's own search may stop at a higher point than ours."""
     try:
         *shapes, loc, scale = model.family.fit(values)

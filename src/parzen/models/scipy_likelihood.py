@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,45 @@ from parzen.models.families import Family
 _TRIALS = 1.5, 0.5, 5.0, -0.3, 20.0, -3.0, 0.15, 0.9, 2.7, -0.1, 0.03
 _GRID = np.linspace(-7, 7, 97)
 _QUARTILES = np.array([0.25, 0.5, 0.75])
+_NO_GAP = -40.0  # The log of a gap that is lost in rounding.
+
+
+class Trials(NamedTuple):
+    """Shapes to start from, and what they show of their family."""
+
+    shapes: FloatArray  # A column for each try.
+    quartiles: FloatArray  # The same.
+    positive: list[bool]  # Which shapes must be.
+    ends: list[bool]  # Whether the support has a lower end, and an upper.
+    abrupt: bool  # The density jumps up from 0 at its lower end,
+    falling: bool  # and only falls from there.
+    singular: bool  # It is 0 or infinite at its centre, so the likelihood has many peaks.
+
+
+@lru_cache
+def _trials(dist: Any) -> Trials:
+    """Read the trial shapes' densities on a grid. SciPy's own quartiles can take seconds."""
+    tried = _TRIALS[: {1: 11, 2: 6, 3: 4}.get(dist.numargs, 3)]
+    shapes = np.array([*itertools.product(tried, repeat=dist.numargs)]).T
+    shapes = shapes[:, np.full(shapes.shape[1], dist._argcheck(*shapes), bool)]
+    columns, zeros = shapes[:, :, None], np.zeros((shapes.shape[1], 1))
+    low, high = (end + zeros for end in dist._get_support(*columns))
+    growing = np.exp(_GRID)
+    z = np.where(np.isfinite(high), high - 1 / growing, np.sinh(_GRID))
+    z = np.where(np.isfinite(low), low + growing / (1 + growing / (high - low)), z)
+    heights = np.exp(dist._logpdf((z[:, 1:] + z[:, :-1]) / 2, *columns))
+    below = np.nan_to_num(heights * np.diff(z), posinf=0).cumsum(axis=1)
+    pairs = zip(below, z[:, 1:], strict=True)
+    ends = [bool(np.isfinite(end).all()) for end in (low, high)]
+    return Trials(
+        shapes,
+        quartiles=np.array([np.interp(_QUARTILES * sums[-1], sums, at) for sums, at in pairs]).T,
+        positive=[bool(row.min() > 0) for row in shapes],
+        ends=ends,
+        abrupt=ends[0] and bool(np.isfinite(dist._logpdf(low, *columns)).all()),
+        falling=bool((np.diff(heights) <= 0).all()),
+        singular=not any(ends) and bool(np.isinf(dist._logpdf(zeros, *columns)).any()),
+    )
 
 
 class Likelihood:
@@ -27,10 +67,6 @@ class Likelihood:
     ----------
     located : bool
         Whether `loc` is fitted. Otherwise it is 0, and the place is no coordinate.
-    trials : ndarray
-        Valid shapes to start from, a column for each try.
-    logged : ndarray of bool
-        The shapes that must be positive.
     ends : list of bool
         Whether the lower and the upper end of the support are placed by a gap.
     values, shares : ndarray
@@ -39,13 +75,8 @@ class Likelihood:
 
     def __init__(self, dist: Any, points: Block, family: Family) -> None:
         self.dist, self.name, self.located = dist, family.name, family.covers == "any"
-        count = dist.numargs
-        tried = _TRIALS[: {1: 11, 2: 6, 3: 4}.get(count, 3)]
-        shapes = np.array([*itertools.product(tried, repeat=count)]).T
-        self.trials = shapes[:, np.full(shapes.shape[1], dist._argcheck(*shapes), bool)]
-        self.logged = np.array([values.min() > 0 for values in self.trials], bool)
-        ends = dist._get_support(*self.trials)
-        self.ends = [self.located and bool(np.isfinite(end).all()) for end in ends]
+        self.trials = _trials(dist)
+        self.ends = [self.located and end for end in self.trials.ends]
         self.margins = [1 if end else 1 + 1e-10 for end in self.ends]
 
         values, weights = points
@@ -69,7 +100,8 @@ class Likelihood:
     def parameters(self, at: FloatArray) -> tuple[list[FloatArray], FloatArray, FloatArray]:
         """The shapes, loc and scale, each as a column, in the units of `values`."""
         columns = at.T[:, :, None]
-        shapes = [np.exp(columns[i]) if log else columns[i] for i, log in enumerate(self.logged)]
+        pairs = zip(columns, self.trials.positive, strict=False)
+        shapes = [np.exp(column) if positive else column for column, positive in pairs]
         scale = np.exp(columns[-1])
         if not any(self.ends):
             return shapes, columns[-2] if self.located else 0 * scale, scale
@@ -102,36 +134,28 @@ class Likelihood:
 
     def starts(self) -> FloatArray:
         """The most promising of the trial shapes, each placed by the quartiles."""
-        lower, middle, upper = _rough_quartiles(self.dist, self.trials)
+        shapes, (lower, middle, upper) = self.trials.shapes, self.trials.quartiles
+        logged = np.where(np.c_[self.trials.positive], np.log(shapes), shapes)
         scale = 1 / (upper - lower)
         if not self.located and self.quartiles[1]:
             scale = self.quartiles[1] / middle
-        loc = self.quartiles[1] - middle * scale
-        rows = []
         for stretch in (1, 3, 30):  # A narrow support may hold the values only when stretched.
             wide = scale * stretch
-            place = [loc + middle * (scale - wide), np.log(wide)]
-            low, high = (place[0] + end * wide for end in self.dist._get_support(*self.trials))
+            place = [self.quartiles[1] - middle * wide, np.log(wide)]
+            low, high = (place[0] + end * wide for end in self.dist._get_support(*shapes))
             gaps = np.log(np.maximum([self.values[0] - low, high - self.values[-1]], 0.03))
             place[: sum(self.ends)] = gaps[self.ends]
-            shapes = np.where(self.logged[:, None], np.log(self.trials), self.trials)
-            rows.append(np.vstack([shapes, *place[not self.located :]]).T)
-            if np.isfinite(heights := self(rows[-1])).any():
-                return rows[-1][np.argsort(-heights)[: max(len(self.trials), 1)]]
-        raise self.failure()
+            rows = np.vstack([logged, *place[not self.located :]]).T
+            if np.isfinite(heights := self(rows)).any():
+                break
+        else:
+            raise self.failure()
+        best = rows[np.argsort(-heights)[: max(len(shapes), 1)]]
+        if not (self.ends[0] and self.trials.abrupt):
+            return best
+        touching = best[:1].copy()  # Such a likelihood has a peak where the gap closes.
+        touching[:, -2] = _NO_GAP
+        return touching if self.trials.falling else np.vstack([best, touching])
 
     def failure(self) -> ValueError:
         return ValueError(f'No member of "{self.name}" was found that could give these values.')
-
-
-def _rough_quartiles(dist: Any, trials: FloatArray) -> FloatArray:
-    """The quartiles for each column of shapes, from the density: SciPy's own can take seconds."""
-    shapes = trials[:, :, None]
-    low, high = (np.broadcast_to(end, (trials.shape[1], 1)) for end in dist._get_support(*shapes))
-    growing = np.exp(_GRID)
-    z = np.where(np.isfinite(high), high - 1 / growing, np.sinh(_GRID))
-    z = np.where(np.isfinite(low), low + growing / (1 + growing / (high - low)), z)
-    masses = np.exp(dist._logpdf((z[:, 1:] + z[:, :-1]) / 2, *shapes)) * np.diff(z)
-    below = np.where(masses < math.inf, masses, 0).cumsum(axis=1)
-    pairs = zip(below, z[:, 1:], strict=True)
-    return np.array([np.interp(_QUARTILES * sums[-1], sums, ends) for sums, ends in pairs]).T
