@@ -360,12 +360,31 @@ def awkward_sample(rng):
 def test_it_never_fails_on_data_with_a_spread():
     rng, p = np.random.default_rng(0), np.array([1e-9, 0.1, 0.5, 0.9, 1 - 1e-9])
     for x, options in (awkward_sample(rng) for _ in range(400)):
-        if np.ptp(x) > 1e-290:
+        if np.ptp(x) > max(1e-290, 100 * np.spacing(abs(x).max())):
             estimate = pz.fit(x, **options)
             quantiles = estimate.ppf(p)
             assert np.isfinite([*estimate.logpdf(x), *estimate.band(x)[1], *quantiles]).all()
             assert (estimate.cdf(np.nextafter(quantiles, math.inf)) > p - 1e-9).all()
             assert (estimate.cdf(np.nextafter(quantiles, -math.inf)) < p + 1e-9).all()
+
+
+@pytest.mark.parametrize("offset", [1.0, -1e9, 1.7e18])
+@pytest.mark.parametrize("law", ["uniform", "exponential", "standard_cauchy"])
+def test_values_just_far_enough_apart_for_float64_keep_their_cdf(offset, law):
+    floats = {"uniform": 110, "exponential": 20, "standard_cauchy": 10}[law]
+    steps = np.rint(floats * getattr(np.random.default_rng(0), law)(size=5000))
+    x = np.sort(offset + abs(np.spacing(offset)) * steps)
+    below, through = (x.searchsorted(x, side) / x.size for side in ("left", "right"))
+    found = pz.fit(x).cdf(x)
+    assert (below - 0.03 < found).all()
+    assert (found < through + 0.03).all()
+
+
+def test_a_curve_ends_where_the_mass_does():
+    estimate = pz.fit(np.random.default_rng(0).normal(size=500))
+    x, _ = estimate.curve()
+    assert -100 < x[0] < x[-1] < 100
+    assert estimate.cdf(x[0]) + estimate.sf(x[-1]) < 1e-16
 
 
 @pytest.mark.parametrize(
@@ -375,6 +394,8 @@ def test_it_never_fails_on_data_with_a_spread():
         ([3.0], {}, "single value"),
         ([2, 2, 2], {}, "all equal"),
         ([0, 1e-320], {}, "Rescale"),
+        ([0.3, 0.1 + 0.2] * 50, {}, "only in float64's last digits"),
+        (-1e15 - np.arange(9), {}, "Subtract a constant"),
         ([1, 2, math.nan], {}, "missing"),
         ([1, 2, math.inf], {}, "infinite"),
         ([1, 2, 3], {"bounds": (1.5, None)}, "outside"),

@@ -96,10 +96,9 @@ class Spline(NamedTuple):
 
 def best_splines(group: Group) -> list[tuple[float, Spline]]:
     """The splines that fit the group well, each with its share."""
-    settings = list(_settings(group))
+    tries = [(setting, form) for setting in _settings(group) for form in setting.forms]
     with limited(None if group.counts.size > _BINS_FOR_THREADS else 1):
-        fits = map_threads(lambda setting: list(_fitted(group, setting)), settings[::-1])
-    found = [spline for splines in fits for spline in splines]
+        found = [*filter(None, map_threads(lambda each: _fitted(group, *each), tries[::-1]))]
     best = max((spline.score for spline in found), default=0.0)
     weights = [math.exp((spline.score - best) / _TEMPERATURE) for spline in found]
     kept = [pair for pair in zip(weights, found, strict=True) if pair[0] > _LEAST_SHARE]
@@ -107,34 +106,33 @@ def best_splines(group: Group) -> list[tuple[float, Spline]]:
     return [(weight / total, spline) for weight, spline in kept]
 
 
-def _fitted(group: Group, setting: Setting) -> Iterator[Spline]:
-    scale, left, right, forms, price = setting
+def _fitted(group: Group, setting: Setting, form: Form) -> Spline | None:
+    scale, left, right, _, price = setting
     edges, counts = group.edges[left : right + 1], group.counts[left:right]
     first, last, places = group.first - left, group.last - left, scale.place(edges)
     length = places.item(last) - places.item(first)
     places /= length
     log_slopes = np.log((places[1:] - places[:-1]) / (edges[1:] - edges[:-1]))
     if not np.isfinite(log_slopes).all():  # On this scale, float64 cannot tell some edges apart.
-        return
+        return None
+    # Beyond the data every spline runs straight, so that none turns up again.
+    bends, held = np.zeros(counts.size), slice(max(first - 2, 0), last + 1)
+    if form.bent:
+        bend = scale.bend(edges[1:][held])
+        bends[held] = bend / bend.max()
+    elif form.order == 3:
+        bends[held] = 1
+    logs, variances, means, fit, freedom = smooth(
+        counts, places, bends, form.order, form.reach, form.searches, form.adaptations
+    )
+    # Most of a rough spline's freedom was not fitted to the data, and so costs less.
+    paid = min(freedom, 2.7 + 0.55 * freedom) if form is _ROUGH else freedom
     per_parameter = max(0.4 * math.log(group.size), 1.2)  # A shade under Schwarz's.
-    for form in forms:
-        # Beyond the data every spline runs straight, so that none turns up again.
-        bends, held = np.zeros(counts.size), slice(max(first - 2, 0), last + 1)
-        if form.bent:
-            bend = scale.bend(edges[1:][held])
-            bends[held] = bend / bend.max()
-        elif form.order == 3:
-            bends[held] = 1
-        logs, variances, means, fit, freedom = smooth(
-            counts, places, bends, form.order, form.reach, form.searches, form.adaptations
-        )
-        # Most of a rough spline's freedom was not fitted to the data, and so costs less.
-        paid = min(freedom, 2.7 + 0.55 * freedom) if form is _ROUGH else freedom
-        score = (fit - per_parameter * paid) / group.turns - price
-        if math.isfinite(score):
-            score -= _PRICE_OF_PEAKS * (group.turns == 1 and has_two_peaks(logs + log_slopes))
-            variances += 1.5 / group.size * isinstance(scale, Asinh)  # Its unit is an estimate too.
-            yield Spline(scale, length, edges, places, logs, variances, means, freedom, score)
+    if not math.isfinite(score := (fit - per_parameter * paid) / group.turns - price):
+        return None
+    score -= _PRICE_OF_PEAKS * (group.turns == 1 and has_two_peaks(logs + log_slopes))
+    variances += 1.5 / group.size * isinstance(scale, Asinh)  # Its unit is an estimate too.
+    return Spline(scale, length, edges, places, logs, variances, means, freedom, score)
 
 
 def _settings(group: Group) -> Iterator[Setting]:

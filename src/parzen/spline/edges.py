@@ -123,7 +123,7 @@ def _walk(stops: FloatArray, stretches: FloatArray, step: float) -> FloatArray:
                 for k in range(len(stretches)):
                     distance = max(stretches[k, 0] - x, x - stretches[k, 1], 0.0)
                     width = min(width, stretches[k, 2] + stretches[k, 3] * distance)
-                width = max(width, step, 1e-15 * abs(x), 1e-305)
+                width = max(width, step, np.spacing(abs(x)), 1e-305)
                 if stop - x < 4 * width:
                     width = (stop - x) / max(np.rint((stop - x) / width), 1.0)
                 if step:

@@ -17,17 +17,16 @@ from parzen.spline.result import CircularSplineDensity, SplineDensity
 from parzen.spline.ties import ties_of, with_sample_mean
 
 _LINE = -math.inf, math.inf
+_FEWEST_FLOATS = 100  # Across the values. With fewer, the nodes of a curve run together.
 _PAST_A_PILE = 30  # The drop in the log density, which must stay finite.
 
 
 def fit_spline(sample: Sample, domain: Domain | None = None) -> SplineDensity:
     """Estimate the density with no family assumed. With no `domain`, natural bounds apply."""
     sample = domain.admit(sample) if domain else sample
-    low, high = sample.summary.low, sample.summary.high
     if isinstance(domain, Interval):
         domain.check(sample)
-    if not high - low >= 1e-300:
-        raise _no_spread(sample)
+    _require_spread(sample)
     step, rounded, atoms = ties_of(sample, domain.period if isinstance(domain, Circle) else None)
     facts: dict[str, object] = {
         "n": sample.n,
@@ -47,11 +46,20 @@ def fit_spline(sample: Sample, domain: Domain | None = None) -> SplineDensity:
     return SplineDensity(pieces, _data=data, _mixture=mixture, **facts)
 
 
-def _no_spread(sample: Sample) -> InputError:
-    if sample.summary.low < sample.summary.high:
-        return InputError("The values differ by less than 1e-300. Rescale ", DATA, ".")
-    what = (DATA, " has a single value") if sample.n == 1 else ("The values are all equal",)
-    return InputError(*what, ", so there is no spread to estimate a density from.")
+def _require_spread(sample: Sample) -> None:
+    low, high = sample.extremes
+    if low == high:
+        what = (DATA, " has a single value") if sample.n == 1 else ("The values are all equal",)
+        raise InputError(*what, ", so there is no spread to estimate a density from.")
+    if high - low < 1e-300:
+        raise InputError("The values differ by less than 1e-300. Rescale ", DATA, ".")
+    if high - low < _FEWEST_FLOATS * math.ulp(max(-low, high)):
+        raise InputError(
+            f"The values, from {low!r} to {high!r}, differ only in float64's last digits, which "
+            "leaves no room for a curve between them. Subtract a constant from ",
+            DATA,
+            ".",
+        )
 
 
 def _on_line(

@@ -147,7 +147,7 @@ def _weights_in(edges: FloatArray, sample: Sample, pilot: Pilot) -> FloatArray:
         return sample.tally(lay_out(edges, False, 0.0)).slots[1:-1]
     # A histogram's search is made for bins of like widths, and here is several times slower.
     spare = pilot.values.size // 500
-    finder = Finder(edges, pilot.values.item(spare), pilot.values.item(-1 - spare), sample.size)
+    finder = Finder(edges, pilot.values.item(spare), pilot.values.item(-1 - spare))
     return np.asarray(sum(sample.map_blocks(finder.totals)))
 
 
@@ -197,9 +197,12 @@ def _group_starts(values: FloatArray, step: float) -> IntArray:
 @compiled
 def _wide_gaps(values: FloatArray, step: float, ratio: float) -> IntArray:
     """Gaps `ratio` times as wide as the runs of values beside them, or more so."""
-    found, count = np.empty(values.size, np.int64), 0
+    found, count, run = np.empty(values.size, np.int64), 0, max(min(10, values.size // 2), 2)
     for i in range(1, values.size):
         gap, span, most, fewest = values[i] - values[i - 1] - step, step, 0, values.size
+        before, after = values[max(i - run, 0)], values[min(i + run, values.size) - 1]
+        if gap <= min(values[i - 1] - before, after - values[i]):  # Most gaps end here, quickly.
+            continue
         for start, way in ((i - 1, -1), (i, 1)):
             j = start
             while (
@@ -211,7 +214,7 @@ def _wide_gaps(values: FloatArray, step: float, ratio: float) -> IntArray:
                 span = max(span, abs(values[j] - values[start]) + step)
             most, fewest = max(most, abs(j - start) + 1), min(fewest, abs(j - start) + 1)
         caution = min(max(50 / fewest, 1), 10)  # Chance alone parts short runs.
-        if most >= max(min(10, values.size // 2), 2) and gap > span * ratio * caution:
+        if most >= run and gap > span * ratio * caution:
             found[count], count = i, count + 1
     return found[:count]
 

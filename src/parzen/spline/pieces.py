@@ -13,6 +13,7 @@ from parzen._utils.typedefs import FloatArray
 from parzen.distribution.smoother import Smoother, shares_below_and_above
 from parzen.spline.search import Finder, Indices
 
+_NO_MASS = 1e-17
 _GENTLE = 0.2  # Up to this rise in a piece, short series are exact in float64, and quicker.
 
 
@@ -64,32 +65,32 @@ class Pieces(Smoother):
         return self._support
 
     def extent(self, cut: float) -> tuple[float, float]:
-        (low, high, bandwidth), nodes = self.view, self.nodes
-        return max(low - cut * bandwidth, nodes.item(0)), min(
-            high + cut * bandwidth, nodes.item(-1)
-        )
+        low, high, bandwidth = self.view
+        first, last = self.nodes.item(0), self.nodes.item(-1)
+        return max(low - cut * bandwidth, first), min(high + cut * bandwidth, last)
 
     @cached_property
     def knots(self) -> FloatArray:
-        return np.unique(self.nodes)
+        """The nodes, without those so far out in an endless tail that no mass is left."""
+        (below, above), (low, high) = self._levels, self._support
+        first = 0 if low > -math.inf else np.count_nonzero(below < _NO_MASS) - 1
+        beyond = 0 if high < math.inf else np.count_nonzero(above < _NO_MASS) - 1
+        return np.unique(self.nodes[first : self.nodes.size - beyond])
 
     def pdf(self, y: FloatArray) -> FloatArray:
-        return self._each(y, self._finder(y.size), _pdf, *self._support)
+        return self._each(y, self._finder, _pdf, *self._support)
 
     def logpdf(self, y: FloatArray) -> FloatArray:
-        return self._each(y, self._finder(y.size), _logpdf, *self._support)
+        return self._each(y, self._finder, _logpdf, *self._support)
 
     def cdf(self, y: FloatArray) -> FloatArray:
-        return self._each(y, self._finder(y.size), _share, self._levels[0], 0)
+        return self._each(y, self._finder, _share, self._levels[0], 0)
 
     def sf(self, y: FloatArray) -> FloatArray:
-        return self._each(y, self._finder(y.size), _share, self._levels[1], 1)
+        return self._each(y, self._finder, _share, self._levels[1], 1)
 
     def ppf(self, p: FloatArray) -> FloatArray:
-        below = self._levels[0]
-        # Where p is just what an atom reaches, the quantile is that atom and not the next piece.
-        cuts = np.nextafter(below, 2.0) if self.atoms else below
-        return self._each(p, Finder(cuts, 0.0, 1.0, p.size), _ppf, below, self._rates)
+        return self._each(p, self._quantile_finder, _ppf, self._levels[0], self._rates)
 
     @cached_property
     def moments(self) -> tuple[float, float]:
@@ -125,13 +126,15 @@ class Pieces(Smoother):
         return np.where(rises == 0, 1, np.expm1(rises) / rises) / np.diff(self._levels[0])
 
     @cached_property
-    def _bulk(self) -> list[float]:
-        return [
-            *self.nodes[self.masses.cumsum().searchsorted([0.002, 0.998]) + np.arange(2)].tolist()
-        ]
+    def _finder(self) -> Finder:
+        first, last = self.masses.cumsum().searchsorted([0.002, 0.998])
+        return Finder(self.nodes, self.nodes.item(first), self.nodes.item(last + 1))
 
-    def _finder(self, queries: int) -> Finder:
-        return Finder(self.nodes, self._bulk[0], self._bulk[1], queries)
+    @cached_property
+    def _quantile_finder(self) -> Finder:
+        # Where p is just what an atom reaches, the quantile is that atom and not the next piece.
+        below = self._levels[0]
+        return Finder(np.nextafter(below, 2.0) if self.atoms else below, 0.0, 1.0)
 
     def _each(
         self, y: FloatArray, finder: Finder, formula: Callable[..., FloatArray], *more: object

@@ -17,8 +17,8 @@ class Finder:
     The first and the last interval between the `cuts` take all values beyond them.
     """
 
-    def __init__(self, cuts: FloatArray, low: float, high: float, queries: int) -> None:
-        cells = min(queries + 1, _MOST_CELLS)
+    def __init__(self, cuts: FloatArray, low: float, high: float) -> None:
+        cells = min(8 * cuts.size, _MOST_CELLS)
         self._layout = cuts, low, cells / max(high - low, 1e-300)
         self._starts = _guide(*self._layout, cells)
 

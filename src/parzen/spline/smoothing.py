@@ -44,7 +44,8 @@ def smooth(
     size = counts.size
     log, variance, saved = np.empty(size), np.empty(size), np.empty((size, 5))
     widths, gaps, noise = np.empty(size), np.empty(size), np.empty(size)
-    weights, pulls, used, expected = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
+    weights, residuals = np.empty(size), np.empty(size)
+    used, expected = np.empty(size), np.empty(size)
     total = log_width = 0.0
     for j in range(size):
         widths[j], gaps[j] = edges[j + 1] - edges[j], (edges[min(j + 2, size)] - edges[j]) / 2
@@ -57,21 +58,22 @@ def smooth(
 
     move = before = 0.0
     for turn in range(searches + adaptations + 2 if order else 0):
-        _linearise(counts, widths, gaps, log, turn > 1, weights, pulls)
-        _solve(weights, pulls, gaps, bends, noise, order, log, variance, used, expected, saved)
+        _linearise(counts, widths, gaps, log, turn > 1, weights, residuals)
+        _solve(weights, residuals, gaps, bends, noise, order, log, variance, used, expected, saved)
         if 0 < turn < searches:
             move, before = _search(noise, used, expected, order, move, before)
         elif searches <= turn < searches + adaptations:
             _adapt(noise, used, expected, saved)
 
-    _linearise(counts, widths, gaps, log, order > 0, weights, pulls)
+    _linearise(counts, widths, gaps, log, order > 0, weights, residuals)
     fit = freedom = 0.0
     for j in range(size):
-        fit += pulls[j] + (counts[j] * math.log1p(-pulls[j] / counts[j]) if counts[j] else 0.0)
-        freedom += counts[j] * variance[j]
+        count, residual = counts[j], residuals[j]
+        fit += residual + (count * math.log1p(-residual / count) if count else 0.0)
+        freedom += count * variance[j]
         if log[j] - min(log[max(j - 1, 0)], log[min(j + 1, size - 1)]) > 3:
-            fit -= counts[j] / 20  # The curve will cut the corner of a jump that the bins show.
-    return log, variance, counts - pulls, fit, freedom
+            fit -= count / 20  # The curve will cut the corner of a jump that the bins show.
+    return log, variance, counts - residuals, fit, freedom
 
 
 @helper
@@ -104,7 +106,7 @@ def _linearise(
     log: FloatArray,
     curved: bool,
     weights: FloatArray,
-    pulls: FloatArray,
+    residuals: FloatArray,
 ) -> None:
     """The curvature and the slope of each bin's log-likelihood, for a Newton step from `log`."""
     last = counts.size - 1
@@ -123,13 +125,13 @@ def _linearise(
         if not mean < 4 * counts[j] + 20:  # Newton's method comes down only one unit at a time.
             mean = 4 * counts[j] + 20
             log[j] = math.log(mean / weights[j])
-        weights[j], pulls[j] = max(mean, counts[j] / 20), counts[j] - mean
+        weights[j], residuals[j] = max(mean, counts[j] / 20), counts[j] - mean
 
 
 @helper
 def _solve(
     weights: FloatArray,
-    pulls: FloatArray,
+    residuals: FloatArray,
     gaps: FloatArray,
     bends: FloatArray,
     noise: FloatArray,
@@ -150,7 +152,7 @@ def _solve(
     p00, p11, p22 = _VAGUE, _VAGUE * (order > 1), _VAGUE
     for j in range(log.size):
         shrink = 1 / (1 + weights[j] * p00)
-        gain, surprise = weights[j] * shrink, (weights[j] * (log[j] - a0) + pulls[j]) * shrink
+        gain, surprise = weights[j] * shrink, (weights[j] * (log[j] - a0) + residuals[j]) * shrink
         a0, a1, a2 = a0 + p00 * surprise, a1 + p01 * surprise, a2 + p02 * surprise
         p11, p12, p22 = p11 - p01 * p01 * gain, p12 - p01 * p02 * gain, p22 - p02 * p02 * gain
         p00, p01, p02 = p00 * shrink, p01 * shrink, p02 * shrink
