@@ -15,6 +15,7 @@ import parzen as pz
 SECOND, START = np.timedelta64(1, "s"), np.datetime64("2024-03-01", "us")
 SECONDS = np.random.default_rng(0).normal(0, 30 * 86_400, 400).round()
 STAMPS = START + SECONDS.astype("m8[s]")
+WAITS = (np.random.default_rng(0).gamma(3, 600e6, 2000)).astype("m8[us]")
 TOKYO = pd.Series(STAMPS, name="when").dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo")
 FORMS = {
     "NumPy": STAMPS,
@@ -47,6 +48,36 @@ def test_every_estimator_agrees_with_the_sample(estimator, x):
     assert isinstance(made, pz.Distribution)
     assert_allclose(made.cdf(np.sort(x)[[40, 200, 360]]), [0.1, 0.5, 0.9], atol=0.06)
     assert made.ppf(0.5).dtype.kind == made.sample(3, rng=0).dtype.kind == x.dtype.kind
+
+
+@pytest.mark.parametrize("estimator", [pz.density, pz.fit])
+def test_every_figure_of_durations_is_that_of_their_seconds(estimator):
+    timed, plain = estimator(WAITS), estimator(WAITS / SECOND)
+    for method, arguments in [
+        ("mean", ()),
+        ("modes", (0.2,)),
+        ("value_at_risk", (0.9, "upper")),
+        ("expected_shortfall", ([0.9, 0.99], "upper")),
+    ]:
+        found, expected = (getattr(each, method)(*arguments) for each in (timed, plain))
+        assert_allclose(found / SECOND, expected, rtol=0.01)
+    assert timed.var() == pytest.approx(plain.var(), rel=0.01)
+    assert np.isnat(timed.support()[1])
+    lower, upper = timed.band(WAITS[:9], rng=0)
+    assert_allclose([lower, upper], plain.band(WAITS[:9] / SECOND, rng=0), rtol=0.05)
+    x, y = timed.curve()
+    assert np.trapezoid(y, x / SECOND) == pytest.approx(1, abs=1e-3)
+
+
+def test_parameters_and_point_masses_are_times():
+    timed, plain = pz.fit(WAITS, "gamma"), pz.fit(WAITS / SECOND, "gamma")
+    for name in "params", "parameters", "standard_errors":
+        found = getattr(timed, name)
+        assert found | {"scale": found["scale"] / SECOND} == pytest.approx(getattr(plain, name))
+    assert pz.fit(STAMPS, "t").standard_errors["loc"].dtype.kind == "m"
+    assert pz.fit(WAITS, "gpd", threshold=3600 * SECOND).threshold == 3600 * SECOND
+    assert pz.fit(np.r_[WAITS, 0 * WAITS]).atoms == {np.timedelta64(0, "us"): 0.5}
+    assert pz.density(WAITS, 0.2, transform="log").bw == 0.2
 
 
 def test_only_durations_have_a_natural_bound():
@@ -95,5 +126,9 @@ def test_missing_times_and_wrong_kinds():
         pz.density(STAMPS, 3)
     with pytest.raises(ValueError, match="must be a timestamp"):
         pz.density(STAMPS).cdf(0.5)
+    with pytest.raises(TypeError, match="must be a pair"):
+        pz.histogram(STAMPS, range="2024")
+    with pytest.raises(ValueError, match="are in days from 2024"):
+        pz.fit(STAMPS, bounds=("2024-03", None))
     with pytest.raises(TypeError, match="no loss"):
         pz.density(STAMPS).value_at_risk(0.99)

@@ -31,11 +31,10 @@ class Distribution(Plottable):
 
     # A subclass sets its state through `vars(self).update`, or is a frozen dataclass.
 
-    def __setattr__(self, name: str, value: object) -> None:
+    def __setattr__(self, name: str, value: object = None) -> None:
         raise AttributeError(f"A {type(self).__name__} cannot be changed. Make a new one.")
 
-    def __delattr__(self, name: str) -> None:
-        raise AttributeError(f"A {type(self).__name__} cannot be changed. Make a new one.")
+    __delattr__ = __setattr__
 
     # A subclass works on flat, contiguous float64 arrays, which it must not change.
     # They may hold NaN and infinities, except in `_ppf`, which sees only 0 < p < 1.
@@ -56,9 +55,9 @@ class Distribution(Plottable):
     def _tail_mean(self, p: float) -> float:
         """The mean of the lowest share `p` of the distribution."""
 
+    @abstractmethod
     def _upper_tail_mean(self, p: float) -> float:
-        """The mean of the highest share `p`. Override it where the mean may be infinite."""
-        return (self.mean() - (1 - p) * self._tail_mean(1 - p)) / p
+        """The mean of the highest share `p`."""
 
     def _logpdf(self, x: FloatArray) -> FloatArray:
         with np.errstate(divide="ignore"):
@@ -98,12 +97,7 @@ class Distribution(Plottable):
         """The density at `x`. Calling the distribution does the same."""
         return elementwise(self._pdf, x)
 
-    @overload
-    def __call__(self, x: float) -> float: ...
-    @overload
-    def __call__(self, x: ArrayLike) -> FloatArray: ...
-    def __call__(self, x: ArrayLike) -> float | FloatArray:
-        return self.pdf(x)
+    __call__ = pdf
 
     @overload
     def logpdf(self, x: float) -> float: ...

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from parzen._engine.inverse import look_up
-from parzen._engine.jit import frozen
+from parzen._engine.jit import compiled, frozen
 from parzen._utils.lazy import cached_property
 from parzen._utils.typedefs import FloatArray
 from parzen.distribution.smoother import Smoother, integrals
 
-_STRETCHES = 4096  # A power of two, so that p < 1 never rounds up past the table's end.
+_STRETCHES = 1 << 14  # A power of two, so that p < 1 never rounds up past the table's end.
+_FEW = 20_000  # So few quantiles cost less to solve for than the table does.
 _TOLERANCE = 1e-10  # On cdf(ppf(p)) − p, for the table. Newton's method reaches rounding level.
 
 
@@ -19,13 +19,13 @@ class Inverse:
         self.levels = np.maximum.accumulate(smoother.cdf(self.knots))
 
     def __call__(self, p: FloatArray) -> FloatArray:
-        if p.size < 5 * _STRETCHES:
+        if p.size < _FEW:
             return self._solve(p)
-        sound, rough = self._cubics
-        quantiles = self._look_up(p, sound)
-        missed = np.isnan(quantiles).nonzero()[0]
-        if missed.size:
-            quantiles[missed] = self._solve(p[missed], self._look_up(p[missed], rough))
+        checked, unchecked = self._cubics
+        quantiles = _look_up(frozen(p), checked)
+        if (missed := np.isnan(quantiles).nonzero()[0]).size:
+            rest = frozen(p[missed])
+            quantiles[missed] = self._solve(rest, _look_up(rest, unchecked))
         return quantiles
 
     def tail_mean(self, p: float) -> float:
@@ -44,28 +44,27 @@ class Inverse:
         """Newton's method between two knots, halving the bracket whenever a step leaves it."""
         above = self.levels.searchsorted(p).clip(1, self.knots.size - 1)
         low, high = self.knots[above - 1], self.knots[above]
-        quantiles, open_ = np.empty(p.size), np.arange(p.size)
+        quantiles, unsolved = np.full(p.size, np.nan), np.arange(p.size)
         with np.errstate(all="ignore"):
             along = (p - self.levels[above - 1]) / (self.levels[above] - self.levels[above - 1])
             x = low + np.nan_to_num(along).clip(0, 1) * (high - low)
             if guess is not None:
                 x = np.where((low < guess) & (guess < high), guess, x)
             for _ in range(100):
-                quantiles[open_] = x
                 excess = self.smoother.cdf(x) - p
-                low, high = np.where(excess < 0, x, low), np.where(excess < 0, high, x)
-                step = x - excess / self.smoother.pdf(x)
-                x = np.where((low < step) & (step < high), step, low / 2 + high / 2)
                 tolerance = 1e-12 * np.minimum(p, 1 - p) + 4e-16 * p
-                going = (
-                    (np.abs(excess) > tolerance)
-                    & (step != quantiles[open_])
-                    & (low < x)
-                    & (x < high)
-                )
-                if not going.any():
+                (going,) = np.nonzero((np.abs(excess) > tolerance) & (x != quantiles[unsolved]))
+                quantiles[unsolved] = x
+                if not going.size:
                     break
-                open_, p, x, low, high = (array[going] for array in (open_, p, x, low, high))
+                unsolved, p, x, excess = unsolved[going], p[going], x[going], excess[going]
+                short = excess < 0
+                low, high = np.where(short, x, low[going]), np.where(short, high[going], x)
+                step = x - excess / self.smoother.pdf(x)
+                middle = low / 2 + high / 2
+                usable = (step == x) | ((low < step) & (step < high))
+                # Once no float is left in the bracket, x stays, and that ends its search.
+                x = np.where(usable, step, np.where((low < middle) & (middle < high), middle, x))
         return quantiles
 
     @cached_property
@@ -79,12 +78,17 @@ class Inverse:
             bends = 3 * rise - 2 * first - last, first + last - 2 * rise
             cubics[1:-1] = np.stack([nodes[:-1], first, *bends], axis=1)
         probes = (np.arange(_STRETCHES)[:, None] + [0.25, 0.5, 0.75]).ravel() / _STRETCHES
-        errors = np.abs(self.smoother.cdf(self._look_up(probes, cubics)) - probes)
+        errors = np.abs(self.smoother.cdf(_look_up(frozen(probes), cubics)) - probes)
         passed = (errors < _TOLERANCE).reshape(_STRETCHES, -1).all(axis=1, keepdims=True)
         return np.where(passed, cubics, np.nan), cubics
 
-    @staticmethod
-    def _look_up(p: FloatArray, cubics: FloatArray) -> FloatArray:
-        quantiles = np.empty(p.size)
-        look_up(frozen(p), cubics, quantiles)
-        return quantiles
+
+@compiled
+def _look_up(p: FloatArray, cubics: FloatArray) -> FloatArray:
+    """Row j holds rising coefficients for the j-th of equal stretches of 0 < p < 1."""
+    x = np.empty(p.size)
+    for i in range(p.size):
+        place = p[i] * len(cubics)
+        row, t = np.uint64(place), place - np.floor(place)
+        x[i] = cubics[row, 0] + t * (cubics[row, 1] + t * (cubics[row, 2] + t * cubics[row, 3]))
+    return x

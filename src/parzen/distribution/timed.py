@@ -126,7 +126,7 @@ class Timed(TimedPictures):
         return tuple(limit / self._clock.seconds for limit in limits)
 
     def standard_error(self, at: object) -> Any:
-        """The standard error of a kernel estimate at the times `at`."""
+        """The standard error of the density at the times `at`."""
         return self._numbers.standard_error(self._clock.numbers(at, "at")) / self._clock.seconds
 
     @property
@@ -152,7 +152,7 @@ class Timed(TimedPictures):
         clock = self._clock
         if value is None or (name in ("bw", "h") and self._numbers.transform):
             return value
-        if name == "params":
+        if name in ("params", "parameters"):
             return {key: self._as_time(key, each) for key, each in value.items()}
         if name == "standard_errors":
             timed = (*_LENGTHS, *_PLACES)
@@ -184,7 +184,12 @@ def takes_times(estimator: Estimator) -> Estimator:
         given.arguments.update(options_as_numbers(clock, given.arguments))
         title = getattr(x, "name", None)
         given.arguments["x"] = Series(clock.numbers(times), name=title or None)
-        return Timed(estimator(*given.args, **given.kwargs), clock, library_of(x))
+        try:
+            return Timed(estimator(*given.args, **given.kwargs), clock, library_of(x))
+        except ValueError as error:
+            start = "" if clock.origin is None else f" from {clock.times(0.0)}"
+            error.add_note(f"Any values named here are in {clock.units}{start}.")
+            raise
 
     return cast("Estimator", estimate)
 
@@ -211,6 +216,8 @@ def to_numbers(clock: Clock, name: str, value: Any) -> Any:
     if name in _LENGTHS:
         return float(clock.lengths(value, name))
     if name in ("bounds", "range"):
+        if np.ndim(value) != 1:
+            return value  # The estimator will ask for a pair.
         return [None if end is None else float(clock.numbers(end, name)) for end in value]
     edges = name in ("bins", "breaks") and not isinstance(value, str) and np.ndim(value)
     return clock.numbers(value, name)[()] if edges or name in _PLACES else value

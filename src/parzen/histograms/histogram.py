@@ -145,5 +145,5 @@ def shared_histograms(
     layout = lay_out(edges, side == "right", like_r.fuzz(largest, edges) if bins is None else 0.0)
     tallies = [sample.tally(layout) for sample in samples]
     kept = keep(samples, span, edges.size - 1, recount=not as_edges)
-    parts = zip(tallies, map(Source.of, samples), kept, strict=True)
-    return [Histogram(edges, side, *each) for each in parts]
+    sources = [Source(s.name, s.library, s.dropped, s.weighting, s.weight_unit) for s in samples]
+    return [Histogram(edges, side, *parts) for parts in zip(tallies, sources, kept, strict=True)]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +17,6 @@ from parzen.distribution.contract import Distribution
 from parzen.histograms.edges import RANGE
 from parzen.histograms.kept import Kept
 from parzen.histograms.pictures import HistogramPictures
-from parzen.sample import Sample
 
 
 class Source(NamedTuple):
@@ -27,16 +25,8 @@ class Source(NamedTuple):
     name: str | None
     library: str | None
     dropped: int
-    weighted: bool
-    counted: bool
+    weighting: str | None
     weight_unit: float
-
-    @classmethod
-    def of(cls, sample: Sample) -> Source:
-        return cls._make(_SOURCE(sample))
-
-
-_SOURCE = attrgetter(*Source._fields)
 
 
 class Histogram(HistogramPictures, Distribution):
@@ -80,8 +70,8 @@ class Histogram(HistogramPictures, Distribution):
         self, edges: FloatArray, closed: str, tally: Tally, source: Source, kept: Kept | None
     ) -> None:
         slots, unit = tally.slots, source.weight_unit
-        n = round(slots.sum()) if source.counted else tally.rows
-        if unit == 1 and (source.counted or not source.weighted) and n < 2**63:
+        n = round(slots.sum()) if source.weighting == "counts" else tally.rows
+        if unit == 1 and source.weighting != "weights" and n < 2**63:
             counts: NDArray[Any] = slots.astype(np.int64, copy=False)
         else:
             with np.errstate(over="ignore"):
@@ -239,7 +229,7 @@ class Histogram(HistogramPictures, Distribution):
         if self._kept is None:
             return None
         positions, weights = self._kept.positions()
-        total = 1 if self._source.weighted and not self._source.counted else self.n
+        total = 1 if self._source.weighting == "weights" else self.n
         return positions, weights * (total / weights.sum())
 
     def _log_binned(self) -> Histogram:
