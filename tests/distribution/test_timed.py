@@ -104,6 +104,7 @@ def test_a_frame_is_of_the_kind_and_the_zone_that_came_in(estimator):
 def test_options_are_times_too():
     kde = pz.density(STAMPS, dt.timedelta(days=3), bounds=("2023", None))
     assert (kde.bw, kde.bounds) == (np.timedelta64(3, "D"), (np.datetime64("2023-01-01"), None))
+    assert kde.label.endswith("bounded at -414, bw = 3, in days from 2024-02-19")
     x, y = kde.grid(2000, range=("2023", "2025"))
     assert np.trapezoid(y, (x - START) / SECOND) == pytest.approx(1, abs=1e-4)
     bars = pz.histogram(STAMPS, breaks=["2023", "2024-03", "2025"])

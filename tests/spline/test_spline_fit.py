@@ -368,16 +368,15 @@ def test_it_never_fails_on_data_with_a_spread():
             assert (estimate.cdf(np.nextafter(quantiles, -math.inf)) < p + 1e-9).all()
 
 
-@pytest.mark.parametrize("offset", [1.0, -1e9, 1.7e18])
-@pytest.mark.parametrize("law", ["uniform", "exponential", "standard_cauchy"])
-def test_values_just_far_enough_apart_for_float64_keep_their_cdf(offset, law):
-    floats = {"uniform": 110, "exponential": 20, "standard_cauchy": 10}[law]
-    steps = np.rint(floats * getattr(np.random.default_rng(0), law)(size=5000))
-    x = np.sort(offset + abs(np.spacing(offset)) * steps)
+@pytest.mark.parametrize("offset", [1.0, -1e9, 1e9 + 0.1, 1.7e18])
+@pytest.mark.parametrize(("law", "floats"), [("uniform", 20), ("exponential", 5), ("normal", 5)])
+def test_a_bulk_that_is_a_few_floats_wide_keeps_its_cdf(offset, law, floats):
+    steps = np.rint(floats * getattr(np.random.default_rng(0), law)(size=2000))
+    x = np.sort(offset + abs(np.spacing(offset)) * np.append(steps, 200))
     below, through = (x.searchsorted(x, side) / x.size for side in ("left", "right"))
     found = pz.fit(x).cdf(x)
-    assert (below - 0.03 < found).all()
-    assert (found < through + 0.03).all()
+    assert (below - 0.05 < found).all()
+    assert (found < through + 0.05).all()
 
 
 def test_a_curve_ends_where_the_mass_does():

@@ -52,12 +52,8 @@ class Distribution(Plottable):
     def _ppf(self, p: FloatArray) -> FloatArray: ...
 
     @abstractmethod
-    def _tail_mean(self, p: float) -> float:
-        """The mean of the lowest share `p` of the distribution."""
-
-    @abstractmethod
-    def _upper_tail_mean(self, p: float) -> float:
-        """The mean of the highest share `p`."""
+    def _tail_mean(self, p: float, upper: bool) -> float:
+        """The mean of the lowest share `p` of the distribution, or of the highest."""
 
     def _logpdf(self, x: FloatArray) -> FloatArray:
         with np.errstate(divide="ignore"):
@@ -192,9 +188,12 @@ class Distribution(Plottable):
             Where the bad values are, as for `value_at_risk`.
         """
         upper = checks.tail(tail) == "upper"
-        sign, mean = (1, self._upper_tail_mean) if upper else (-1, self._tail_mean)
+        sign = 1 if upper else -1
         return _at_levels(
-            lambda levels: sign * np.array([*map(mean, (1 - levels).tolist())]), level
+            lambda levels: (
+                sign * np.array([self._tail_mean(1 - q, upper) for q in levels.tolist()])
+            ),
+            level,
         )
 
     if not TYPE_CHECKING:

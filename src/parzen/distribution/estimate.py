@@ -6,7 +6,7 @@ import numpy as np
 
 from parzen._engine.panels import even_points
 from parzen._utils import checks
-from parzen._utils.errors import InputError, Option
+from parzen._utils.errors import InputError
 from parzen._utils.frames import as_frame
 from parzen._utils.lazy import cached_property
 from parzen._utils.typedefs import FloatArray
@@ -29,8 +29,7 @@ class Estimate(EstimatePictures, Distribution):
     """The length of the circle that the values lie on, or None on a line."""
 
     def __init__(self, smoother: Smoother, **attributes: object) -> None:
-        attributes["_smoother"] = smoother
-        vars(self).update(attributes)
+        vars(self).update(attributes, _smoother=smoother)
 
     def grid(
         self, n: int = 512, *, range: tuple[float, float] | None = None, cut: float = 3
@@ -105,10 +104,8 @@ class Estimate(EstimatePictures, Distribution):
             one, as a share of the highest peak: 0.05, say. With 0, a lone outlier makes a peak.
         """
         if not 0 <= (prominence := checks.number(prominence, "prominence")) <= 1:
-            raise InputError(
-                Option("prominence", bare=True),
-                f" is a share of the highest peak, from 0 to 1, not {prominence:g}.",
-            )
+            rule = f"is a share of the highest peak, from 0 to 1, not {prominence:g}."
+            raise InputError.about("prominence", rule)
         return self._modes(prominence)
 
     def hdr(self, mass: float) -> FloatArray:
@@ -155,11 +152,8 @@ class Estimate(EstimatePictures, Distribution):
         draws = self._smoother.draw(count, rng)
         return super()._draw(count, rng) if draws is None else draws
 
-    def _tail_mean(self, p: float) -> float:
-        return self._inverse.tail_mean(p)
-
-    def _upper_tail_mean(self, p: float) -> float:
-        return self._inverse.upper_tail_mean(p)
+    def _tail_mean(self, p: float, upper: bool) -> float:
+        return self._inverse.tail_mean(p, upper)
 
     def _modes(self, prominence: float) -> FloatArray:
         return shape.modes(self._pdf, self._resolved_knots, prominence)

@@ -5,7 +5,7 @@ import numpy as np
 from parzen._engine.jit import compiled, frozen
 from parzen._utils.lazy import cached_property
 from parzen._utils.typedefs import FloatArray
-from parzen.distribution.smoother import Smoother, integrals
+from parzen.distribution.smoother import Smoother, quadrature
 
 _STRETCHES = 1 << 14  # A power of two, so that p < 1 never rounds up past the table's end.
 _FEW = 20_000  # So few quantiles cost less to solve for than the table does.
@@ -28,17 +28,13 @@ class Inverse:
             quantiles[missed] = self._solve(rest, _look_up(rest, unchecked))
         return quantiles
 
-    def tail_mean(self, p: float) -> float:
-        """The mean below the quantile q, which by parts is q − (∫ cdf up to q) / p."""
-        (quantile,) = self._solve(np.array([p]))
-        edges = np.r_[self.knots[self.knots < quantile], quantile]
-        return float(quantile - integrals(self.smoother.cdf, edges[:-1], edges[1:]).sum() / p)
-
-    def upper_tail_mean(self, p: float) -> float:
-        """The mean above the quantile q, which is q + (∫ sf from q on) / p."""
-        (quantile,) = self._solve(np.array([1 - p]))
-        edges = np.r_[quantile, self.knots[self.knots > quantile]]
-        return float(quantile + integrals(self.smoother.sf, edges[:-1], edges[1:]).sum() / p)
+    def tail_mean(self, p: float, upper: bool) -> float:
+        """By parts, the mean below a quantile q is q − ∫ cdf / p, and above it q + ∫ sf / p."""
+        (quantile,) = self._solve(np.array([1 - p if upper else p]))
+        side, beyond = (1, self.smoother.sf) if upper else (-1, self.smoother.cdf)
+        outer = self.knots[side * self.knots > side * quantile]
+        nodes, weights = quadrature(np.union1d(outer, quantile))
+        return float(quantile + side * (weights.ravel() @ beyond(nodes.ravel())) / p)
 
     def _solve(self, p: FloatArray, guess: FloatArray | None = None) -> FloatArray:
         """Newton's method between two knots, halving the bracket whenever a step leaves it."""

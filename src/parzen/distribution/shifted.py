@@ -66,8 +66,5 @@ class Shifted(Distribution):
     def _draw(self, count: int, rng: np.random.Generator) -> FloatArray:
         return self.loc + self.scale * self.standard._draw(count, rng)
 
-    def _tail_mean(self, p: float) -> float:
-        return self.loc + self.scale * self.standard._tail_mean(p)
-
-    def _upper_tail_mean(self, p: float) -> float:
-        return self.loc + self.scale * self.standard._upper_tail_mean(p)
+    def _tail_mean(self, p: float, upper: bool) -> float:
+        return self.loc + self.scale * self.standard._tail_mean(p, upper)

@@ -55,7 +55,7 @@ class Smoother(ABC):
         """The mean and the standard deviation of a smooth function of the variable."""
         # A function that grows fast, such as exp, draws on the far end of the upper tail.
         knots = np.union1d(self.knots, np.linspace(self.knots[-2], self.knots[-1], 64))
-        nodes, weights = quadrature(knots[:-1], knots[1:])
+        nodes, weights = quadrature(knots)
         shares = weights * self.pdf(nodes.ravel()).reshape(nodes.shape)
         # The cdf knows each piece's mass even where floats are too sparse to integrate it.
         sparse = np.diff(knots) < 1e6 * np.spacing(np.abs(knots[1:]))
@@ -67,19 +67,10 @@ class Smoother(ABC):
         return float(mean), float(unit * np.linalg.norm(distances / unit))
 
 
-def quadrature(lows: FloatArray, highs: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Gauss–Legendre nodes and weights, a row for each interval."""
-    nodes, weights = _legendre()
-    widths = (highs - lows)[:, None]
-    return lows[:, None] + widths * nodes, widths * weights
-
-
-def integrals(
-    function: Callable[[FloatArray], FloatArray], lows: FloatArray, highs: FloatArray
-) -> FloatArray:
-    """Integrate a function that is smooth within each interval."""
-    nodes, weights = quadrature(lows, highs)
-    return np.einsum("ij,ij->i", weights, function(nodes.ravel()).reshape(nodes.shape))  # type: ignore[no-any-return]
+def quadrature(knots: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Gauss–Legendre nodes and weights, a row for each interval between the knots."""
+    (nodes, weights), widths = _legendre(), np.diff(knots)[:, None]
+    return knots[:-1, None] + widths * nodes, widths * weights
 
 
 @cache

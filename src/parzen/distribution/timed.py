@@ -14,6 +14,7 @@ from parzen.data.clock import Clock, as_times, holds_times, round_a_circle
 from parzen.data.series import Series
 from parzen.distribution.contract import Distribution
 from parzen.distribution.pictures import TimedPictures
+from parzen.plot.times import spell
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -137,7 +138,9 @@ class Timed(TimedPictures):
     @property
     def label(self) -> str:
         """A short description, as legends show it."""
-        return f"{self._numbers.label}, in {self._clock.units}"
+        names_places = any(getattr(self._numbers, name, None) for name in ("bounds", "loc"))
+        units = _counted_in(self._clock) if names_places else self._clock.units
+        return f"{self._numbers.label}, in {units}"
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -145,7 +148,7 @@ class Timed(TimedPictures):
         return self._as_time(name, getattr(self._numbers, name))
 
     def __repr__(self) -> str:
-        return f"Timed({self._numbers!r}, in {self._clock.units})"
+        return f"Timed({self._numbers!r}, in {_counted_in(self._clock)})"
 
     def _as_time(self, name: str, value: Any) -> Any:
         """An attribute of the estimate of numbers, in this one's units."""
@@ -172,6 +175,11 @@ class Timed(TimedPictures):
         return self._clock.durations(number)
 
 
+def _counted_in(clock: Clock) -> str:
+    """What the clock's numbers mean, such as "days from 2024-03-04"."""
+    return clock.units if clock.origin is None else f"{clock.units} from {spell(clock, 0)}"
+
+
 def takes_times(estimator: Estimator) -> Estimator:
     """Let an estimator of numbers, whose first argument is `x`, take timestamps and durations."""
 
@@ -187,8 +195,7 @@ def takes_times(estimator: Estimator) -> Estimator:
         try:
             return Timed(estimator(*given.args, **given.kwargs), clock, library_of(x))
         except ValueError as error:
-            start = "" if clock.origin is None else f" from {clock.times(0.0)}"
-            error.add_note(f"Any values named here are in {clock.units}{start}.")
+            error.add_note(f"Any values named here are in {_counted_in(clock)}.")
             raise
 
     return cast("Estimator", estimate)

@@ -67,8 +67,7 @@ def given_edges(given: object, name: str, span: Span | None, sort: bool = False)
         )
     edges = checks.real_vector(given, name)
     if edges.size < 2:
-        advice = " must hold at least two edges, or be a number or a rule's name."
-        raise InputError(Option(name, bare=True), advice)
+        raise InputError.about(name, "must hold at least two edges, or be a number or a rule.")
     checks.whole(edges.size - 1, "The number of bins", 1, MAX_BINS)
     edges = edges.astype(np.float64)
     if sort:

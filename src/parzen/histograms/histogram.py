@@ -126,11 +126,10 @@ def shared_histograms(
         side = checks.choice(closed, "side for closed", ("left", "right"))
     span = None if range is None else checks.interval(range, "range")
     if span is not None and max(-span[0], span[1]) > MAX_MAGNITUDE:
-        advice = f" must lie within ±{MAX_MAGNITUDE:g}. Rescale the data."
-        raise InputError(Option("range", bare=True), advice)
+        raise InputError.about("range", f"must lie within ±{MAX_MAGNITUDE:g}. Rescale the data.")
 
     given = breaks if bins is None else bins
-    as_edges = not isinstance(given, str) and np.iterable(given)
+    as_edges = not isinstance(given, str | int | None) and np.iterable(given)
     largest, covered = samples[0], span
     if len(samples) > 1 and not as_edges:
         lows, highs = zip(*(sample.extremes for sample in samples), strict=True)

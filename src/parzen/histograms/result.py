@@ -178,17 +178,11 @@ class Histogram(HistogramPictures, Distribution):
         part = (p - cdf[upper - 1]) / (cdf[upper] - cdf[upper - 1])
         return np.minimum(low + part * (high - low), high)  # type: ignore[no-any-return]
 
-    def _tail_mean(self, p: float) -> float:
-        self._require("The expected shortfall", above=False)
-        shares = np.diff(np.minimum(self._cdf_at_edges, p)) / p
-        edges = np.minimum(self.edges, self.ppf(p))
-        return float(shares @ (edges[:-1] + edges[1:])) / 2
-
-    def _upper_tail_mean(self, p: float) -> float:
-        self._require("The expected shortfall", below=False)
-        shares = -np.diff(np.minimum(self._sf_at_edges, p)) / p
-        edges = np.maximum(self.edges, self.ppf(1 - p))
-        return float(shares @ (edges[:-1] + edges[1:])) / 2
+    def _tail_mean(self, p: float, upper: bool) -> float:
+        self._require("The expected shortfall", below=not upper, above=upper)
+        levels = np.minimum(self._sf_at_edges if upper else self._cdf_at_edges, p)
+        edges = self.edges.clip(min=self.ppf(1 - p)) if upper else self.edges.clip(max=self.ppf(p))
+        return float(abs(np.diff(levels)) / p @ (edges[:-1] + edges[1:])) / 2
 
     def _draw(self, count: int, rng: np.random.Generator) -> FloatArray:
         self._require("Sampling")

@@ -46,19 +46,13 @@ class _Standard(Formula):
     def _draw(self, count: int, rng: np.random.Generator) -> FloatArray:
         return np.asarray(self.family.rvs(**self.shapes, size=count, random_state=rng), float)
 
-    def _tail_mean(self, p: float) -> float:
-        return self._mean_beyond(p, -1)
-
-    def _upper_tail_mean(self, p: float) -> float:
-        return self._mean_beyond(p, 1)
-
     @np.errstate(over="ignore")
-    def _mean_beyond(self, p: float, side: int) -> float:
-        """The mean of the outermost share `p`. SciPy's `expect` is slow, and misses divergence."""
+    def _tail_mean(self, p: float, upper: bool) -> float:
+        """SciPy's `expect` is slow, and misses divergence."""
         if p >= 1:
             return self.mean()
-        quantile = "isf" if side > 0 else "ppf"
-        if math.isfinite(self.support()[side > 0]):
+        quantile = "isf" if upper else "ppf"
+        if math.isfinite(self.support()[upper]):
             # The density may be infinite at an edge, but the quantiles are bounded.
             inner = np.flatnonzero(_DISTANCES < 30)[::4]
             shares = np.exp(-_DISTANCES[inner])
@@ -71,7 +65,7 @@ class _Standard(Formula):
         if (died := np.flatnonzero(terms < 1e-8 * terms.cumsum())).size:
             terms = terms[: died[0]]  # Further out, some of SciPy's densities are only noise.
         elif terms[-1] > 1e-4 * terms.sum() and not math.isfinite(self.mean()):
-            return side * math.inf
+            return math.inf if upper else -math.inf
         return float(start + step * (abs(step) * terms.sum() / p))
 
     @np.errstate(over="ignore")

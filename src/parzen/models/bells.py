@@ -8,7 +8,7 @@ import numpy as np
 
 from parzen._engine import student
 from parzen._utils import checks
-from parzen._utils.errors import InputError, Option
+from parzen._utils.errors import InputError
 from parzen._utils.threads import in_blocks
 from parzen._utils.typedefs import FloatArray
 from parzen.models.model import Formula, Located
@@ -73,7 +73,9 @@ class _Standard(Formula):
             u = np.copysign(u, rng.random(count) - self._sides[0])
         return _stretched(u, self.gamma)
 
-    def _tail_mean(self, p: float) -> float:
+    def _tail_mean(self, p: float, upper: bool) -> float:
+        if upper:
+            return -self._mirrored._tail_mean(p, upper=False)
         if self.df <= 1:
             return -math.inf
         left, right = self._sides
@@ -82,9 +84,6 @@ class _Standard(Formula):
         if u < 0:
             return -2 * left / self.gamma * beyond / p
         return 2 * (right * self.gamma * (half - beyond) - left / self.gamma * half) / p
-
-    def _upper_tail_mean(self, p: float) -> float:
-        return -self._mirrored._tail_mean(p)
 
     def mean(self) -> float:
         if self.df <= 1:
@@ -118,7 +117,7 @@ class Bell(Located):
             least, most, rule = _RANGES[name]
             known[name] = checks.number(given, name)
             if not least <= known[name] <= most:
-                raise InputError(Option(name, bare=True), f" must {rule}, not {given:g}.")
+                raise InputError.about(name, f"must {rule}, not {given:g}.")
         known["standard"] = _Standard(known.get("df", math.inf), known.get("gamma", 1.0))
 
     @property

@@ -110,27 +110,19 @@ class ParetoTail(Model):
         excess = self.scale * self._excess.standard.ask("isf", beyond)
         return np.interp(p, self._below, self._knots) + self._sign * excess
 
-    def _tail_mean(self, p: float) -> float:
-        return self._mean_between(0, p, -1)
-
-    def _upper_tail_mean(self, p: float) -> float:
-        return self._mean_between(1 - p, 1, 1)
-
-    def _mean_between(self, start: float, end: float, side: int) -> float:
-        """The mean quantile over probabilities that reach to the end on one `side`."""
-        shares = np.r_[0, self._below, 1].clip(start, end)
-        p, share = end - start, self.share
+    def _tail_mean(self, p: float, upper: bool) -> float:
+        shares = np.r_[0, self._below, 1].clip(*((1 - p, 1) if upper else (0, p)))
         body = np.trapezoid(np.interp(shares, self._below, self._knots), shares)
-        if side == self._sign:
-            excess = min(p, share) * self._excess._upper_tail_mean(p / share)
-        else:
-            reached = max(p - (1 - share), 0)
-            excess = reached and reached * self._excess._tail_mean(reached / share)
+        if upper == (self.tail == "upper"):
+            excess = min(p, self.share) * self._excess._tail_mean(p / self.share, upper=True)
+        else:  # From the other end, `p` may reach through the body and into the tail.
+            reached = max(p - (1 - self.share), 0)
+            excess = reached and reached * self._excess._tail_mean(reached / self.share, False)
         return float(body + self._sign * excess) / p
 
     def mean(self) -> float:
         """The expected value, which is infinite from a shape of 1."""
-        return self._mean_between(0, 1, self._sign)
+        return self._tail_mean(1, upper=self.tail == "upper")
 
     def var(self) -> float:
         """The variance, which is infinite from a shape of 1/2."""

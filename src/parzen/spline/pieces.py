@@ -38,6 +38,8 @@ class Pieces(Smoother):
     An atom lies on a node, as a piece with mass but no width. All but the density include it.
     """
 
+    support = -math.inf, math.inf
+
     def __init__(
         self,
         nodes: FloatArray,
@@ -54,15 +56,11 @@ class Pieces(Smoother):
             nodes, logs = np.insert(nodes, at, nodes[at]), np.insert(logs, at, logs[at])
             masses = np.insert(masses, at, list(atoms.values()))
         self.nodes, self.logs, self.masses = nodes, logs, masses
-        self._support, self.view, self.atoms, self.workers = support, view, atoms, current_limit()
+        self.support, self.view, self.atoms, self.workers = support, view, atoms, current_limit()
 
     def without_atoms(self) -> "Pieces":
         nodes, firsts = np.unique(self.nodes, return_index=True)
-        return Pieces(nodes, self.logs[firsts], self._support, self.view, {})
-
-    @property
-    def support(self) -> tuple[float, float]:
-        return self._support
+        return Pieces(nodes, self.logs[firsts], self.support, self.view, {})
 
     def extent(self, cut: float) -> tuple[float, float]:
         low, high, bandwidth = self.view
@@ -72,16 +70,16 @@ class Pieces(Smoother):
     @cached_property
     def knots(self) -> FloatArray:
         """The nodes, without those so far out in an endless tail that no mass is left."""
-        (below, above), (low, high) = self._levels, self._support
+        (below, above), (low, high) = self._levels, self.support
         first = 0 if low > -math.inf else np.count_nonzero(below < _NO_MASS) - 1
         beyond = 0 if high < math.inf else np.count_nonzero(above < _NO_MASS) - 1
         return np.unique(self.nodes[first : self.nodes.size - beyond])
 
     def pdf(self, y: FloatArray) -> FloatArray:
-        return self._each(y, self._finder, _pdf, *self._support)
+        return self._each(y, self._finder, _pdf, *self.support)
 
     def logpdf(self, y: FloatArray) -> FloatArray:
-        return self._each(y, self._finder, _logpdf, *self._support)
+        return self._each(y, self._finder, _logpdf, *self.support)
 
     def cdf(self, y: FloatArray) -> FloatArray:
         return self._each(y, self._finder, _share, self._levels[0], 0)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from parzen._utils import checks
-from parzen._utils.errors import InputError, Option
+from parzen._utils.errors import InputError
 from parzen._utils.typedefs import FloatArray, Seed
 from parzen.distribution import shape
 from parzen.distribution.circle import OnCircle
@@ -109,9 +109,9 @@ class SplineDensity(Estimate):
         return lower.reshape(array.shape)[()], upper.reshape(array.shape)[()]
 
     def hdr(self, mass: float) -> FloatArray:
-        left, rows = checks.share(mass, "mass"), np.empty((0, 2))
         if not self.atoms:
             return super().hdr(mass)
+        left, rows = checks.share(mass, "mass"), np.empty((0, 2))
         taken: list[float] = []  # An atom takes no room, so the shortest region starts with them.
         for value, share in sorted(self.atoms.items(), key=lambda atom: -atom[1]):
             if left > 0:
@@ -135,11 +135,8 @@ class SplineDensity(Estimate):
     def _ppf(self, p: FloatArray) -> FloatArray:
         return self._smoother.ppf(p)
 
-    def _tail_mean(self, p: float) -> float:
-        return self._smoother.tail_mean(p, upper=False)
-
-    def _upper_tail_mean(self, p: float) -> float:
-        return self._smoother.tail_mean(p, upper=True)
+    def _tail_mean(self, p: float, upper: bool) -> float:
+        return self._smoother.tail_mean(p, upper)
 
     def _observed(self) -> tuple[FloatArray, FloatArray]:
         places, shares = self._data.points()
@@ -165,7 +162,7 @@ class SplineDensity(Estimate):
 
     def _relative_error(self, x: FloatArray) -> FloatArray:
         if not np.isfinite(x).all():
-            raise InputError(Option("at", bare=True), " must hold finite points.")
+            raise InputError.about("at", "must hold finite points.")
         nodes, errors = self._mixture.nodes, np.sqrt(self._mixture.variances)
         j = nodes[1:-1].searchsorted(x, "right")
         along = (x.clip(nodes[0], nodes[-1]) - nodes[j]) / (nodes[j + 1] - nodes[j])
