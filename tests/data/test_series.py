@@ -130,3 +130,7 @@ def test_datasets():
     assert len(returns) == 2610
     assert str(returns.dates[returns.values.argmin()]) == "1987-10-19"
     assert (len(pz.datasets.skewed_t()), pz.datasets.skewed_t()[0]) == (50, -1.7372681862616994)
+
+
+def test_durations_are_printed_with_their_units():
+    assert repr(pz.Series(np.array([90, 1500], "m8[m]"))).endswith("[1:30:00, 1 day, 1:00:00])")

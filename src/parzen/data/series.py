@@ -141,7 +141,9 @@ class Series(_Fields):
             parts.append(f"{self.dropped:,} dropped")
         if count := len(self.passed_over):
             parts.append(f"{count:,} line{'s' * (count > 1)} passed over")
-        values = np.array2string(self.values, 200, 6, separator=", ", threshold=6)
+        # NumPy would show a duration as a bare number.
+        spans: Any = {"timedelta": lambda span: str(span.astype("m8[us]").item())}
+        values = np.array2string(self.values, 200, 6, separator=", ", threshold=6, formatter=spans)
         return f"Series({', '.join(parts)}: {values})"
 
     def between(self, start: DateLike | None = None, end: DateLike | None = None) -> Series:
