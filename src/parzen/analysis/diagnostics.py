@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import cycle
 from typing import TYPE_CHECKING, Any, Literal, Unpack
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from parzen._utils import checks
 from parzen._utils.threads import takes_workers
-from parzen._utils.typedefs import NanPolicy
+from parzen._utils.typedefs import FloatArray, NanPolicy
 from parzen.analysis.levels import one_or_several
 from parzen.estimate.density import density
 from parzen.kde.density import Density
@@ -24,7 +25,7 @@ from parzen.plot.chart import COLORS, INK, Axis, Chart, Line, Mark, Points, Span
 from parzen.plot.pictured import show
 from parzen.plot.plottable import overlaid, shared_axis
 from parzen.plot.views import Window
-from parzen.sample import Sample, as_sample
+from parzen.sample import as_sample
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -82,7 +83,7 @@ def plot_bandwidths(
         raise unsolved[0][1] if unsolved else ValueError("rules is empty. Name at least one.")
     named = [(f"{kde.rule or 'bw'}: {kde.bw:.3g}", kde) for kde in estimates]
     names = [rule_name(rule) for rule, _ in unsolved]
-    return show(partial(bandwidths_chart, named, names, xlim=xlim, log=log), ax)
+    return show(partial(bandwidths_chart, named, names), ax, xlim=xlim, log=log)
 
 
 def bandwidths_chart(
@@ -142,33 +143,26 @@ def plot_cross_validation(
     score = checks.choice(criterion, "criterion", _SCORES)
     sample = as_sample(x, weights, counts, nan_policy)
     names = dict.fromkeys([score, *map(rule_name, one_or_several(rules))])
-    chosen = {name: bw for name in names if (bw := _solution(name, sample))}
+    chosen = {}
+    for name in names:
+        with suppress(NoSolutionError):
+            chosen[name] = apply_rule(name, sample)
     shown = [*chosen.values()] or [apply_rule("auto", sample)]
     unit = min(shown)
     pairs = Pairs(sample, unit, 1 / 5)
-    grid = np.array(
-        [h for h in np.geomspace(1 / 5, 2 * max(shown) / unit, 200) if pairs.resolves(h)]
-    )
+    grid = [*filter(pairs.resolves, np.geomspace(1 / 5, 2 * max(shown) / unit, 200))]
 
-    def scored(sizes: Any) -> tuple[Any, Any]:
-        return sizes * unit, np.array([_SCORES[score](pairs, h) for h in sizes]) / unit
+    def scored(sizes: list[float]) -> tuple[FloatArray, FloatArray]:
+        return np.array(sizes) * unit, np.array([_SCORES[score](pairs, h) for h in sizes]) / unit
 
     marks: list[Mark] = [Line(*scored(grid), style={"color": INK, "linewidth": 1.5})]
     for (name, bw), color, marker in zip(chosen.items(), cycle(COLORS), cycle("os^Dv")):
         if pairs.resolves(bw / unit):
             style = {"marker": marker, "color": color, "mec": color, **_RING}
-            place = scored(np.array([bw / unit]))
-            marks.append(Points(*place, label=f"{name}: {bw:.3g}", style=style))
+            marks.append(Points(*scored([bw / unit]), label=f"{name}: {bw:.3g}", style=style))
     marks += [_unsolved(name) for name in names if name not in chosen]
     axes = Axis("Bandwidth", log=True), Axis(f"{criterion.upper()} criterion")
     return show(lambda window: Chart(marks, *axes), ax)
-
-
-def _solution(name: str, sample: Sample) -> float | None:
-    try:
-        return apply_rule(name, sample)
-    except NoSolutionError:
-        return None
 
 
 def _unsolved(name: str) -> Line:

@@ -13,7 +13,7 @@ from parzen._utils.errors import InputError, Option
 from parzen._utils.text import TextTable, figure, percent
 from parzen.plot import hidden
 from parzen.plot.chart import Axis, Beyond, Chart, Contours, Margin, Mark, Span, Style, Tiles
-from parzen.plot.pictured import Pictured, card
+from parzen.plot.pictured import card, show
 from parzen.plot.views import BLANK, Window, padded, union
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class TileStyle(TypedDict, total=False):
     rasterized: bool
 
 
-class JointPictures(Pictured):
+class JointPictures:
     def plot(
         self,
         ax: Axes | None = None,
@@ -80,7 +80,7 @@ class JointPictures(Pictured):
         Axes
         """
         options = {"levels": levels, "marginals": marginals, "fill": fill, "label": label}
-        return self._plot(ax, xlim=xlim, ylim=ylim, **options, **style)
+        return show(self._chart, ax, xlim=xlim, ylim=ylim, **options, **style)
 
     def _chart(
         self,
@@ -119,8 +119,7 @@ class JointPictures(Pictured):
             marks += hidden.left_out([column], axis, hidden.SIDES[i])
             if marginals:
                 marks.append(Margin(i, *column._curve(*axis.span)).in_color_of(contours))
-        x, y = axes
-        return Chart(marks, x, y, kde.label, (8, 7))
+        return Chart(marks, axes[0], axes[1], kde.label, (8, 7))
 
     def _repr_html_(self) -> str:
         kde = cast("JointDensity", self)
@@ -131,7 +130,7 @@ class JointPictures(Pictured):
         return card(first._chart(marginals=False), table)
 
 
-class TilePictures(Pictured):
+class TilePictures:
     def plot(
         self,
         ax: Axes | None = None,
@@ -157,15 +156,14 @@ class TilePictures(Pictured):
         -------
         Axes
         """
-        return self._plot(ax, log=log, colorbar=colorbar, **style)
+        return show(self._chart, ax, log=log, colorbar=colorbar, **style)
 
     def _chart(
         self, window: Window = BLANK, *, log: bool = False, colorbar: bool = True, **style: Any
     ) -> Chart:
         bins = cast("Histogram2D", self)
         x, y = map(Axis, _titles(bins.names))
-        tiles = Tiles(*bins.edges, bins.density, log, colorbar, style=style)
-        marks: list[Mark] = [tiles]
+        marks: list[Mark] = [Tiles(*bins.edges, bins.density, log, colorbar, style=style)]
         if bins.outside:
             share = percent(bins.outside / (bins.outside + bins.counts.sum()), 2)
             marks.append(Beyond("right", f"{share} of the data\nis outside the bins", np.inf))

@@ -1,4 +1,4 @@
-"""A result that has a chart."""
+"""Show a result's chart, which its `_chart` describes, on an Axes or in a notebook."""
 
 from __future__ import annotations
 
@@ -28,11 +28,11 @@ class Pictured:
         return show(lambda window: self._chart(window, **options), ax)
 
 
-def show(describe: Describe, ax: Axes | None) -> Axes:
+def show(describe: Callable[..., Chart], ax: Axes | None, /, **options: Any) -> Axes:
     """Draw the chart that suits what `ax` shows already. Bad options leave nothing drawn."""
     from parzen.plot import drawing
 
-    return drawing.draw(describe(drawing.window(drawing.current(ax))), ax)
+    return drawing.draw(describe(drawing.window(drawing.current(ax)), **options), ax)
 
 
 def card(chart: Chart, table: TextTable, zoom: float = 0.6) -> str:

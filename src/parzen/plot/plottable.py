@@ -29,7 +29,7 @@ from parzen.plot.chart import (
     Stems,
     Style,
 )
-from parzen.plot.pictured import Pictured, card
+from parzen.plot.pictured import Pictured, card, show
 from parzen.plot.views import BLANK, Window
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ class Plottable(Pictured, ABC):
         >>> pz.Normal().plot(Figure().gca(), fill=True, color="teal").get_ylabel()
         'Density'
         """
-        return self._plot(ax, **options)
+        return show(self._chart, ax, **options)
 
     def _chart(
         self,

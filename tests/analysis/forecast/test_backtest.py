@@ -12,7 +12,7 @@ from scipy import optimize, stats
 from sklearn.metrics import mean_pinball_loss
 
 import parzen as pz
-from parzen.analysis.forecast import rolling, scores, wording
+from parzen.analysis.forecast import bumps, rolling, scores, wording
 
 SP500 = pz.log_returns(pz.datasets.sp500())
 LEVELS = np.array([0.5, 0.975, 0.99, 0.9999])
@@ -229,3 +229,9 @@ def test_one_day_is_enough_to_run_and_too_few_to_judge():
 def test_bad_input_is_named(returns, options, message):
     with pytest.raises(ValueError, match=message):
         pz.backtest(returns, **options)
+
+
+@pytest.mark.parametrize("at", [-9, -5, -1, 0, 0.3, 4])
+def test_one_bump_is_the_normal_far_into_its_tail(at):
+    found = bumps.cdf_and_pdf(np.zeros(1), 1.0, float(at))
+    assert_allclose(found, [stats.norm.cdf(at), stats.norm.pdf(at)], rtol=1e-9 if at > -6 else 1e-6)

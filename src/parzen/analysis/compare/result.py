@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -191,7 +190,7 @@ class Comparison:
         -------
         Axes
         """
-        return show(partial(self._chart, xlim=xlim, log=log, **options), ax)
+        return show(self._chart, ax, xlim=xlim, log=log, **options)
 
     def plot_qq(self, ax: Axes | None = None) -> Axes:
         """Draw the sample's quantiles against each model's. A good model follows the diagonal.
@@ -227,7 +226,7 @@ class Comparison:
         -------
         Axes
         """
-        return show(partial(self._tail_chart, side=side), ax)
+        return show(self._tail_chart, ax, side=side)
 
     _chart, _qq_chart, _tail_chart = pictures.density_chart, pictures.qq_chart, pictures.tail_chart
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -53,7 +52,7 @@ class Backtest:
     levels: tuple[float, ...]
     value: float | None
     _history: FloatArray
-    _daily: rolling.Daily
+    _daily: FloatArray  # As `rolling` lays them out.
     _workers: int | None
 
     def value_at_risk(self, level: float) -> Series:
@@ -84,7 +83,8 @@ class Backtest:
         level : float
             As for `value_at_risk`.
         """
-        return self.returns[self.returns.values < -self._figures(level)[0]]
+        limits: FloatArray = -self._figures(level)[0]
+        return self.returns[self.returns.values < limits]
 
     @cached_property
     def scores(self) -> tuple[Score, ...]:
@@ -96,9 +96,9 @@ class Backtest:
             with suppress(ValueError):  # The notes say so.
                 methods["t"] = rolling.student(*arguments)
         return tuple(
-            score(name, level, self.returns.values, var[row], es[row])
+            score(name, level, self.returns.values, *figures[:, row])
             for row, level in enumerate(self.levels)
-            for name, (var, es) in methods.items()
+            for name, figures in methods.items()
         )
 
     @property
@@ -165,7 +165,7 @@ class Backtest:
         -------
         Axes
         """
-        return show(partial(self._chart, level=level), ax)
+        return show(self._chart, ax, level=level)
 
     def plot_cdf_values(self, ax: Axes | None = None) -> Axes:
         """Draw the histogram of each day's forecast cdf at that day's return. It should be flat.
@@ -199,14 +199,12 @@ class Backtest:
             return "day"
         return "day" if 0.8 < np.median(np.diff(dates) / np.timedelta64(1, "D")) < 4 else "period"
 
-    def _figures(self, level: float) -> tuple[FloatArray, FloatArray]:
-        """Each day's value at risk and expected shortfall, in the units of the returns."""
+    def _figures(self, level: float) -> FloatArray:
+        """A row of each day's value at risk and one of its shortfall, in the returns' units."""
         if (level := checks.level(level)) in self.levels:
-            daily, row = self._daily, self.levels.index(level)
-        else:
-            with limited(self._workers):
-                daily, row = rolling.forecasts(self._history, self.window, np.array([level]))[0], 0
-        return daily.value_at_risk[row], daily.expected_shortfall[row]
+            return self._daily[:, self.levels.index(level)]
+        with limited(self._workers):
+            return rolling.forecasts(self._history, self.window, np.array([level]))[0][:, 0]
 
     def _losses(self, losses: FloatArray, name: str) -> Series:
         return Series(-self._profits(-losses), self.returns.dates, name)

@@ -16,7 +16,7 @@ from parzen._engine.jit import compiled, compiled_sum, helper, inlined
 from parzen._utils.typedefs import FloatArray
 
 _REACH = 9.7  # In bandwidths. A bump's tail beyond this is under 2e-22.
-# The normal's tail over its density is smooth in 1 / (4 + u). This polynomial is within 1e-10 of it.
+# The normal's tail over its density is smooth in 1 / (4 + u). This fit is within 1e-10 of it.
 _U = np.linspace(0, _REACH, 50)
 _RATIOS = [math.erfc(u / math.sqrt(2)) / 2 / (PEAK * math.exp(-u * u / 2)) for u in _U]
 _MILLS = np.polyfit(1 / (4 + _U), _RATIOS, 11)

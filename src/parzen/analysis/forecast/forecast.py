@@ -198,7 +198,8 @@ def forecast(
         (centres, bw), scale = bumps(sums / spread), fitted.unit * spread
 
     if value and recent.kind == "log":
-        transform, scale = _ShareGained(scale).transform(), value
+        gain, scale = _ShareGained(scale), value
+        transform = Transform("asinh", (-1, math.inf), gain.forward, gain.inverse, gain.stretch)
     else:
         transform, scale = _ASINH, scale * (value or 1)
     shape = _Shape(Transformed(density(centres, bw=bw)._smoother, transform))
@@ -241,6 +242,3 @@ class _ShareGained:
     def stretch(self, share: FloatArray) -> FloatArray:
         with np.errstate(all="ignore"):
             return np.hypot(np.log1p(share), self.unit) * (1 + share)
-
-    def transform(self) -> Transform:
-        return Transform("asinh", (-1, math.inf), self.forward, self.inverse, self.stretch)

@@ -1,8 +1,10 @@
-"""Each method's figures for every day, from the window of returns that ends the day before."""
+"""Each method's figures for every day, from the window of returns that ends the day before.
+
+They are arrays of losses with three axes: value at risk or expected shortfall, level, and day.
+"""
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -22,18 +24,13 @@ T_REFIT = 20  # Days between two fits of the t, each of which costs as much as s
 _BLOCK_VALUES = 1 << 17  # The windows of one block of days hold this many values in all.
 
 
-class Daily(NamedTuple):
-    """Losses, with a row for each level and a column for each day."""
-
-    value_at_risk: FloatArray
-    expected_shortfall: FloatArray
-
-
-def forecasts(returns: FloatArray, window: int, levels: FloatArray) -> tuple[Daily, FloatArray]:
+def forecasts(
+    returns: FloatArray, window: int, levels: FloatArray
+) -> tuple[FloatArray, FloatArray]:
     """The figures of `forecast`, refitted each day, and its cdf at each day's return."""
     shares = frozen(1 - levels)
     figures = _by_block(lambda part: _forecasts(frozen(part), window, shares), returns, window)
-    return Daily(*np.split(figures[:-1], 2)), figures[-1]
+    return figures[:-1].reshape(2, levels.size, -1), figures[-1]
 
 
 @compiled
@@ -54,7 +51,7 @@ def _forecasts(returns: FloatArray, window: int, shares: FloatArray) -> FloatArr
     return figures
 
 
-def unfiltered(returns: FloatArray, window: int, levels: FloatArray) -> dict[str, Daily]:
+def unfiltered(returns: FloatArray, window: int, levels: FloatArray) -> dict[str, FloatArray]:
     """The figures of the plain KDE, the window's own values, and the normal."""
     normal = Normal()
     standard = np.concatenate([normal.value_at_risk(levels), normal.expected_shortfall(levels)])
@@ -77,9 +74,8 @@ def unfiltered(returns: FloatArray, window: int, levels: FloatArray) -> dict[str
         )
         return np.asarray(np.vstack(figures) * units)
 
-    figures = np.split(_by_block(block, returns, window), 3)
-    names = "kde", "historical", "normal"
-    return {name: Daily(*np.split(rows, 2)) for name, rows in zip(names, figures, strict=True)}
+    figures = _by_block(block, returns, window).reshape(3, 2, levels.size, -1)
+    return dict(zip(("kde", "historical", "normal"), figures, strict=True))
 
 
 @compiled
@@ -94,12 +90,12 @@ def _kde(windows: FloatArray, bandwidths: FloatArray, shares: FloatArray) -> Flo
     return figures
 
 
-def student(returns: FloatArray, window: int, levels: FloatArray) -> Daily:
+def student(returns: FloatArray, window: int, levels: FloatArray) -> FloatArray:
     """The figures of the t, refitted every `T_REFIT` days."""
     days = returns.size - window
     fits = [fit(returns[day : day + window], "t") for day in range(0, days, T_REFIT)]
     figures = np.array([(t.value_at_risk(levels), t.expected_shortfall(levels)) for t in fits])
-    return Daily(*np.repeat(figures, T_REFIT, axis=0)[:days].transpose(1, 2, 0))
+    return np.repeat(figures, T_REFIT, axis=0)[:days].transpose(1, 2, 0)
 
 
 def _by_block(

@@ -139,6 +139,7 @@ def _fit_weights(terms: FloatArray, x: FloatArray) -> FloatArray:
                 total += terms[k, i] * slopes[i]
             gradient[k] = total + PRIOR_STRENGTH * (USUAL_WEIGHTS[k] / weights[k] - 1)
             onward += gradient[k] * step[k]
+            step[k] = gradient[k]
             for j in range(k + 1):
                 total = 0.0
                 for i in range(x.size):
@@ -148,7 +149,7 @@ def _fit_weights(terms: FloatArray, x: FloatArray) -> FloatArray:
         if onward < -0.7 * gain:  # The last step went far past the top, as outliers can cause.
             damping /= 2
 
-        _solve(information, gradient, step)
+        _solve(information, step)
         length, gain = damping, 0.0
         for k in range(_TERMS):
             gain += gradient[k] * step[k]
@@ -162,10 +163,8 @@ def _fit_weights(terms: FloatArray, x: FloatArray) -> FloatArray:
 
 
 @helper
-def _solve(matrix: FloatArray, right: FloatArray, out: FloatArray) -> None:
-    """Solve a positive definite system, overwriting it. Numba's solver would load SciPy."""
-    for k in range(_TERMS):
-        out[k] = right[k]
+def _solve(matrix: FloatArray, out: FloatArray) -> None:
+    """Solve a positive definite system in place. Numba's solver would load SciPy."""
     for k in range(_TERMS):
         for row in range(_TERMS):
             if row != k:

@@ -6,7 +6,6 @@ import datetime
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast, overload
 
@@ -245,8 +244,8 @@ class Groups(Mapping[Hashable, Member]):
         """
         if kind is None and not ridgeline and getattr(ax, "has_data", bool)():
             kind = "overlay"
-        looks: dict[str, Any] = {"share": share, "color": color, "linestyle": linestyle, **options}
-        return show(partial(chart_of, self, kind=kind, ridgeline=ridgeline, **looks), ax)
+        looks = {"share": share, "color": color, "linestyle": linestyle}
+        return show(self._chart, ax, kind=kind, ridgeline=ridgeline, **looks, **options)
 
     _chart = chart_of
     _repr_html_ = card_of
