@@ -14,7 +14,7 @@ from parzen._utils.typedefs import FloatArray
 from parzen.distribution import shape
 from parzen.plot import times
 from parzen.plot.chart import Area, Axis, Chart, Line, Mark, Points, Shape, Style
-from parzen.plot.pictured import Pictured, card
+from parzen.plot.pictured import card, show
 from parzen.plot.plottable import CurveOptions, PlotOptions, Plottable, stretch
 from parzen.plot.views import BLANK, Window
 
@@ -79,7 +79,7 @@ class EstimatePictures(Plottable):
         -------
         Axes
         """
-        return self._plot(ax, band=band, hdr=hdr, modes=modes, kernels=kernels, **options)
+        return show(self._chart, ax, band=band, hdr=hdr, modes=modes, kernels=kernels, **options)
 
     def _layers(
         self,
@@ -126,7 +126,7 @@ class EstimatePictures(Plottable):
         raise InputError(Option("kernels", True), " is for a kernel density estimate.")
 
 
-class TimedPictures(Pictured):
+class TimedPictures:
     """The pictures of an estimate of timestamps or durations."""
 
     _numbers: Any
@@ -146,7 +146,7 @@ class TimedPictures(Pictured):
         -------
         Axes
         """
-        return self._plot(ax, **options)
+        return show(self._chart, ax, **options)
 
     def _chart(self, window: Window = BLANK, rug: Any = False, **options: Any) -> Chart:
         options["rug"] = rug if isinstance(rug, bool) else self._clock.numbers(rug, "rug")

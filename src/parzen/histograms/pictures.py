@@ -11,6 +11,7 @@ from parzen._utils.text import figure
 from parzen.plot import views
 from parzen.plot.chart import Axis, Bars, Mark, Span
 from parzen.plot.hidden import Past, Spell, spike
+from parzen.plot.pictured import show
 from parzen.plot.plottable import PlotOptions, Plottable
 from parzen.plot.views import BLANK, Window
 
@@ -42,7 +43,7 @@ class HistogramPictures(Plottable):
         -------
         Axes
         """
-        return self._plot(ax, counts=counts, **options)
+        return show(self._chart, ax, counts=counts, **options)
 
     @property
     def _bins(self) -> Histogram:
