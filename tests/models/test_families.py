@@ -100,6 +100,16 @@ def test_fits_that_scipy_solves_exactly_agree_with_it(name):
     assert np.isfinite(counted.logpdf(x)).all()
 
 
+@pytest.mark.parametrize("name", ["norm", "laplace", "halflogistic", "foldnorm", "gompertz"])
+def test_a_thin_tail_stretches_to_a_far_outlier(name):
+    rng = np.random.default_rng(0)
+    x, weights = np.append(rng.normal(size=200), 1e9), rng.uniform(0.5, 1, 201)
+    mean = np.average(x, weights=weights)
+    normal = stats.norm(mean, np.average((x - mean) ** 2, weights=weights) ** 0.5)
+    fitted = pz.fit(x, getattr(stats, name), weights=weights)
+    assert weights @ fitted.logpdf(x) > weights @ normal.logpdf(x) - 1e-6
+
+
 def test_a_distribution_that_defines_only_its_density():
     class Logistic(stats.rv_continuous):
         def _pdf(self, x):

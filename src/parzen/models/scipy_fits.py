@@ -88,7 +88,7 @@ def maximum_likelihood(sample: Sample, family: Family) -> ScipyModel:
             if peak.gain * sample.effective_n < 1e-5:
                 break
         if not math.isfinite(peak.height):
-            raise likelihood.failure()
+            raise ValueError(f'No member of "{family.name}" was found that gives these values.')
         model = likelihood.model(peak.at)
         smooth = peak.smooth and not likelihood.trials.singular
         if smooth or family.covers != "any" or rows.weighted or rows.size > 20_000:

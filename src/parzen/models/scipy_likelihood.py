@@ -15,6 +15,7 @@ from parzen.models.families import Family
 _TRIALS = 1.5, 0.5, 5.0, -0.3, 20.0, -3.0, 0.15, 0.9, 2.7, -0.1, 0.03
 _GRID = np.linspace(-7, 7, 97)
 _QUARTILES = np.array([0.25, 0.5, 0.75])
+_HOPELESS = -100  # A mean log-likelihood too low to climb from.
 _NO_GAP = -40.0  # The log of a gap that is lost in rounding.
 
 
@@ -139,23 +140,19 @@ class Likelihood:
         scale = 1 / (upper - lower)
         if not self.located and self.quartiles[1]:
             scale = self.quartiles[1] / middle
-        for stretch in (1, 3, 30):  # A narrow support may hold the values only when stretched.
+        # A narrow support, or a thin tail, may reach all the values only when stretched.
+        for stretch in (1, 3, 30, np.ptp(self.values)):
             wide = scale * stretch
             place = [self.quartiles[1] - middle * wide, np.log(wide)]
             low, high = (place[0] + end * wide for end in self.dist._get_support(*shapes))
             gaps = np.log(np.maximum([self.values[0] - low, high - self.values[-1]], 0.03))
             place[: sum(self.ends)] = gaps[self.ends]
             rows = np.vstack([logged, *place[not self.located :]]).T
-            if np.isfinite(heights := self(rows)).any():
+            if (heights := self(rows)).max() > _HOPELESS:
                 break
-        else:
-            raise self.failure()
         best = rows[np.argsort(-heights)[: max(len(shapes), 1)]]
         if not (self.ends[0] and self.trials.abrupt):
             return best
         touching = best[:1].copy()  # Such a likelihood has a peak where the gap closes.
         touching[:, -2] = _NO_GAP
         return touching if self.trials.falling else np.vstack([best, touching])
-
-    def failure(self) -> ValueError:
-        return ValueError(f'No member of "{self.name}" was found that could give these values.')
