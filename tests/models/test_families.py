@@ -110,6 +110,11 @@ def test_a_thin_tail_stretches_to_a_far_outlier(name):
     assert weights @ fitted.logpdf(x) > weights @ normal.logpdf(x) - 1e-6
 
 
+def test_a_vast_support_still_holds_every_value():
+    x = np.append(np.random.default_rng(0).gamma(2, size=(20, 130)), np.full((20, 1), -1e5), 1)
+    assert all(np.isfinite(pz.fit(row, stats.powerlaw).logpdf(row)).all() for row in x)
+
+
 def test_a_distribution_that_defines_only_its_density():
     class Logistic(stats.rv_continuous):
         def _pdf(self, x):

@@ -61,13 +61,13 @@ class Likelihood:
     """A family's mean log-likelihood, at many rows of unbounded coordinates at once.
 
     The coordinates are the shapes (or the logarithms of those that must be positive), and then
-    the place and the log scale. Where the support has an end, the log of the gap between it
+    loc / scale and the log scale. Where the support has an end, the log of the gap between it
     and the outermost value takes the place of one of these, so no step can leave a value outside.
 
     Attributes
     ----------
     located : bool
-        Whether `loc` is fitted. Otherwise it is 0, and the place is no coordinate.
+        Whether `loc` is fitted. Otherwise it is 0, and is no coordinate.
     ends : list of bool
         Whether the lower and the upper end of the support are placed by a gap.
     values, shares : ndarray
@@ -105,12 +105,12 @@ class Likelihood:
         shapes = [np.exp(column) if positive else column for column, positive in pairs]
         scale = np.exp(columns[-1])
         if not any(self.ends):
-            return shapes, columns[-2] if self.located else 0 * scale, scale
+            return shapes, (columns[-2] if self.located else 0) * scale, scale
         side = 0 if self.ends[0] else 1
         gap, ends = self.least_gaps[side] + np.exp(columns[-2]), self.dist._get_support(*shapes)
         if all(self.ends):
-            span = self.values[-1] * (1 + 1e-15) + self.least_gaps[1]
-            scale = (gap + span + scale) / (ends[1] - ends[0])
+            width = gap + self.values[-1] + self.least_gaps[1] + scale
+            scale = width * (1 + 2e-15) / (ends[1] - ends[0])  # Rounding must leave no value out.
         gap = gap + 1e-15 * abs(ends[side]) * scale
         return shapes, (gap if side else -gap) - ends[side] * scale, scale
 
@@ -143,8 +143,8 @@ class Likelihood:
         # A narrow support, or a thin tail, may reach all the values only when stretched.
         for stretch in (1, 3, 30, np.ptp(self.values)):
             wide = scale * stretch
-            place = [self.quartiles[1] - middle * wide, np.log(wide)]
-            low, high = (place[0] + end * wide for end in self.dist._get_support(*shapes))
+            place = [self.quartiles[1] / wide - middle, np.log(wide)]
+            low, high = ((place[0] + end) * wide for end in self.dist._get_support(*shapes))
             gaps = np.log(np.maximum([self.values[0] - low, high - self.values[-1]], 0.03))
             place[: sum(self.ends)] = gaps[self.ends]
             rows = np.vstack([logged, *place[not self.located :]]).T
