@@ -144,3 +144,9 @@ def test_a_notebook_shows_tiles_and_counts_the_rows_outside_them():
     assert "data:image/png" in page
     text = " ".join(re.sub("<[^>]*>", " ", page).split())
     assert text == "Histogram of 2 × 3 bins n 4 outside 1"
+
+
+def test_more_columns_than_facets_are_overlaid_by_default():
+    groups = pz.densities(np.random.default_rng(0).normal(size=(20, 49)), bw="nrd0")
+    ax = groups.plot(Figure().gca())
+    assert (len(ax.figure.axes), len(ax.lines)) == (1, 49)

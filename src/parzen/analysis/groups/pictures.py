@@ -63,7 +63,9 @@ def chart_of(
         raise InputError("Give ", Option("kind"), " or ", Option("ridgeline", True), ", not both.")
     kind = "ridgeline" if ridgeline else kind and checks.choice(kind, "kind", get_args(Kind))
     apart = groups._columns and len(groups) > 1 and not _like_returns(groups)
-    kind = kind or ("facets" if apart and not (share or options.get("xlim")) else "overlay")
+    if not kind:
+        crowded = len(groups) > MAX_PANELS and not groups._paired
+        kind = "facets" if apart and not (share or options.get("xlim") or crowded) else "overlay"
     # Keys that are (column, label) make a panel for each column, and a colour for each label.
     paired = groups._paired and (kind == "facets" or (apart and kind != "overlay"))
     keys: list[Any] = list(groups)

@@ -226,7 +226,8 @@ class Groups(Mapping[Hashable, Member]):
         kind : {"overlay", "ridgeline", "violin", "facets"}, optional
             On one pair of axes; a row for each, on one vertical scale; the same mirrored, with
             the quartiles and the median; or a panel for each. The default is to overlay, but
-            different columns get facets, unless they are returns or you give `xlim` or `share`.
+            up to 48 different columns get facets, unless they are returns or you give `xlim` or
+            `share`.
         ridgeline : bool
             Short for `kind="ridgeline"`.
         share : bool
