@@ -10,22 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from parzen._utils.text import TextTable
 from parzen.plot.chart import Chart
-from parzen.plot.views import BLANK, Window
+from parzen.plot.views import Window
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Describe = Callable[[Window], Chart]  # Such as `partial(result._chart, log=True)`.
-
-
-class Pictured:
-    """A result describes its chart in `_chart`, which takes the options of its `plot`."""
-
-    def _chart(self, window: Window = BLANK) -> Chart:
-        raise NotImplementedError
-
-    def _plot(self, ax: Axes | None, **options: Any) -> Axes:
-        return show(lambda window: self._chart(window, **options), ax)
 
 
 def show(describe: Callable[..., Chart], ax: Axes | None, /, **options: Any) -> Axes:

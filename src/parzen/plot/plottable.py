@@ -29,7 +29,7 @@ from parzen.plot.chart import (
     Stems,
     Style,
 )
-from parzen.plot.pictured import Pictured, card, show
+from parzen.plot.pictured import card, show
 from parzen.plot.views import BLANK, Window
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class PlotOptions(CurveOptions, Style, total=False):
     label: str | None
 
 
-class Plottable(Pictured, ABC):
+class Plottable(ABC):  # noqa: B024  # The abstract methods are `Distribution`'s.
     """The pictures of a `Distribution`."""
 
     _some_values: FloatArray | None = None  # For the rug, where there is no `_observed`.
