@@ -267,3 +267,23 @@ def test_printing_lists_fifty_groups_and_says_which_had_no_values():
     lines = repr(groups).splitlines()
     assert lines[:2] == ["Groups({", f"  0: {groups[0]!r},"]
     assert lines[51:] == ["  # And 10 more.", "  # 3 was left out: it has no values.", "})"]
+
+
+@pytest.mark.parametrize("estimator", ["kde", "fit"])
+def test_a_group_of_timestamps_has_no_natural_bound_at_midnight(estimator):
+    waits = (3600 * np.random.default_rng(1).exponential(size=300) + 1).astype("m8[s]")
+    midnight = np.datetime64("2024-03-01T00:00:00")
+    data = {"before": midnight - waits, "after": midnight + waits, "late": midnight + 2 * waits}
+    groups = pz.densities(data, estimator=estimator)
+    assert groups._clock.origin == midnight
+    assert [each.bounds for each in groups.values()] == [None] * 3
+    durations = pz.densities({"waits": waits}, estimator=estimator)["waits"]
+    assert durations.cdf(np.timedelta64(-1, "s")) == 0
+
+
+def test_a_grid_of_fitted_families_holds_all_but_their_far_tails():
+    groups = pz.densities({"left": LEFT}, estimator="fit", family="normal")
+    (points,), (values,) = groups.grid(5)
+    normal = stats.norm(LEFT.mean(), LEFT.std())
+    assert_allclose(points, np.linspace(*normal.interval(0.9998), 5))
+    assert_allclose(values, normal.pdf(points))

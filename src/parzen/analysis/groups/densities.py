@@ -15,7 +15,7 @@ from parzen._utils.errors import InputError, InputWarning, Option
 from parzen._utils.frames import as_frame
 from parzen._utils.threads import takes_workers
 from parzen.analysis.groups.deferred import Deferred, PlainDensities, is_plain
-from parzen.analysis.groups.each import estimate_each, omissions
+from parzen.analysis.groups.each import estimate_each, omissions, without_natural_bounds
 from parzen.analysis.groups.result import Groups
 from parzen.data.clock import Clock
 from parzen.data.groups import grouped
@@ -186,6 +186,7 @@ def densities(
     clock = None
     if groups.values.dtype.kind in "Mm":
         groups, clock, options = _on_one_clock(groups, options)
+        options = options if kind == "histogram" else without_natural_bounds(clock, options)
     made, skipped = (_joint_densities if joint else _ESTIMATORS[kind])(groups, options)
     if notes := omissions(skipped, groups.unlabelled):
         warnings.warn(InputWarning(" ".join(notes)), stacklevel=3)

@@ -1,9 +1,10 @@
 """Estimate group by group, and account for the groups that are left out."""
 
 from collections.abc import Callable, Hashable, Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from parzen._utils.errors import InputError, parts
+from parzen.data.clock import Clock
 from parzen.data.labels import title
 from parzen.sample import Sample
 
@@ -44,6 +45,13 @@ def _excuse(sample: Sample, fewest: int) -> str | None:
     if sample.n < fewest:
         return "it has one value" if sample.n == 1 else f"it has only {sample.n} values"
     return None if sample.sd > 0 else "its values are all equal"
+
+
+def without_natural_bounds(clock: Clock | None, options: dict[str, Any]) -> dict[str, Any]:
+    """For timestamps, whose number 0 is no limit even if a whole group lies on one side of it."""
+    given = options.get("bounds") is not None or options.get("family") is not None
+    timestamps = clock and clock.origin is not None
+    return options | {"bounds": (None, None)} if timestamps and not given else options
 
 
 def omissions(skipped: Mapping[Hashable, str], unlabelled: int) -> list[str]:

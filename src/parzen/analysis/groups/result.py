@@ -291,7 +291,8 @@ class Groups(Mapping[Hashable, Member]):
             if isinstance(each, Estimate):
                 points[row], heights[row] = each.grid(n, range=span)
             else:
-                low, high = span or each.edges[[0, -1]]
+                binned = isinstance(each, Histogram)  # Or else a fitted family.
+                low, high = span or (each.edges[[0, -1]] if binned else each.ppf([1e-4, 0.9999]))
                 points[row] = np.linspace(low, high, n)
                 heights[row] = each.pdf(points[row])
         return points, heights
