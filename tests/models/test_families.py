@@ -110,6 +110,14 @@ def test_a_thin_tail_stretches_to_a_far_outlier(name):
     assert weights @ fitted.logpdf(x) > weights @ normal.logpdf(x) - 1e-6
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("dist", [stats.levy, stats.cosine, stats.skewnorm], ids=lambda d: d.name)
+def test_a_far_outlier_leaves_the_likelihood_at_scipys_or_above(dist):
+    x = np.append(np.random.default_rng(0).gamma(2, size=130), -1e5)
+    theirs = dist.logpdf(x, *dist.fit(x)).sum()
+    assert pz.fit(x, dist).logpdf(x).sum() > theirs - 1e-4
+
+
 def test_a_vast_support_still_holds_every_value():
     x = np.append(np.random.default_rng(0).gamma(2, size=(20, 130)), np.full((20, 1), -1e5), 1)
     assert all(np.isfinite(pz.fit(row, stats.powerlaw).logpdf(row)).all() for row in x)

@@ -15,7 +15,7 @@ from parzen.models.families import Family
 _TRIALS = 1.5, 0.5, 5.0, -0.3, 20.0, -3.0, 0.15, 0.9, 2.7, -0.1, 0.03
 _GRID = np.linspace(-7, 7, 97)
 _QUARTILES = np.array([0.25, 0.5, 0.75])
-_HOPELESS = -100  # A mean log-likelihood too low to climb from.
+_HOPELESS = -10  # A mean log-likelihood too low to climb from. A good fit has about −1.
 _NO_GAP = -40.0  # The log of a gap that is lost in rounding.
 
 
@@ -134,25 +134,29 @@ class Likelihood:
         return np.where(heights < math.inf, heights, -math.inf)
 
     def starts(self) -> FloatArray:
-        """The most promising of the trial shapes, each placed by the quartiles."""
-        shapes, (lower, middle, upper) = self.trials.shapes, self.trials.quartiles
-        logged = np.where(np.c_[self.trials.positive], np.log(shapes), shapes)
-        scale = 1 / (upper - lower)
-        if not self.located and self.quartiles[1]:
-            scale = self.quartiles[1] / middle
+        """The most promising of the trial shapes, as rows of coordinates."""
+        tried = []
         # A narrow support, or a thin tail, may reach all the values only when stretched.
         for stretch in (1, 3, 30, np.ptp(self.values)):
-            wide = scale * stretch
-            place = [self.quartiles[1] / wide - middle, np.log(wide)]
-            low, high = ((place[0] + end) * wide for end in self.dist._get_support(*shapes))
-            gaps = np.log(np.maximum([self.values[0] - low, high - self.values[-1]], 0.03))
-            place[: sum(self.ends)] = gaps[self.ends]
-            rows = np.vstack([logged, *place[not self.located :]]).T
-            if (heights := self(rows)).max() > _HOPELESS:
+            tried.append(self._placed(stretch))
+            if (heights := self(rows := np.vstack(tried))).max() > _HOPELESS:
                 break
-        best = rows[np.argsort(-heights)[: max(len(shapes), 1)]]
+        # The more stretching it took, the less the best start is to be trusted.
+        best = rows[np.argsort(-heights)[: max(self.dist.numargs, 1) + 2 * (len(tried) - 1)]]
         if not (self.ends[0] and self.trials.abrupt):
             return best
         touching = best[:1].copy()  # Such a likelihood has a peak where the gap closes.
         touching[:, -2] = _NO_GAP
         return touching if self.trials.falling else np.vstack([best, touching])
+
+    def _placed(self, stretch: float) -> FloatArray:
+        """Each trial's coordinates, with the values' median and `stretch` times their IQR."""
+        shapes, (lower, middle, upper) = self.trials.shapes, self.trials.quartiles
+        median = self.quartiles[1]
+        scale = stretch * (1 / (upper - lower) if self.located or not median else median / middle)
+        place = [median / scale - middle, np.log(scale)]
+        low, high = ((place[0] + end) * scale for end in self.dist._get_support(*shapes))
+        gaps = np.log(np.maximum([self.values[0] - low, high - self.values[-1]], 0.03))
+        place[: sum(self.ends)] = gaps[self.ends]
+        logged = np.where(np.c_[self.trials.positive], np.log(shapes), shapes)
+        return np.vstack([logged, *place[not self.located :]]).T
