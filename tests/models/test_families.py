@@ -118,9 +118,18 @@ def test_a_far_outlier_leaves_the_likelihood_at_scipys_or_above(dist):
     assert pz.fit(x, dist).logpdf(x).sum() > theirs - 1e-4
 
 
-def test_a_vast_support_still_holds_every_value():
-    x = np.append(np.random.default_rng(0).gamma(2, size=(20, 130)), np.full((20, 1), -1e5), 1)
-    assert all(np.isfinite(pz.fit(row, stats.powerlaw).logpdf(row)).all() for row in x)
+@pytest.mark.parametrize("dist", [stats.powerlaw, stats.loguniform], ids=lambda d: d.name)
+@pytest.mark.parametrize("outlier", [-10, -1e5])
+def test_a_vast_support_still_holds_every_value(dist, outlier):
+    for row in np.random.default_rng(0).gamma(2, size=(8, 130)):
+        x = np.append(-row, outlier)
+        assert np.isfinite(pz.fit(x, dist, weights=np.ones(131)).logpdf(x)).all()
+
+
+def test_no_likelihood_is_won_by_rounding():
+    x = np.append(np.random.default_rng(3).normal(size=130), 1e7)
+    model = pz.fit(x, stats.exponweib, weights=np.ones(131))
+    assert model.logpdf(x).mean() < stats.norm.logpdf(x[:-1]).mean()
 
 
 def test_a_distribution_that_defines_only_its_density():

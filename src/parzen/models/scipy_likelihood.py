@@ -16,6 +16,7 @@ _TRIALS = 1.5, 0.5, 5.0, -0.3, 20.0, -3.0, 0.15, 0.9, 2.7, -0.1, 0.03
 _GRID = np.linspace(-7, 7, 97)
 _QUARTILES = np.array([0.25, 0.5, 0.75])
 _HOPELESS = -10  # A mean log-likelihood too low to climb from. A good fit has about −1.
+_MOST_SHAPE = 1e13  # Beyond it, rounding can give SciPy's densities any height.
 _NO_GAP = -40.0  # The log of a gap that is lost in rounding.
 
 
@@ -109,8 +110,8 @@ class Likelihood:
         side = 0 if self.ends[0] else 1
         gap, ends = self.least_gaps[side] + np.exp(columns[-2]), self.dist._get_support(*shapes)
         if all(self.ends):
-            width = gap + self.values[-1] + self.least_gaps[1] + scale
-            scale = width * (1 + 2e-15) / (ends[1] - ends[0])  # Rounding must leave no value out.
+            room = ends[1] - ends[0] - 2e-15 * (abs(ends[0]) + abs(ends[1]))  # Less any rounding.
+            scale = (gap + self.values[-1] + self.least_gaps[1] + scale) / room
         gap = gap + 1e-15 * abs(ends[side]) * scale
         return shapes, (gap if side else -gap) - ends[side] * scale, scale
 
@@ -125,6 +126,8 @@ class Likelihood:
         low, high = self.dist._get_support(*shapes)
         # An end that is not a coordinate keeps a margin, for the rounding of the final model.
         inside = (z[:, :1] * self.margins[0] >= low) & (z[:, -1:] * self.margins[1] <= high)
+        for shape in shapes:
+            inside &= shape < _MOST_SHAPE
         possible = np.logical_and(inside, self.dist._argcheck(*shapes))[:, 0]
         heights = np.full(len(at), -math.inf)
         if possible.any():

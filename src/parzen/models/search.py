@@ -48,8 +48,10 @@ def climb(heights: Heights, at: FloatArray, basis: FloatArray | None = None) -> 
         basis = axes * np.minimum(bends**-0.5, 30 / lengths)
         moves = slopes / np.maximum(bends, abs(slopes) * lengths / 3)
         step, promise = axes @ moves, slopes @ moves / 2
-        if promise < 1e-12 or (promise < 1e-8 and step @ step < 1e-4):
+        if promise < 1e-8 and step @ step < 1e-4:  # So short a step needs no checking.
             return Peak(height + promise, height + promise - first, smooth, at + step, basis)
+        if promise < 1e-12:  # A plateau.
+            return Peak(height, height - first, smooth, at, basis)
         around = heights(at + step + offsets @ basis.T)
         if not 0.8 < (around[0] - height) / promise < 1.2:
             along = heights(at + _LENGTHS * step)
