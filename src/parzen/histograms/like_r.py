@@ -5,6 +5,7 @@ import numbers
 
 import numpy as np
 
+from parzen._engine.thumb import NOISE
 from parzen._utils import checks
 from parzen._utils.typedefs import FloatArray
 from parzen.histograms.edges import (
@@ -18,7 +19,6 @@ from parzen.histograms.edges import (
     too_fine,
 )
 from parzen.sample import Sample
-from parzen.sample.base import NOISE
 
 RULES = ("sturges", "scott", "fd", "freedman-diaconis")
 _LARGEST_HINT = 1_000_000

@@ -8,13 +8,13 @@ import numpy as np
 
 from parzen._engine.quantiles import mean_between
 from parzen._engine.scatter import products
+from parzen._engine.thumb import NOISE
 from parzen._utils.errors import DATA, InputError, Option
 from parzen._utils.threads import map_spans
 from parzen._utils.typedefs import FloatArray
 from parzen.joint.factors import axes_of, cholesky, whitener
 from parzen.joint.rows import TRANSPOSE, JointRows, listed
 from parzen.sample import Sample
-from parzen.sample.base import NOISE
 
 _OUTLYING = 9.0  # In standard deviations, beyond the typical distance from the centre.
 _SINGULAR = 1e-13  # An eigenvalue of the correlation matrix that could be rounding alone.

@@ -8,12 +8,12 @@ import numpy as np
 from parzen._engine.condense import condense
 from parzen._engine.likelihood import Point
 from parzen._engine.student import log_peak
+from parzen._engine.thumb import NOISE
 from parzen._utils.typedefs import FloatArray
 from parzen.models.bell_likelihood import LEAST_ETA, MOST_SKEW, Likelihood
 from parzen.models.bells import MOST_GAMMA, Normal, SkewT, StudentT
 from parzen.models.families import Family
 from parzen.sample import Sample
-from parzen.sample.base import NOISE
 
 _MAD_TO_SD = 1.4826  # R's rounded constant.
 _SCANNED_ETAS = np.array([1e-6, 0.15, 0.45, 1.1])[:, None, None]

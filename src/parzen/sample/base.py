@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from parzen._engine.thumb import NOISE
 from parzen._utils.errors import Option, Part
 from parzen._utils.lazy import cached_property
 
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from parzen._engine.summary import Summary
     from parzen.sample.rows import Rows
 
-# An IQR this far below the 5–95 % range is rounding noise, as between stale prices.
-NOISE = 1e-12
 # A Gaussian keeps its promise down to a bandwidth of this many cells.
 LEAST_WIDTHS = 2.5
 

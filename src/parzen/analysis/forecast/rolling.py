@@ -10,13 +10,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from parzen._engine.jit import compiled, frozen
+from parzen._engine.thumb import by_thumb
 from parzen._utils.threads import blocks, map_threads
 from parzen._utils.typedefs import FloatArray
 from parzen.analysis.compare.history import History
 from parzen.analysis.forecast.bumps import bumps, cdf_and_pdf, quantile, sinh_tail_mean, tail_mean
 from parzen.analysis.forecast.volatility import fit_filter
 from parzen.estimate.fit import fit
-from parzen.kde.rules.thumb import by_thumb
+from parzen.kde.rules.thumb import FACTORS
 from parzen.models.bells import Normal
 from parzen.sample import Rows
 
@@ -65,7 +66,7 @@ def unfiltered(returns: FloatArray, window: int, levels: FloatArray) -> dict[str
         windows /= units[:, None]
         sds, (lower, upper) = windows.std(axis=1), np.quantile(windows, [0.25, 0.75], axis=1)
         sizes = np.full(sds.size, float(window))
-        bandwidths = by_thumb("nrd0", upper - lower, sds / np.sqrt(1 - 1 / sizes), sizes)
+        bandwidths = by_thumb(FACTORS["nrd0"], upper - lower, sds / np.sqrt(1 - 1 / sizes), sizes)
         figures = (
             _kde(windows, bandwidths, frozen(1 - levels)),
             [-windows[:, shares.size - 1] for shares in tails],

@@ -16,9 +16,8 @@ from parzen.data.groups import Grouped
 from parzen.kde.density import Density
 from parzen.kde.layers import estimate
 from parzen.kde.recipe import Recipe
-from parzen.kde.rules.thumb import FACTORS, by_thumb
+from parzen.kde.rules.thumb import FACTORS
 from parzen.sample import Sample
-from parzen.sample.base import NOISE
 from parzen.sample.domain import LINE
 
 Value = TypeVar("Value")
@@ -57,9 +56,11 @@ class PlainDensities(Deferred[Density]):
     """
 
     def __init__(self, groups: Grouped, recipe: Recipe) -> None:
-        self._groups, self._recipe = groups, recipe
-        if recipe.bw not in FACTORS:
-            checks.bandwidth(self._given_bandwidth)
+        self._groups = groups
+        self._factor, self._size = FACTORS.get(str(recipe.bw), 0.0), recipe.adjust
+        if not self._factor:
+            self._size *= checks.number(recipe.bw or recipe.h, "bw")
+            checks.bandwidth(self._size)
         self._summaries = low, high, spread = segments.summaries(*self._arrays)
         self._usual = (low > -1e200) & (high < 1e200) & (spread > 1e-200)
         self._usual &= np.diff(groups.offsets) < THREADED
@@ -72,43 +73,21 @@ class PlainDensities(Deferred[Density]):
 
     def grid(self, n: int, span: tuple[float, float] | None) -> tuple[FloatArray, FloatArray]:
         """What each density's `grid` gives, as rows."""
-        (values, offsets), labels = self._arrays, self._groups.labels
+        given, labels = (*self._arrays, self._summaries), self._groups.labels
         numbers = np.fromiter(self.numbers.values(), np.int64, len(self))
-        usual = np.flatnonzero(self._usual[numbers])
+        chosen = np.where(self._usual[numbers], numbers, -1)
         points, heights = np.empty((numbers.size, n)), np.empty((numbers.size, n))
+        rule = self._factor, self._size, span or (np.nan, np.nan)
 
-        def fill(some: slice) -> list[int]:
-            rows, chosen = usual[some], numbers[usual[some]]
-            stretches = values, offsets[chosen], offsets[chosen + 1]
-            low, high, spread = self._summaries[:, chosen]
-            bw = self._bandwidths(stretches, high - low, spread)
-            facts = np.empty((rows.size, 5))
-            for column, fact in enumerate(
-                [low, high, bw, *(span or (low - 3 * bw, high + 3 * bw))]
-            ):
-                facts[:, column] = fact
-            return segments.gaussian_grids(*stretches, facts, rows, points, heights).tolist()  # type: ignore[no-any-return]
+        def fill(rows: slice) -> None:
+            segments.gaussian_grids(*given, chosen[rows], *rule, points[rows], heights[rows])
 
-        work = values.size // max(usual.size, 1) + 4 * n  # For each group, as if it were values.
+        work = self._groups.values.size // numbers.size + 4 * n  # For each group, as if it were values.
         with limited(self._workers):
-            left = map_spans(fill, usual.size, least=THREADED // 2 // work + 1)
-        for row in [*np.flatnonzero(~self._usual[numbers]), *(r for rows in left for r in rows)]:
+            map_spans(fill, numbers.size, least=THREADED // 2 // work + 1)
+        for row in np.flatnonzero(np.isnan(heights[:, 0])):
             points[row], heights[row] = self[labels[numbers[row]]].grid(n, range=span)
         return points, heights
-
-    def _bandwidths(
-        self, stretches: tuple[FloatArray, IntArray, IntArray], span: FloatArray, spread: FloatArray
-    ) -> FloatArray:
-        """NaN where the quartiles may differ by rounding noise alone, which `Sample` looks into."""
-        if self._recipe.bw not in FACTORS:
-            return np.full(span.size, self._given_bandwidth)
-        iqr, n = segments.quartile_ranges(*stretches), 1.0 * (stretches[2] - stretches[1])
-        bw = by_thumb(str(self._recipe.bw), iqr, spread * np.sqrt(n / (n - 1)), n)
-        return np.where((iqr > 0) & (iqr < NOISE * span), np.nan, bw * self._recipe.adjust)
-
-    @property
-    def _given_bandwidth(self) -> float:
-        return checks.number(self._recipe.bw or self._recipe.h, "bw") * self._recipe.adjust
 
     @property
     def _arrays(self) -> tuple[FloatArray, IntArray]:

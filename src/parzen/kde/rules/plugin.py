@@ -3,9 +3,9 @@
 import math
 
 from parzen._engine.gauss import PEAK
+from parzen._engine.thumb import smaller_spread
 from parzen.kde.rules.pairs import ROUGHNESS, Pairs
 from parzen.kde.rules.search import OVERSMOOTHED, climb, rises, root, scan_pairs
-from parzen.kde.rules.thumb import robust_spread
 from parzen.sample import Sample
 
 _ISJ_STAGES = 7
@@ -38,7 +38,8 @@ def sj_dpi(sample: Sample) -> float:
 
 
 def _sj_pairs(sample: Sample) -> Pairs:
-    return Pairs(sample, robust_spread(sample, 1.349), 0.6 * sample.effective_n**-0.2)
+    spread = smaller_spread(sample.iqr / 1.349, sample.sd)
+    return Pairs(sample, spread, 0.6 * sample.effective_n**-0.2)
 
 
 def best_for(n: float, curvature: float) -> float:
