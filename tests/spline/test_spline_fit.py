@@ -360,7 +360,7 @@ def awkward_sample(rng):
 def test_it_never_fails_on_data_with_a_spread():
     rng, p = np.random.default_rng(0), np.array([1e-9, 0.1, 0.5, 0.9, 1 - 1e-9])
     for x, options in (awkward_sample(rng) for _ in range(400)):
-        if np.ptp(x) > max(1e-290, 100 * np.spacing(abs(x).max())):
+        if np.ptp(x) > 1e-290:
             estimate = pz.fit(x, **options)
             quantiles = estimate.ppf(p)
             assert np.isfinite([*estimate.logpdf(x), *estimate.band(x)[1], *quantiles]).all()
@@ -379,6 +379,18 @@ def test_a_bulk_that_is_a_few_floats_wide_keeps_its_cdf(offset, law, floats):
     assert (found < through + 0.05).all()
 
 
+@pytest.mark.parametrize("period", [None, 1e16])
+@pytest.mark.parametrize(
+    "x", [[0.3, 0.1 + 0.2, 0.3] * 50, 1e15 + np.arange(90.0) % 7, [1, 1 + 2e-16]]
+)
+def test_values_that_differ_only_in_their_last_digits_are_atoms(x, period):
+    values, counts = np.unique(x, return_counts=True)
+    for estimate in pz.fit(x, period=period), pz.fit(pz.Sketch().update(x)):
+        assert list(estimate.atoms) == values.tolist()
+        assert_allclose(estimate.cdf(values), counts.cumsum() / len(x), rtol=0, atol=1e-9)
+        assert np.isfinite(estimate.logpdf(values)).all()
+
+
 def test_a_curve_ends_where_the_mass_does():
     estimate = pz.fit(np.random.default_rng(0).normal(size=500))
     x, _ = estimate.curve()
@@ -393,8 +405,6 @@ def test_a_curve_ends_where_the_mass_does():
         ([3.0], {}, "single value"),
         ([2, 2, 2], {}, "all equal"),
         ([0, 1e-320], {}, "Rescale"),
-        ([0.3, 0.1 + 0.2] * 50, {}, "only in float64's last digits"),
-        (-1e15 - np.arange(9), {}, "Subtract a constant"),
         ([1, 2, math.nan], {}, "missing"),
         ([1, 2, math.inf], {}, "infinite"),
         ([1, 2, 3], {"bounds": (1.5, None)}, "outside"),

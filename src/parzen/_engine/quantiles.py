@@ -66,16 +66,18 @@ def window(p: float, weight: float, n: float) -> tuple[float, float]:
     return start, start + weight / n
 
 
-def mean_between(values: FloatArray, weights: FloatArray | None, start: float, end: float) -> float:
-    """Average sorted values over a window of their cumulative weight."""
-    if weights is None:
-        first = int(start)
-        low, high = values.item(first), values.item(min(first + 1, values.size - 1))
-        return low + (start - first) * (high - low)
-    tops = np.cumsum(weights)
-    first, last = np.searchsorted(tops[:-1], [start, end], side="right")
-    steps = np.diff(values[first : last + 1])
-    return float(values[first] + steps @ ((end - tops[first:last]) / (end - start)))
+def means_between(values: FloatArray, weights: FloatArray | None, *windows: Pair) -> list[float]:
+    """Average sorted values over each window of their cumulative weight."""
+    tops, means = None if weights is None else np.cumsum(weights), []
+    for start, end in windows:
+        if tops is None:
+            low, high = values.item(int(start)), values.item(min(int(start) + 1, values.size - 1))
+            means.append(low + start % 1 * (high - low))
+        else:
+            first, last = np.searchsorted(tops[:-1], [start, end], side="right")
+            steps = np.diff(values[first : last + 1])
+            means.append(float(values[first] + steps @ ((end - tops[first:last]) / (end - start))))
+    return means
 
 
 def cuts(pilot: FloatArray, weights: FloatArray | None, p: float) -> tuple[float, float]:
@@ -110,8 +112,8 @@ def finish(parts: Sequence[Survey], ends: Cuts, starts: Pair, length: float) -> 
     if not values.size:
         return ends[0], ends[2]
     if weights:
-        rows = sort(values, *weights)
-        lower, upper = (mean_between(*rows, start, start + length) for start in (first, second))
+        windows = (first, first + length), (second, second + length)
+        lower, upper = means_between(*sort(values, *weights), *windows)
     else:
         _, lower, upper = select(frozen(values), first, second)
     return lower if ends[0] < ends[1] else ends[0], upper if ends[2] < ends[3] else ends[2]

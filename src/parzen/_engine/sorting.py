@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from parzen._engine.jit import compiled, frozen
 from parzen._engine.simd import LANES, prefetch
-from parzen._utils.threads import BLOCK, allowed, map_threads
+from parzen._utils.threads import BLOCK, allowed, limited, map_threads
 from parzen._utils.typedefs import Block, FloatArray, IntArray
 
 
@@ -24,11 +24,9 @@ def sort(values: FloatArray, weights: FloatArray | None) -> Block:
     if weights is None:
         _sort_in_place(values := values.copy(), allowed() if values.size > BLOCK else 1)
         return frozen(values), None
-    if values.size < BLOCK:
-        order = values.argsort()
-        return frozen(values[order]), frozen(weights[order])
-    order = _order(values)
-    values, weights = map_threads(lambda array: array.take(order), [values, weights])
+    order = values.argsort() if values.size < 4096 else _order(values)
+    with limited(1 if values.size < BLOCK else None):
+        values, weights = map_threads(lambda array: array.take(order), [values, weights])
     return frozen(values), frozen(weights)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parzen._engine.quantiles import mean_between
+from parzen._engine.quantiles import means_between
 from parzen._engine.scatter import products
 from parzen._engine.thumb import NOISE
 from parzen._utils.errors import DATA, InputError, Option
@@ -87,7 +87,7 @@ def _middle(values: FloatArray, sample: Sample) -> tuple[float, float, float]:
     if not values.size:
         return sample.summary.mean, math.sqrt(size) * sample.sd, 1 / sample.effective_n
     starts = (values.size - 1) * 0.25, (values.size - 1) * 0.75
-    low, high = (mean_between(values, None, start, start + 1) for start in starts)
+    low, high = means_between(values, None, *((start, start + 1) for start in starts))
     centre = (low + high) / 2
     width = max(high - low, tied * abs(centre - quartiles[k])) or sample.sd
     return centre, width, values.size / size

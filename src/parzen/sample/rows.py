@@ -147,7 +147,7 @@ class Rows(Sample):
         if many and (pair := self._bracketed(p, q)):
             return list(pair)
         if self._rising or self.weights is not None:
-            return [quantiles.mean_between(*self.ordered, *self._window(each)) for each in (p, q)]
+            return quantiles.means_between(*self.ordered, self._window(p), self._window(q))
         last = self.size - 1.0
         fields, lower, upper = quantiles.select(self._whole[0], last * p, last * q)
         if not many:

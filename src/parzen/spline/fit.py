@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from parzen._engine.budget import FINEST
 from parzen._utils.errors import DATA, InputError
 from parzen.sample import Sample
 from parzen.sample.domain import LEAK, Circle, Domain, Interval, candidate_bounds
@@ -39,9 +40,11 @@ def fit_spline(sample: Sample, domain: Domain | None = None) -> SplineDensity:
     with np.errstate(all="ignore"):  # Densities underflow, and a spline that overflows is dropped.
         if isinstance(domain, Circle):
             pieces, data, mixture, cut = _on_circle(sample, domain.period, rounded, atoms)
+            pieces = _with_room(pieces, sample)
             facts |= {"period": domain.period, "bounds": None, "_cut": cut}
             return CircularSplineDensity(pieces, _data=data, _mixture=mixture, **facts)
         pieces, data, mixture = _on_line(sample, domain, rounded, atoms)
+        pieces = _with_room(pieces, sample)
     facts["bounds"] = Interval(*pieces.support).bounds
     return SplineDensity(pieces, _data=data, _mixture=mixture, **facts)
 
@@ -53,13 +56,22 @@ def _require_spread(sample: Sample) -> None:
         raise InputError(*what, ", so there is no spread to estimate a density from.")
     if high - low < 1e-300:
         raise InputError("The values differ by less than 1e-300. Rescale ", DATA, ".")
-    if high - low < _FEWEST_FLOATS * math.ulp(max(-low, high)):
-        raise InputError(
-            f"The values, from {low!r} to {high!r}, differ only in float64's last digits, which "
-            "leaves no room for a curve between them. Subtract a constant from ",
-            DATA,
-            ".",
-        )
+
+
+def _with_room(pieces: Pieces, sample: Sample) -> Pieces:
+    """Values that differ only in their last digits leave a curve no room, so each is an atom."""
+    low, high = sample.extremes
+    if high - low >= _FEWEST_FLOATS * math.ulp(max(-low, high)):
+        return pieces
+    (_, values, moments), rest = sample.cells(FINEST, math.inf), pieces.without_atoms()
+    shares = moments[:, 0] / sample.summary.weight * (1 - 1e-12)  # The rest keeps `logpdf` finite.
+    nodes, atoms = (
+        np.union1d(rest.nodes, values),
+        zip(values.tolist(), shares.tolist(), strict=True),
+    )
+    return Pieces(
+        nodes, np.interp(nodes, rest.nodes, rest.logs), rest.support, rest.view, dict(atoms)
+    )
 
 
 def _on_line(
@@ -114,6 +126,7 @@ def _on_circle(
     opened = sample.rows().mapped(lambda x: np.where(x < cut + period, x, x - period))
     moved = {value - period * (value >= cut + period): share for value, share in atoms.items()}
     apart = gap > period / 8 and (gap - step) / period * sample.effective_n > 12
+    apart |= gap > period * (1 - 1e-9)  # A turn away, float64 might not tell the values apart.
     if apart and not rounded:  # The steps need not go all the way round.
         rounded = rounding(opened)
     data = binned(opened, _LINE if apart else (cut, cut + period), rounded, moved, split=apart)

@@ -90,7 +90,7 @@ class Snapshot(Sample):
         window = self._window(0.5)
 
         def middle_distance(values: FloatArray, weights: FloatArray) -> float:
-            return quantiles.mean_between(*sort(abs(values - median), weights), *window)
+            return quantiles.means_between(*sort(abs(values - median), weights), window)[0]
 
         width, lefts, moments = self._cells
         if self._exact:
@@ -154,7 +154,7 @@ class Snapshot(Sample):
         start, end = start - self._tops[first], end - self._tops[first]
         weights = self._cells.moments[first : last + 1, 0]
         if self._exact:
-            return quantiles.mean_between(lefts[first : last + 1], weights, start, end), 0.0
+            return quantiles.means_between(lefts[first : last + 1], weights, (start, end))[0], 0.0
         for value, weight in self._ties_in(first).tolist():
             if weights[0] - weight <= start and end <= weight:  # Wherever the others lie.
                 return value, 0.0
@@ -164,7 +164,7 @@ class Snapshot(Sample):
             values = np.concatenate([values, self._means(slice(first + 1, last)), upper_values])
             shares = np.concatenate([shares, weights[1:-1], upper_shares])
             error = max(error, upper_error)
-        return quantiles.mean_between(values, shares, start, end), error
+        return quantiles.means_between(values, shares, (start, end))[0], error
 
     def _means(self, which: slice) -> FloatArray:
         width, lefts, moments = self._cells
