@@ -81,6 +81,15 @@ def test_a_column_of_timestamps(run, facts):
     run("density x.csv -c at -o at.png")
 
 
+@pytest.mark.parametrize("command", ["density", "fit"])
+def test_a_group_of_timestamps_is_not_cut_off_at_midnight(facts, command):
+    waits = (3600 * np.random.default_rng(1).exponential(size=300) + 1).astype("m8[s]")
+    at = np.datetime64("2024-03-01", "us") + np.r_[-waits, waits, 2 * waits]
+    write(at=at, side=np.repeat(["a", "b", "c"], 300))
+    groups = facts(f"{command} x.csv -c at --by side")["groups"]
+    assert [each["bounds"] for each in groups.values()] == [None] * 3
+
+
 def test_a_bandwidth_on_the_log_scale_of_durations_is_a_number(facts):
     waits = (1 + np.random.default_rng(0).exponential(6e5, 300)).astype("m8[ms]")
     pl.DataFrame({"wait": waits}).write_parquet("x.parquet")

@@ -10,6 +10,7 @@ import numpy as np
 from parzen._utils import checks
 from parzen._utils.errors import InputError, Option
 from parzen._utils.text import percent, printable
+from parzen.analysis.groups.each import without_natural_bounds
 from parzen.cli import outputs
 from parzen.cli.batch import Batch, Facts, shown
 from parzen.cli.options import Output, refuse
@@ -35,7 +36,7 @@ def density(request: Request, options: Flags, extras: Flags, looks: Flags, show:
     stand_ins: Flags = {"bw": None, "h": None, "bounds": None, "period": period and 1}
     needs_rows = make_recipe(**options | stand_ins).needs_rows
     batch = Batch(request, request.load(sketch=False if needs_rows else None), period)
-    recipe = make_recipe(**batch.in_numbers(options))
+    recipe = make_recipe(**without_natural_bounds(batch.clock, batch.in_numbers(options)))
     batch.estimate(lambda label: estimate(batch.samples[label], recipe))
     heading = f"{recipe.kernel.name.capitalize()} KDEs" if batch.grouped else batch.first.label
     names = "bw", "h", "kernel", "rule", "bounds", "period", "transform", "adaptive"
@@ -55,7 +56,7 @@ def fit(request: Request, options: Flags, extras: Flags, looks: Flags, show: Out
         options["family"] = family(options["family"])
     period = options.get("period")
     batch = Batch(request, request.load(sketch=False if named or period else None), period)
-    options = batch.in_numbers(options)
+    options = without_natural_bounds(batch.clock, batch.in_numbers(options))
     batch.estimate(lambda label: fit(batch.samples[label], **options))
     names = ("params", "standard_errors") if named else ("step", "bounds", "period")
     rounded = not named and any(made.step for made in batch.numbers.values())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, overload
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 MAX_DRAWS = 1_000_000_000
 
 
-class Distribution(Plottable):
+class Distribution(Plottable, ABC):
     """An immutable distribution on the real line, in SciPy's vocabulary.
 
     A scalar in gives a scalar out, an array keeps its shape, and NaN gives NaN.

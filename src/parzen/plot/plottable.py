@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from abc import ABC
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack, cast
@@ -58,7 +57,7 @@ class PlotOptions(CurveOptions, Style, total=False):
     label: str | None
 
 
-class Plottable(ABC):  # noqa: B024  # The abstract methods are `Distribution`'s.
+class Plottable:
     """The pictures of a `Distribution`."""
 
     _some_values: FloatArray | None = None  # For the rug, where there is no `_observed`.
