@@ -230,7 +230,7 @@ def _log_cell(moments: FloatArray, cell: int, u: float, ratio: float) -> float:
 
 @compiled
 def decay(cost: float, terms: int) -> float:
-    """exp(−cost) for a cost from 0 to 48, by squaring a short series, which vectorises."""
+    """exp(−cost) for a cost within ±48, by squaring a short series, which vectorises."""
     x, value = cost * (-1 / 64), 0.0
     for k in range(terms - 1, -1, -1):
         value = value * x + INVERSE_FACTORIALS[k]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from parzen._engine.jit import compiled, frozen
 from parzen._engine.simd import LANES, prefetch
-from parzen._utils.threads import BLOCK, allowed, limited, map_threads
+from parzen._utils.threads import BLOCK, allowed, map_threads
 from parzen._utils.typedefs import Block, FloatArray, IntArray
 
 
@@ -22,11 +22,12 @@ def join(blocks: Sequence[Block]) -> Block:
 def sort(values: FloatArray, weights: FloatArray | None) -> Block:
     """Copy values into order, with their weights. The copies are read-only."""
     if weights is None:
-        _sort_in_place(values := values.copy(), allowed() if values.size > BLOCK else 1)
+        _sort_in_place(values := values.copy())
         return frozen(values), None
     order = values.argsort() if values.size < 4096 else _order(values)
-    with limited(1 if values.size < BLOCK else None):
-        values, weights = map_threads(lambda array: array.take(order), [values, weights])
+    if values.size < BLOCK:
+        return frozen(values[order]), frozen(weights[order])
+    values, weights = map_threads(lambda array: array.take(order), [values, weights])
     return frozen(values), frozen(weights)
 
 
@@ -49,8 +50,9 @@ def _move(values: FloatArray, codes: IntArray, places: IntArray, moved: FloatArr
         places[code] += 1
 
 
-def _sort_in_place(array: NDArray[Any], threads: int) -> None:
-    if array.size < 2 * BLOCK or threads == 1:
+def _sort_in_place(array: NDArray[Any], threads: int = 0) -> None:
+    """On so many `threads`, or else on all that are allowed."""
+    if array.size < 2 * BLOCK or (threads := threads or allowed()) == 1:
         array.sort()
         return
     array.partition(middle := array.size // 2)
@@ -65,7 +67,7 @@ def _order(values: FloatArray) -> IntArray:
     keys ^= bits  # These order like the floats.
     keys &= -1 << digits
     keys |= np.arange(values.size)
-    _sort_in_place(keys, allowed())
+    _sort_in_place(keys)
     order = keys & ((1 << digits) - 1)
     keys >>= digits
     same = np.r_[False, keys[1:] == keys[:-1], False]

@@ -93,9 +93,8 @@ def _robust_spread(sample: Sample) -> float:
     noise = NOISE * (high - low)
     if upper - lower > noise:
         return 2 * (upper - lower)
-    tails = [2.0**-k for k in range(3, 10)]
-    ends = _rounded_quantiles(sample, [p for tail in tails for p in (tail, 1 - tail)])
-    for tail, lower, upper in zip(tails, ends[::2], ends[1::2], strict=True):
+    for tail in (2.0**-k for k in range(3, 10)):
+        lower, upper = _rounded_quantiles(sample, [tail, 1 - tail])
         if upper - lower > noise:
             return (upper - lower) / (1 - 2 * tail)
     return 3.5 * sample.sd

@@ -9,6 +9,7 @@ from parzen._utils.errors import DATA, InputError, Option
 from parzen._utils.typedefs import FloatArray
 from parzen.joint.auto import auto, normal_scale, scott
 from parzen.joint.covariance import spread
+from parzen.joint.factors import axes_of, cholesky
 from parzen.joint.rows import JointRows
 
 _ALIASES = {"nrd": "scott", "nrd0": "silverman"}
@@ -41,8 +42,8 @@ def _given(bw: FloatArray, d: int) -> FloatArray:
     if np.isfinite(bw).all() and (bw.diagonal() > 0).all():
         sds = np.sqrt(bw.diagonal(), dtype=np.float64)
         unit = bw / sds / sds[:, None]
-        if np.abs(unit - unit.T).max() < 1e-6 and np.linalg.eigvalsh(unit)[0] > 1e-15:
-            return np.asarray(sds[:, None] * np.linalg.cholesky(unit))
+        if np.abs(unit - unit.T).max() < 1e-6 and axes_of(unit)[0][0] > 1e-15:
+            return np.asarray(sds[:, None] * cholesky(unit))
     raise InputError(
         "A matrix as ", name, " is a covariance: finite, symmetric and positive definite."
     )

@@ -28,8 +28,7 @@ def estimate(sample: Sample, recipe: Recipe) -> Density:
     bw, rule, domain = _chosen(inner, domain, recipe)
     checks.bandwidth(bw)
     h = bw / math.sqrt(kernel.variance) if recipe.h is None else recipe.h * recipe.adjust
-    usable = h if domain is LINE else h * (domain.usable(bw) / bw)
-    plain = _plain_sum(inner, recipe, usable, scale.widest_kernel)
+    plain = _plain_sum(inner, recipe, h * (domain.usable(bw) / bw), scale.widest_kernel)
     facts = {
         "bw": bw,
         "h": h,

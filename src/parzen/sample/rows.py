@@ -137,7 +137,7 @@ class Rows(Sample):
     def quantiles(self, *probabilities: float) -> list[float]:
         if len(probabilities) == 2 and probabilities[0] <= probabilities[1]:
             return self._quantile_pair(*probabilities)
-        rising = sorted(probabilities * (1 + (len(probabilities) == 1)))
+        rising = sorted(probabilities)
         pairs = zip(rising[::2], rising[1::2] + rising[-1:], strict=False)
         found = [value for pair in pairs for value in self._quantile_pair(*pair)]
         return [found[rising.index(p)] for p in probabilities]

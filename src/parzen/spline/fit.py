@@ -65,13 +65,9 @@ def _with_room(pieces: Pieces, sample: Sample) -> Pieces:
         return pieces
     (_, values, moments), rest = sample.cells(FINEST, math.inf), pieces.without_atoms()
     shares = moments[:, 0] / sample.summary.weight * (1 - 1e-12)  # The rest keeps `logpdf` finite.
-    nodes, atoms = (
-        np.union1d(rest.nodes, values),
-        zip(values.tolist(), shares.tolist(), strict=True),
-    )
-    return Pieces(
-        nodes, np.interp(nodes, rest.nodes, rest.logs), rest.support, rest.view, dict(atoms)
-    )
+    atoms = dict(zip(values.tolist(), shares.tolist(), strict=True))
+    nodes = np.union1d(rest.nodes, values)
+    return Pieces(nodes, np.interp(nodes, rest.nodes, rest.logs), rest.support, rest.view, atoms)
 
 
 def _on_line(

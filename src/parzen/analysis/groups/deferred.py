@@ -82,9 +82,8 @@ class PlainDensities(Deferred[Density]):
         def fill(rows: slice) -> None:
             segments.gaussian_grids(*given, chosen[rows], *rule, points[rows], heights[rows])
 
-        work = (
-            self._groups.values.size // numbers.size + 4 * n
-        )  # For each group, as if it were values.
+        # The work for each group, as if it were values.
+        work = self._groups.values.size // numbers.size + 4 * n
         with limited(self._workers):
             map_spans(fill, numbers.size, least=THREADED // 2 // work + 1)
         for row in np.flatnonzero(np.isnan(heights[:, 0])):
