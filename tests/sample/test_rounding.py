@@ -86,6 +86,14 @@ def test_piles_at_zero_and_at_a_cap(source, n, digits):
     assert rounding(sample) == ((0.01, 0) if digits == 2 else None)
 
 
+@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("places", [[998, 999], [-99, -9], [0.01, 0.0101], [5, 6, 7]])
+def test_piles_side_by_side_do_not_hide_each_other(source, places):
+    x = np.r_[np.random.default_rng(0).normal(size=1000), np.repeat(places, 200)]
+    shares = dict.fromkeys(places, 200 / x.size)  # But for the weights, which differ a little.
+    assert piles(SOURCES[source](x)) == pytest.approx(shares, abs=1e-3)
+
+
 @pytest.mark.parametrize("n", [50, 1000, 100_000])
 def test_ties_that_rounding_explains_are_no_piles(n):
     rng = np.random.default_rng(n)
@@ -93,6 +101,7 @@ def test_ties_that_rounding_explains_are_no_piles(n):
     for x in (
         *(smooth.round(digits) for digits in range(4)),
         rng.poisson(0.1, n),
+        np.r_[rng.integers(3, size=n), rng.integers(-500, 500, 20)],
         rng.geometric(0.8, n),
         rng.choice(smooth, n),
         np.log1p(rng.poisson(5, n)),

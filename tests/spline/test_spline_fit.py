@@ -391,6 +391,25 @@ def test_values_that_differ_only_in_their_last_digits_are_atoms(x, period):
         assert np.isfinite(estimate.logpdf(values)).all()
 
 
+@pytest.mark.parametrize("piled", [[0.3, 0.1 + 0.2], [0, 2.2e-16], [0, 1e-4], [4, 5, 6]])
+def test_neighbouring_piles_keep_their_mass(piled):
+    x = np.r_[np.random.default_rng(0).normal(size=1000), np.repeat(piled, 300)]
+    estimate, at = pz.fit(x), np.r_[np.linspace(-3, 7, 101), piled]
+    assert estimate.atoms == pytest.approx(dict.fromkeys(piled, 300 / x.size))
+    truth = 1000 * stats.norm.cdf(at) + 300 * (at[:, None] >= piled).sum(1)
+    assert_allclose(estimate.cdf(at), truth / x.size, atol=0.02)
+
+
+def test_a_spike_a_few_floats_wide_keeps_its_mass_among_other_values():
+    rng = np.random.default_rng(1)
+    for _ in range(300):
+        at, floats = rng.choice([1, 0.3, 1e9, -5, 1e-7]), rng.choice([1, 2, 5, 30, 100])
+        spike = at + np.spacing(at) * rng.integers(floats + 1, size=200)
+        x = np.r_[spike, at + rng.normal(size=rng.choice([2, 10, 50])) * rng.choice([1, at])]
+        around = at + abs(np.spacing(at)) * np.array([-1, 1]) * (10 * floats + 20)
+        assert_allclose(pz.fit(x).cdf(around), (x < around[:, None]).mean(1), atol=0.08)
+
+
 def test_a_curve_ends_where_the_mass_does():
     estimate = pz.fit(np.random.default_rng(0).normal(size=500))
     x, _ = estimate.curve()

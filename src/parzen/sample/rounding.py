@@ -21,6 +21,7 @@ _SLACK = 0.01  # How far, in steps, a rounded value may lie from its multiple.
 _UNROUNDED = 0.2  # The share of rows that may lie anywhere.
 _FINEST = 1e-4  # Of the gaps between values. A finer step has no effect on any estimate.
 _MOST_PILES = 5
+_VARIANT, _FEWEST_FLOATS = 4, 100  # In steps from one float to the next.
 
 
 class Rounding(NamedTuple):
@@ -51,7 +52,7 @@ def rounding(sample: Sample, seen: Repeats | None = None) -> Rounding | None:
             seen = repeats(sample)
     values, rows, error = seen
     step, anchor, length, misfit = _largest_step(values, rows)
-    if not step:
+    if step < _VARIANT * math.ulp(anchor):  # Or it is float64's own.
         return None
     precision = 2.0**-23 if sample.dtype == np.float32 else 2.0**-52
     noise = 2 * misfit + error + min(precision * (abs(anchor) + length), _SLACK * step)
@@ -66,14 +67,7 @@ def piles(sample: Sample, seen: Repeats | None = None) -> dict[float, float]:
     Many such values, like the round numbers in reported incomes, are uneven rounding and no piles.
     """
     values, rows, error = seen = seen or repeats(sample)
-    found = _standing_out(rows)
-    if len(found) > _MOST_PILES:
-        least = 4 * np.sort(rows[found])[-_MOST_PILES - 1]
-        found = [i for i in found if rows[i] > least]
-    if found and values.size < 8 and rounding(sample, seen):
-        # There are too few values to tell what the neighbours explain.
-        found = [i for i in found if values.size >= 5 and i in (0, values.size - 1)]
-    if not found:
+    if not (found := _piled(sample, seen)):
         return {}
     total = sample.summary
     if isinstance(sample, Rows):
@@ -170,22 +164,62 @@ def _runs(values: FloatArray, counts: FloatArray | None) -> tuple[FloatArray, Fl
     return values[starts], totals.astype(np.float64, copy=False)
 
 
-def _standing_out(rows: FloatArray) -> list[int]:
-    """Which counts are three times what their neighbours suggest, and not by chance."""
-    total, last, found = float(np.add.reduce(rows)), rows.size - 1, []
+def _piled(sample: Sample, seen: Repeats) -> list[int]:
+    """Which values are piles. Variants such as 0.3 and 0.1 + 0.2 are judged together."""
+    values, rows, error = seen
+    gaps, firsts = values[1:] - values[:-1], list(range(values.size + 1))
+    if gaps.min(initial=math.inf) < _VARIANT * math.ulp(max(-values.item(0), values.item(-1))):
+        apart = gaps >= _VARIANT * np.spacing(np.abs(values[1:]))
+        firsts = np.r_[True, apart, True].nonzero()[0].tolist()
+        rows = np.add.reduceat(rows, firsts[:-1])
+    runs = _standing_out(rows) if rows.size > 1 else []
+    if error:  # Points of a sketch's cells that touch may stand for any number of values.
+        runs = [
+            run
+            for run in runs
+            if (gaps[firsts[run[0]] : firsts[run[-1]]] > 2 * error / _SLACK).all()
+        ]
+    # Among few values, or side by side, they may be the peak of rounded data.
+    doubtful = [run for run in runs if rows.size < 8 or len(run) > 1]
+    if doubtful and rounding(sample, seen):
+        ends = [range(1), range(rows.size - 1, rows.size)] * (rows.size >= 5)
+        runs = [run for run in runs if run not in doubtful or run in ends]
+    if len(runs) > _MOST_PILES:
+        least = 4 * sorted(rows[run].sum() for run in runs)[-_MOST_PILES - 1]
+        runs = [run for run in runs if rows[run].sum() > least]
+    held = (range(firsts[i], firsts[i + 1]) for i in sorted({i for run in runs for i in run}))
+    return [i for same in held if barely_differ(values[same[0]], values[same[-1]]) for i in same]
+
+
+def barely_differ(low: float, high: float) -> bool:
+    """Whether so few floats lie between them that a curve has no room there."""
+    return high - low < _FEWEST_FLOATS * math.ulp(max(-low, high))
+
+
+def _standing_out(rows: FloatArray) -> list[range]:
+    """The runs of counts that are three times what their neighbours suggest, and not by chance.
+
+    Most are of one value. Several side by side, like the codes 998 and 999, must stand out further.
+    """
+    total, found = float(np.add.reduce(rows)), []
     # A pile has a hundredth of the rows; or a five-hundredth, if that makes twenty or so.
-    likely = rows >= max(6, total / 500, min(total / 100, 20))
-    thrice = 3 * rows
-    likely[1:] &= rows[1:] > thrice[:-1]
-    likely[:-1] &= rows[:-1] > thrice[1:]
-    for i in likely.nonzero()[0].tolist():
-        below, above = rows[max(i - 8, 0) : i].tolist()[::-1], rows[i + 1 : i + 9].tolist()
+    rises = rows >= max(6, total / 500, min(total / 100, 20))
+    falls, thrice = rises.copy(), 3 * rows
+    rises[1:] &= rows[1:] > thrice[:-1]
+    falls[:-1] &= rows[:-1] > thrice[1:]
+    starts = rises.nonzero()[0].tolist()
+    for i, j in ((i, j) for i in starts for j in range(i, min(i + _MOST_PILES, rows.size))):
+        if not falls[j]:
+            continue
+        below, above = rows[max(i - 8, 0) : i].tolist()[::-1], rows[j + 1 : j + 9].tolist()
         near, wide = max([1, *below[:2], *above[:2]]), max([1, *below, *above])
-        if last > 1 and i in (0, last):  # A steep rise to the end may simply go on.
+        if i < j:
+            near = 3 * wide if len(below + above) >= 8 else math.inf
+        elif rows.size > 2 and not (below and above):  # A steep rise to the end may simply go on.
             first, second, *_ = below or above
             near = max(near, first * min(first / second, 8) if second else first * 8)
-        if rows[i] >= 3 * near + 3 * math.sqrt(wide):
-            found.append(i)
+        if min(rows[i : j + 1].tolist()) >= 3 * near + 3 * math.sqrt(wide):
+            found.append(range(i, j + 1))
     return found
 
 

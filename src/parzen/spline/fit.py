@@ -10,7 +10,7 @@ from parzen._engine.budget import FINEST
 from parzen._utils.errors import DATA, InputError
 from parzen.sample import Sample
 from parzen.sample.domain import LEAK, Circle, Domain, Interval, candidate_bounds
-from parzen.sample.rounding import Rounding, rounding
+from parzen.sample.rounding import Rounding, barely_differ, rounding
 from parzen.spline.groups import Binned, Group, binned, pilot_of
 from parzen.spline.mixture import Mixture, log_sum
 from parzen.spline.pieces import Pieces, View
@@ -18,7 +18,6 @@ from parzen.spline.result import CircularSplineDensity, SplineDensity
 from parzen.spline.ties import ties_of, with_sample_mean
 
 _LINE = -math.inf, math.inf
-_FEWEST_FLOATS = 100  # Across the values. With fewer, the nodes of a curve run together.
 _PAST_A_PILE = 30  # The drop in the log density, which must stay finite.
 
 
@@ -60,8 +59,7 @@ def _require_spread(sample: Sample) -> None:
 
 def _with_room(pieces: Pieces, sample: Sample) -> Pieces:
     """Values that differ only in their last digits leave a curve no room, so each is an atom."""
-    low, high = sample.extremes
-    if high - low >= _FEWEST_FLOATS * math.ulp(max(-low, high)):
+    if not barely_differ(*sample.extremes):
         return pieces
     (_, values, moments), rest = sample.cells(FINEST, math.inf), pieces.without_atoms()
     shares = moments[:, 0] / sample.summary.weight * (1 - 1e-12)  # The rest keeps `logpdf` finite.

@@ -231,7 +231,9 @@ def interpolate(edges: FloatArray, log: FloatArray, at: FloatArray) -> FloatArra
     middles, rises, bends = np.empty(last + 1), np.zeros(last + 1), np.zeros(last + 1)
     slopes, result = np.zeros(last + 1), np.empty(at.size)
     for j in range(last + 1):
-        middles[j] = (edges[j] + edges[j + 1]) / 2
+        # In a bin one float wide, rounding up would give it the next one's middle.
+        middle = (edges[j] + edges[j + 1]) / 2
+        middles[j] = middle if middle < edges[j + 1] else edges[j]
     for j in range(last):
         rises[j] = (log[j + 1] - log[j]) / (middles[j + 1] - middles[j])
     for j in range(last + 1 if last > 1 else 0):

@@ -31,10 +31,9 @@ def ties_of(sample: Sample, period: float | None) -> Ties:
     ends = () if period else (sample.summary.low, sample.summary.high)
     if not (inner := sorted(set(atoms) - set(ends))):
         return Ties(step, rounded, atoms)
-    pilot = pilot_of(sample, {})
-    if intervals := rounded or _tick(pilot, max(inner, key=atoms.__getitem__)):
+    if intervals := rounded or _tick(pilot_of(sample, atoms), max(inner, key=atoms.__getitem__)):
         values, rows, _ = repeats(sample, _ROWS_FOR_SHARES)
-        most = 0.5 / _heaping(pilot.rows)  # That the neighbours may explain of an atom.
+        most = 0.5 / _heaping(pilot_of(sample, {}).rows)  # That neighbours may explain of an atom.
         for value in inner:
             distances = np.abs(values - value)
             if period:
@@ -73,7 +72,6 @@ def _tick(pilot: Pilot, pile: float) -> Rounding | None:
     The returns of a price in ticks are zero, or else near a multiple of a tick's worth.
     """
     moves = pilot.values - pile
-    moves[np.abs(moves).argmin()] = np.inf
     least = np.abs(moves) < 1.5 * np.abs(moves).min()
     if min(pilot.rows[least & (moves < 0)].sum(), pilot.rows[least & (moves > 0)].sum()) < 15:
         return None
