@@ -136,6 +136,10 @@ def test_joint_densities_can_be_grouped():
     assert_allclose(rows.density, kde.pdf(rows[["x", "y"]]), atol=1e-4)
 
 
+def test_joint_columns_with_no_labels_are_one_group_named_after_them_all():
+    assert list(pz.densities(TABLE, ["x", "y"], joint=True)) == [("x", "y")]
+
+
 def test_times_go_in_and_come_out():
     start = np.datetime64("2024-03-01T00:00:00")
     data = pd.DataFrame({"when": start + (3600 * TABLE["x"]).astype("m8[s]"), "side": SIDE})

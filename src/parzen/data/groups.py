@@ -79,7 +79,7 @@ class Grouped:
     Attributes
     ----------
     labels : list
-        Each group's label, its column, or with both the pair (column, label).
+        Each group's label, its column or joint columns, or with both the pair (column, label).
     names : list
         What each group's values are called; for joint columns, a tuple of names.
     values : ndarray
@@ -182,7 +182,7 @@ def grouped(
     unused = iter(names)
     for table, groups, offsets, _ in parts:
         own = [table.names] if joint else table.names  # Joint columns count as one.
-        heads = islice(unused, len(own))
+        heads = [tuple(names)] if joint else islice(unused, len(own))
         labels += heads if groups == [None] else product(heads, groups) if several else groups
         titles += [name for name, _ in product(own, groups)]
         sizes.append(np.tile(np.diff(offsets), len(own)))
