@@ -11,6 +11,7 @@ summed one by one. The filtered tiles lie half a tile off the others, so a tile 
 Essmann, U. et al. (1995). A smooth particle mesh Ewald method. J. Chem. Phys. 103, 8577–8593.
 """
 
+import itertools
 import math
 from typing import Any, NamedTuple
 
@@ -108,7 +109,9 @@ def build(columns: FloatArray, weights: FloatArray | None, whiten: FloatArray) -
         return keys, tiles, left
 
     # Tiles go to the first comers and then to crowds, so that memory follows the number of rows.
-    parts = map_spans(spread_span, x.size, max(2 * BLOCK, x.size // 8))
+    parts = map_spans(
+        spread_span, x.size, max(BLOCK // 4, x.size // (2 if x.size < 16 * BLOCK else 8))
+    )
     left, wanted = np.concatenate([part[2] for part in parts]).T
     if left.size >= _CROWDED:
         keys, places, counts = np.unique(wanted, return_inverse=True, return_counts=True)
@@ -118,8 +121,9 @@ def build(columns: FloatArray, weights: FloatArray | None, whiten: FloatArray) -
 
     fed = np.unique(np.concatenate([part[0] for part in parts])[:, None] + _FED)
     nodes = aligned_zeros(fed.size * _SIDE, _SIDE)
-    for keys, tiles, _ in parts:
-        _smooth(keys, tiles, 1 / weight, fed, nodes)
+    none = parts[0][0][:0], *parts[0][1:]
+    for (keys, tiles, _), (later_keys, later, _) in itertools.pairwise([*parts, none]):
+        _smooth(keys, tiles, later_keys, later, 1 / weight, fed, nodes)
     if not left.size:
         return Lattice(frame, fed, nodes, None)
     shares = (np.ones(left.size) if weights is None else weights[left]) / weight
@@ -171,6 +175,15 @@ def _slot(key: int) -> np.uint64:
     return np.uint64((key >> 27) + key & _SLOTS - 1)
 
 
+@helper
+def _position(keys: IntArray, key: int) -> int:
+    """Where `key` is among unsorted `keys`, or else their number."""
+    k = 0
+    while k < keys.size and keys[k] != key:
+        k += 1
+    return k
+
+
 @inlined
 def _stencil(table: FloatArray, degree: int, place: float) -> Any:
     """The weights of a spline's nodes, from a row of factors for each power of the place."""
@@ -214,9 +227,7 @@ def _spread(
             prefetch(x, first + _BATCH + i)
             prefetch(y, first + _BATCH + i)
             if recent[slot] != key:
-                k = 0
-                while k < count and keys[k] != key:
-                    k += 1
+                k = _position(keys[:count], key)
                 if k == count and count < most and key != _OFF:
                     keys[count], tiles[count + 1], count = key, 0.0, count + 1
                 recent[slot], starts[slot] = key, (k + 1) * _FINE * _FINE if k < count else 0
@@ -229,11 +240,26 @@ def _spread(
 
 
 @compiled
-def _smooth(keys: IntArray, tiles: FloatArray, scale: float, fed: Any, nodes: FloatArray) -> None:
-    """Filter each tile along y and then along x, and add it to the four that it feeds."""
+def _smooth(
+    keys: IntArray,
+    tiles: FloatArray,
+    later_keys: IntArray,
+    later: FloatArray,
+    scale: float,
+    fed: Any,
+    nodes: FloatArray,
+) -> None:
+    """Filter each tile along y and then along x, and add it to the four that it feeds.
+
+    One that comes again among the `later` tiles is only added to that.
+    """
     spare = aligned(_FINE * _FINE)
     for tile in range(keys.size):
-        own = tiles[tile]
+        own, again = tiles[tile], _position(later_keys, keys[tile])
+        if again < later_keys.size:
+            for i in range(own.size):
+                later[again, i] += own[i]
+            continue
         _filter_rows(own, spare, scale)
         for i in range(0, _FINE, LANES):
             for j in range(0, _FINE, LANES):
