@@ -97,10 +97,11 @@ class Frame:
 
     def numeric(self, besides: Collection[Hashable]) -> list[Hashable]:
         """The names of the columns that hold numbers."""
-        free = [name for name in self.names if name not in besides]
+        free = [name for name in self.names if name not in besides] if besides else self.names
         if not free:
             raise ValueError("There is no column of values to use.")
-        return [name for name in free if self.kinds[name] == "number"] or free
+        kinds = self.kinds
+        return [name for name in free if kinds[name] == "number"] or free
 
     def zone(self, names: Sequence[Hashable]) -> datetime.tzinfo | None:
         """The first column's time zone, if all are timestamps that have one."""

@@ -36,8 +36,10 @@ class Arranged(NamedTuple):
 
 def arrange(table: Table, steps: Steps, joint: bool = False) -> Arranged:
     """Take the steps, and bring the rows of each group together, oldest first."""
-    table, unlabelled = replace(table, keys=tuple(key.tidy() for key in table.keys)), 0
-    if any(key.codes.min(initial=0) < 0 for key in table.keys):
+    given, unlabelled = table.keys, 0
+    table = replace(table, keys=tuple(key.tidy() for key in given)) if given else table
+    # Labels that were tidy already have no missing one.
+    if any(key not in given and key.codes.min(initial=0) < 0 for key in table.keys):
         labelled = np.all([key.codes >= 0 for key in table.keys], axis=0)
         table, unlabelled = table[labelled], int(np.count_nonzero(~labelled))
     table = table.oldest_first()
@@ -50,11 +52,11 @@ def arrange(table: Table, steps: Steps, joint: bool = False) -> Arranged:
     elif (span := steps.in_span(table)) is not None:
         table = table[span]
     keys = [*table.keys, *([] if steps.split is None else [_sides(table, steps.split)])]
-    table = replace(table.whole_rows(joint), keys=())
+    table = table.whole_rows(joint)
     if not keys:
         return Arranged(table, [None], np.array([0, len(table)]), 0)
     groups = crossed(keys)
-    table, offsets = _together(table, groups)
+    table, offsets = _together(replace(table, keys=()), groups)
     return Arranged(table, groups.levels, offsets, unlabelled)
 
 
@@ -178,21 +180,26 @@ def grouped(
     if not any(part.labels for part in parts) and first.unlabelled:
         raise no_labels()
 
-    labels, titles, sizes, masses = list[Hashable](), list[Any](), [], list[Any]()
+    labels, titles, sizes, masses = (
+        list[Hashable](),
+        list[Any](),
+        [np.zeros(1, np.int64)],
+        list[Any](),
+    )
     unused = iter(names)
     for table, groups, offsets, _ in parts:
         own = [table.names] if joint else table.names  # Joint columns count as one.
         heads = [tuple(names)] if joint else islice(unused, len(own))
         labels += heads if groups == [None] else product(heads, groups) if several else groups
-        titles += [name for name, _ in product(own, groups)]
-        sizes.append(np.tile(np.diff(offsets), len(own)))
+        titles += np.fromiter(own, object).repeat(len(groups)).tolist()
+        sizes.append((offsets[None, 1:] - offsets[:-1]).repeat(len(own), 0).ravel())
         masses += [table.weights] * len(own)
     by_names = [key if isinstance(key, str | int) else getattr(key, "name", None) for key in keys]
     result = Grouped(
         labels=labels,
         names=titles,
         values=_stacked([part.table for part in parts], joint, tables[0].columns[0]),
-        offsets=np.append(0, np.concatenate(sizes).cumsum()),
+        offsets=np.concatenate(sizes).cumsum(),
         weights=None if mass is None else np.concatenate(masses),
         counted=counts is not None,
         dropped=np.zeros(len(labels), np.int64),
