@@ -159,7 +159,7 @@ def bin_compact(
     first, last = np.floor(low * inverse), np.floor(high * inverse)
     short = last - first < 4096 + 2 * values.size and last - first < TABLE_CELLS
     size = int(last - first) + 1 if short and first > -(2.0**52) and last < 2.0**52 else 0
-    table = aligned((size + 2) * columns)
+    table = scratch((size + 2) * columns, np.float64)
     if size:
         for i in range(0, (size + 1) * columns, LANES):
             store(table, i, repeat(0.0))
@@ -172,7 +172,7 @@ def occupied_rows(
     table: FloatArray, columns: int, width: float, first: float, size: int
 ) -> tuple[FloatArray, FloatArray]:
     """The lefts and moments in a flat table of the `size` cells from number `first` on."""
-    rows, count = np.empty(size, np.int64), 0
+    rows, count = scratch(size, np.int64), 0
     for row in range(size):
         rows[np.uint64(count)] = row
         count += table[np.uint64(row * columns)] > 0
@@ -268,7 +268,7 @@ def _add_to_table(
     stretch, count, u = -(-values.size // (_STREAMS * LANES)) * LANES, 0, np.uint64
     columns, batch = MOMENTS if weights is None else MOMENTS + 1, _STREAMS * _BATCH
     past = (first + size) / inverse
-    work = scratch()  # Where each value's cell starts; its offset there; its weight.
+    work = scratch(3 * batch, np.float64)  # Each value's cell; its offset there; its weight.
     for start in range(0, stretch, _BATCH):
         turns = stretch - start if stretch - start < _BATCH else _BATCH
         for stream in range(_STREAMS):

@@ -26,6 +26,7 @@ FAINT = 1e-8  # Where bw·pdf is smaller, the values beyond the panels' reach co
 UNDERFLOW = -730.0  # The logarithm of a term that the sum's floats would lose.
 _ROW = 4 * LANES  # The nodes that a panel reads.
 _PANEL = _ROW - LANES  # In cells.
+_LONGEST = 1024  # Room for the filter, and for the nodes that it reads for a panel.
 
 
 @compiled
@@ -53,7 +54,7 @@ def spread(width: float, lefts: FloatArray, moments: FloatArray) -> tuple[FloatA
 @inlined  # As it must be, to return scratch.
 def _taps(count: int, sd: float, integral: bool, scale: float) -> FloatArray:
     """The filter at 0, 1, 2, ... nodes from its centre; or else its integral from there on."""
-    taps: FloatArray = scratch()
+    taps: FloatArray = scratch(_LONGEST, np.float64)
     step = 1 / sd
     # From one node to the next, the Gaussian falls by a factor that itself falls steadily.
     height, fall = PEAK, math.exp(-0.5 * step * step)
@@ -86,8 +87,9 @@ def evaluate(
     bw: float,
     scale: float,
     passed: FloatArray,
-) -> tuple[FloatArray, int]:
-    """`scale` times Σ w·φ((y − x)/bw)/bw at the points y, and how many of those values are faint.
+    out: FloatArray,
+) -> int:
+    """Put `scale` times Σ w·φ((y − x)/bw)/bw at the points y in `out`, and count the faint values.
 
     If `passed` is not empty, it is the sum's integral, and `passed[j]` is the constant for a panel
     whose centre has j nodes below it.
@@ -97,14 +99,17 @@ def evaluate(
     # Beyond these the sum is constant. The second terms count where floats are sparse.
     lowest -= 16 * bw + abs(lowest) * 2.0**-51
     highest += 16 * bw + abs(highest) * 2.0**-51
-    panels, slots, values = locate(points, _PANEL * width, width, lowest, highest)
+    room = points.size + LANES
+    panels, values = scratch(room, np.float64), scratch(room, np.float64)
+    slots = scratch(room, np.int64)
+    count = locate(points, _PANEL * width, width, lowest, highest, panels, slots, values)
 
     sd = math.sqrt(bw * inverse * (bw * inverse) - VARIANCE)
-    reach, rows = int(REACH * sd) + 1, np.empty(panels.size * _ROW)
+    reach, rows = int(REACH * sd) + 1, scratch(count * _ROW, np.float64)
     taps, length = _taps(reach + 1, sd, integral, scale), _ROW + 2 * reach
-    near, ended = scratch(), 0
+    near, ended = scratch(_LONGEST, np.float64), 0
     mirror, unit = (-1.0, 1.0) if integral else (1.0, inverse / sd)
-    for panel in range(panels.size):
+    for panel in range(count):
         for j in range(0, length, LANES):
             store(near, j, repeat(0.0))
         ended = count_below(firsts, panels[panel] - (reach + LANES) * width, ended)
@@ -119,7 +124,7 @@ def evaluate(
             lag = int(distance if distance > -size else -size)
             stop, lower = lag + size if lag + size < length else length, length // 2 - lag
             for j in range(lag if lag > 0 else 0, stop, LANES):
-                store(near, j, load(masses, first + j - lag))
+                store(near, j, load(masses, first + j - lag) + 0.0)  # A mere copy would be a call.
                 needed = reach + 1
             store(near, stop, repeat(0.0))
             stretch, below = stretch + 1, below + (size if lower > size else lower * (lower > 0))
@@ -141,12 +146,13 @@ def evaluate(
         slots[i], values[i] = slots[i] * _ROW + cell, values[i] - (cell + 0.5)
     for i in range(0, points.size, LANES):
         store(values, i, read(columns(rows, slots, i, 0), load(values, i)) * unit)
+    for i in range(points.size if integral else 0):
+        # Added last, so that rounding cannot make a level stretch fall.
+        values[i] += panels[u(slots[i]) // u(_ROW)]
     faint = 0
     for i in range(points.size):
-        if integral:  # Added last, so that rounding cannot make a level stretch fall.
-            values[i] += panels[u(slots[i]) // u(_ROW)]
-        faint += values[i] * bw < FAINT
-    return values[: points.size], faint
+        out[i], faint = values[i], faint + (values[i] * bw < FAINT)
+    return faint
 
 
 @helper

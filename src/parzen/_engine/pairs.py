@@ -11,7 +11,7 @@ import numpy as np
 from parzen._engine.cells import MOMENTS, Cells
 from parzen._engine.gauss import PEAK
 from parzen._engine.jit import compiled
-from parzen._engine.simd import LANES, aligned, load, repeat, store, total
+from parzen._engine.simd import LANES, load, repeat, scratch, store, total
 from parzen._engine.spline import WEIGHTS
 from parzen._utils.typedefs import FloatArray
 
@@ -105,10 +105,14 @@ def _correlate(
     Each octave's blocks are the next one's cells.
     """
     size, u = lefts.size, np.uint64
-    sums = aligned((LANES + 2) * _ROW)  # A row for each node of a block, then one for their total.
+    # A row for each node of a block, then one for their total.
+    sums = scratch((LANES + 2) * _ROW, np.float64)
     # A cell reaches two blocks at most, in any octave.
-    numbers, nodes = np.empty(2 * size), aligned(2 * size * LANES)
-    spare_numbers, spare_nodes = np.empty(2 * size), aligned(2 * size * LANES)
+    numbers, nodes = scratch(2 * size, np.float64), scratch(2 * size * LANES, np.float64)
+    spare_numbers, spare_nodes = (
+        scratch(2 * size, np.float64),
+        scratch(2 * size * LANES, np.float64),
+    )
     for octave in range(tables.shape[0]):
         numbers, nodes, spare_numbers, spare_nodes = spare_numbers, spare_nodes, numbers, nodes
         spread, node, count, opened = (octave > 0) * LANES * LANES, 0, 0, -1
@@ -163,7 +167,7 @@ def _gaussian_sums(tables: FloatArray, sd: float, factor: float, out: FloatArray
 
     The columns are for standard deviations that rise from `sd` of the finest cells by `factor`.
     """
-    octave, bells = 0, np.empty(2 * LANES)
+    octave, bells = 0, scratch(2 * LANES, np.float64)
     for rung in range(out.shape[1]):
         while sd >= 2 * LEAST_WIDTHS and octave + 1 < tables.shape[0]:
             sd, octave = sd / 2, octave + 1

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from parzen._engine.jit import compiled, compiled_exactly, frozen, inlined
-from parzen._engine.simd import LANES, columns, load, store
+from parzen._engine.simd import LANES, columns, load, scratch, store
 from parzen._utils.threads import BLOCK, in_blocks
 from parzen._utils.typedefs import FloatArray, IntArray
 
@@ -34,8 +34,10 @@ def evaluate(
     """
 
     def fill(points: FloatArray) -> FloatArray:
-        lefts, slots, offsets = locate(frozen(points), width, width, low, high)
-        _horner(expand(lefts), slots * ROW, offsets)
+        room = points.size + LANES
+        lefts, slots, offsets = np.empty(room), np.empty(room, np.int64), np.empty(room)
+        count = locate(frozen(points), width, width, low, high, lefts, slots, offsets)
+        _horner(expand(lefts[:count]), slots * ROW, offsets)
         return offsets[: points.size]
 
     return in_blocks(fill, points, BLOCK) if points.size else np.empty(0)
@@ -57,17 +59,23 @@ def fill_evenly(low: float, high: float, out: FloatArray) -> None:
 
 @inlined
 def locate(
-    points: FloatArray, width: float, grain: float, low: float, high: float
-) -> tuple[FloatArray, IntArray, FloatArray]:
-    """The panels' left edges, each point's panel, and its offset there in `grain`s, with 8 spare.
+    points: FloatArray,
+    width: float,
+    grain: float,
+    low: float,
+    high: float,
+    lefts: FloatArray,
+    slots: IntArray,
+    offsets: FloatArray,
+) -> int:
+    """Count the panels, and fill in their `lefts`, each point's panel and its offset in `grain`s.
 
-    The grain is a power of two that divides the panels' `width`.
+    Those arrays have eight spare places. The grain is a power of two that divides `width`.
 
     Many points in few panels get every panel from the first to the last, which needs no search.
     """
     size, inverse, scale, u = points.size, 1 / width, 1 / grain, np.uint64
-    offsets, lefts = np.empty(size + LANES), np.empty(size)
-    slots, least, most = np.empty(size + LANES + _SLOTS, np.int64), _FAR, -_FAR
+    least, most = _FAR, -_FAR
     for i in range(size):
         point = points[i] if points[i] > low else low
         point = point if point < high else high
@@ -86,10 +94,10 @@ def locate(
             slots[i] -= least
         for i in range(count):
             lefts[i] = (least + i) * width
-        return lefts[:count], slots, offsets
+        return count
 
     # A small table remembers recent panels. One that it forgets is merely expanded twice.
-    recent, count = slots[size + LANES :], 0
+    recent, count = scratch(_SLOTS, np.int64), 0
     for place in range(_SLOTS):
         recent[place] = 0
     for i in range(size):
@@ -97,7 +105,7 @@ def locate(
         if lefts[u(recent[u(place)])] != left or not count:
             lefts[u(count)], recent[u(place)], count = left, count, count + 1
         slots[i] = recent[u(place)]
-    return lefts[:count], slots, offsets
+    return count
 
 
 @compiled

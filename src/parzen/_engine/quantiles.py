@@ -22,6 +22,7 @@ from parzen._engine.simd import (
     minimum,
     read_only,
     repeat,
+    scratch,
     where,
 )
 from parzen._engine.sorting import sort
@@ -147,7 +148,7 @@ def select(values: FloatArray, first: float, second: float) -> tuple[Fields, flo
     whole = (0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
     while True:
         size, ends = values.size, NO_CUTS
-        room = np.empty(size + 2 * LANES if size > _FEW else 0)
+        room = np.empty(size + 2 * LANES) if size > _FEW else scratch(0, np.float64)
         if size > _FEW:
             count = int(4 * math.sqrt(size))
             step = size // count
@@ -181,7 +182,7 @@ def _ranked(values: FloatArray, low: float, high: float, first: float, second: f
     Bisection finds the key that holds a rank. If that holds several values, they get new keys.
     """
     size, earlier, found, keyed = values.size, 0.0, 0.0, (math.nan, math.nan)
-    keys = np.empty(size + SHORT_LANES, np.int16)
+    keys = scratch(size + SHORT_LANES, np.int16)
     for i in range(SHORT_LANES):
         keys[np.uint64(size + i)] = _KEYS - 1
     for place in (first, second):

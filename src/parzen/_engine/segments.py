@@ -67,8 +67,6 @@ def gaussian_grids(
         fill_evenly(first, last, points[row])
         at = read_only(points[row])
         masses, stretches = gauss.spread(width, lefts, moments)
-        sums, faint = gauss.evaluate(at, width, masses, stretches, bw, 1 / weight, no_constant)
-        if faint:
-            gauss.finish(sums, at, width, lefts, moments, bw, weight, False)
-        for j in range(sums.size):
-            heights[row, j] = sums[j]
+        out = heights[row]
+        if gauss.evaluate(at, width, masses, stretches, bw, 1 / weight, no_constant, out):
+            gauss.finish(out, at, width, lefts, moments, bw, weight, False)

@@ -20,7 +20,7 @@ from parzen._utils.typedefs import FloatArray
 
 LANES = 8
 SHORT_LANES = 32  # So many int16 fill the same room.
-SCRATCH = 1024
+_STACK_BYTES = 1 << 14
 COUNT = np.arange(float(LANES))
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _MASK = ir.VectorType(ir.IntType(1), LANES)
@@ -309,19 +309,29 @@ def read_only(_: Any, array: Any) -> Any:
 
 
 @_instruction
-def scratch(_: Any) -> Any:
-    """`SCRATCH` unset floats that cost nothing, and last until the function returns."""
+def scratch(_: Any, size: Any, dtype: Any) -> Any:
+    """An unset vector that starts on a cache line, for use until the function returns.
+
+    A short one is on the stack, where it costs nothing; each turn of a loop gets the same one.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = cgutils.alloca_once(builder, ir.DoubleType(), SCRATCH)
-        data.align, size, step = 64, cgutils.intp_t(SCRATCH), cgutils.intp_t(8)
         array = context.make_array(signature.return_type)(context, builder)
+        step = cgutils.intp_t(dtype.instance_type.bitwidth // 8)
+        stack = cgutils.alloca_once(builder, ir.IntType(8), _STACK_BYTES)
+        stack.align, length = 64, builder.mul(arguments[0], step)
+        data = builder.bitcast(stack, array.data.type)
         context.populate_array(
-            array, data=data, shape=[size], strides=[step], itemsize=step, meminfo=None
+            array, data=data, shape=arguments[:1], strides=[step], itemsize=step, meminfo=None
         )
+        with builder.if_then(builder.icmp_unsigned(">", length, length.type(_STACK_BYTES))):
+            array.meminfo = context.nrt.meminfo_alloc_aligned(builder, length, 64)
+            array.data = builder.bitcast(
+                context.nrt.meminfo_data(builder, array.meminfo), data.type
+            )
         return array._getvalue()
 
-    return types.float64[::1](), emit
+    return dtype.instance_type[::1](types.intp, dtype), emit
 
 
 @helper

@@ -28,10 +28,13 @@ class GaussianSum(KernelSum):
     def pdf(self, y: FloatArray, log: bool = False) -> FloatArray:
         if y.size > SMALL_BLOCK:
             return self._in_blocks(lambda block: self.pdf(block, log), y)
-        y, weight = frozen(y), self.summary.weight
-        values, faint = gauss.evaluate(
-            y, self.cells.width, *self.nodes, self.h, 1 / weight, _NO_CONSTANT
+        y, width, weight, values = (
+            frozen(y),
+            self.cells.width,
+            self.summary.weight,
+            np.empty(y.size),
         )
+        faint = gauss.evaluate(y, width, *self.nodes, self.h, 1 / weight, _NO_CONSTANT, values)
         if faint or log:
             gauss.finish(values, y, *self.cells, self.h, weight, log)
         return values
@@ -62,8 +65,9 @@ class GaussianSum(KernelSum):
     def _sum(self, y: FloatArray, sign: int, passed: FloatArray) -> FloatArray:
         if y.size > SMALL_BLOCK:
             return self._in_blocks(lambda block: self._sum(block, sign, passed), y)
-        width, scale = self.cells.width, sign / self.summary.weight
-        return gauss.evaluate(frozen(y), width, *self.nodes, self.h, scale, passed)[0]
+        width, scale, values = self.cells.width, sign / self.summary.weight, np.empty(y.size)
+        gauss.evaluate(frozen(y), width, *self.nodes, self.h, scale, passed, values)
+        return values
 
     def _in_blocks(self, function: Callable[[FloatArray], FloatArray], y: FloatArray) -> FloatArray:
         with limited(self.workers):

@@ -208,9 +208,8 @@ def _standing_out(rows: FloatArray) -> list[range]:
     rises[1:] &= rows[1:] > thrice[:-1]
     falls[:-1] &= rows[:-1] > thrice[1:]
     starts = rises.nonzero()[0].tolist()
-    for i, j in ((i, j) for i in starts for j in range(i, min(i + _MOST_PILES, rows.size))):
-        if not falls[j]:
-            continue
+    runs = [(a, b) for a in starts for b in range(a, min(a + _MOST_PILES, rows.size)) if falls[b]]
+    for i, j in runs:
         below, above = rows[max(i - 8, 0) : i].tolist()[::-1], rows[j + 1 : j + 9].tolist()
         near, wide = max([1, *below[:2], *above[:2]]), max([1, *below, *above])
         if i < j:
