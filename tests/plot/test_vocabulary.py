@@ -136,6 +136,11 @@ def test_atoms_are_stems_with_their_shares(ax):
     assert_allclose(heights[at.searchsorted(0) - 1 :][:2], [0, 0.6], atol=0.005)
 
 
+def test_atoms_that_differ_in_their_last_digits_share_a_stem(ax):
+    pz.fit(np.r_[np.linspace(-1, 1, 500), [0.3, 0.1 + 0.2] * 250]).plot(ax)
+    assert [text.get_text() for text in ax.texts] == ["50 %"]
+
+
 @pytest.mark.parametrize("estimator", [pz.density, pz.fit])
 def test_a_circle_is_drawn_on_one_period(estimator, ax):
     wind = estimator(RNG.normal(0, 30, 300), period=360)

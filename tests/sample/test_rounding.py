@@ -6,7 +6,9 @@ import pytest
 
 import parzen as pz
 from parzen.sample import as_sample
-from parzen.sample.rounding import has_ties, piles, rounding
+from parzen.sample.piles import piles
+from parzen.sample.repeats import has_ties
+from parzen.sample.rounding import rounding
 
 
 def counted(x):

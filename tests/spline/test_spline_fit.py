@@ -400,6 +400,35 @@ def test_neighbouring_piles_keep_their_mass(piled):
     assert_allclose(estimate.cdf(at), truth / x.size, atol=0.02)
 
 
+def test_the_returns_of_a_fixed_rate_are_atoms_despite_their_last_digits():
+    steady = np.diff(np.log(100 * 1.003 ** np.arange(1001)))
+    atoms = pz.fit(np.r_[steady, np.random.default_rng(0).normal(0, 0.01, 1000)]).atoms
+    assert_allclose([*atoms], math.log(1.003), rtol=1e-9)
+    assert sum(atoms.values()) == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("sd", [40, 100, 300])
+def test_p_values_that_underflow_keep_their_distribution(sd):
+    x = 2 * stats.norm.sf(abs(draw(stats.norm(0, sd), 100_000)))
+    at = np.array([1e-300, 1e-200, 1e-100, 1e-10, 0.05, 0.5])
+    assert_allclose(pz.fit(x).cdf(at), 2 * stats.norm.sf(stats.norm.isf(at / 2) / sd), atol=0.01)
+
+
+@pytest.mark.parametrize("decades", [20, 200, 320])
+def test_values_of_either_sign_over_hundreds_of_powers_of_ten(decades):
+    rng = np.random.default_rng(0)
+    x = 10 ** rng.uniform(-decades, 0, 5000) * rng.choice([-1, 1], 5000)
+    shares = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
+    assert_allclose(pz.fit(x).sf(10 ** (-decades * shares)), shares / 2, atol=0.03)
+
+
+def test_a_bulk_among_the_smallest_floats_is_fitted_or_refused_by_name():
+    bulk = 5e-324 * np.arange(3).repeat(1000)
+    assert pz.fit(np.r_[bulk, 1, 2, 4]).cdf(1e-300) == pytest.approx(0.999, abs=1e-3)
+    with pytest.raises(ValueError, match="Rescale"):
+        pz.density(bulk[:2000])
+
+
 def test_a_spike_a_few_floats_wide_keeps_its_mass_among_other_values():
     rng = np.random.default_rng(1)
     for _ in range(300):

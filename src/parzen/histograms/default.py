@@ -10,7 +10,7 @@ from parzen._utils.typedefs import FloatArray
 from parzen.histograms import like_r, rounded
 from parzen.histograms.edges import Span
 from parzen.sample import Sample
-from parzen.sample.rounding import repeats
+from parzen.sample.repeats import repeats
 
 _MOST_FOR_BULK = 500
 

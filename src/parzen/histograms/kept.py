@@ -16,7 +16,7 @@ from parzen._utils.typedefs import Block, FloatArray
 from parzen.histograms import rounded
 from parzen.histograms.edges import Span
 from parzen.sample import Rows, Sample
-from parzen.sample.rounding import repeats
+from parzen.sample.repeats import repeats
 
 _COPIED = 1 << 16
 _CELL_BITS = 14  # There are up to two to this power of cells.

@@ -7,7 +7,8 @@ from parzen._utils.typedefs import FloatArray
 from parzen.joint.factors import deviations
 from parzen.joint.rows import JointRows
 from parzen.kde.rules.registry import apply_rule
-from parzen.sample.rounding import piles, rounding
+from parzen.sample.piles import piles
+from parzen.sample.rounding import rounding
 
 
 class Ties:

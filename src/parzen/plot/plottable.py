@@ -134,7 +134,10 @@ class Plottable:
         low, high = axis.span
         atoms = {at: share for at, share in self._dist.atoms.items() if low <= at <= high}
         if atoms and not cumulative:
-            at, shares = np.array(list(atoms.items()), dtype=np.float64).T
+            at, shares = np.array(sorted(atoms.items()), dtype=np.float64).T
+            # One stem for 0.3 and 0.1 + 0.2.
+            apart = np.flatnonzero(np.diff(at, prepend=-np.inf) > 1e-9 * (high - low))
+            at, shares = at[apart], np.add.reduceat(shares, apart)
             others.append(Stems(at, shares, shares=shares))
         if rug is not False and rug is not None:
             others.append(self._rug(axis, rug))

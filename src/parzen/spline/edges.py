@@ -10,6 +10,7 @@ from parzen._utils.typedefs import FloatArray
 from parzen.sample.rounding import Rounding
 
 FARTHEST = 8e307  # So that the distance between any two edges is finite.
+_NARROWEST = 1e-305  # Of bins. So that a density is finite.
 _GROWTH = 0.3  # A bin is at most this share of its distance wider than any other.
 _GROWTH_AT_WALL = 0.5
 _FEW_VALUES = 8  # Among fewer distinct values, any that repeats counts as common.
@@ -34,7 +35,7 @@ def bin_edges(
     def outward(x: float, way: int) -> float:
         if step and abs(x - origin) < 1e15 * step:
             return origin + (math.floor((x - origin) / step + 0.5) + way / 2) * step
-        return x if way < 0 else math.nextafter(x, math.inf)
+        return x if way < 0 else x + max(math.ulp(x), _NARROWEST)
 
     low, high = extremes
     margin = min(3 * (high - low + step), FARTHEST)
@@ -64,6 +65,8 @@ def bin_edges(
     # An atom on a wall takes all of its rounded values, so their interval joins the next bin.
     spare = [step * (0.75 if end in atoms else 0.25) for end in ends]
     inner = edges[(edges > ends[0] + spare[0]) & (edges < ends[1] - spare[1])]
+    # Only by zero can edges lie so close that a slope between them would overflow.
+    inner = inner[(np.abs(inner) >= max(1e-300 * (high - low), _NARROWEST)) | (inner == 0)]
     return np.concatenate([ends[:1], inner, ends[1:]])
 
 
@@ -123,7 +126,7 @@ def _walk(stops: FloatArray, stretches: FloatArray, step: float) -> FloatArray:
                 for k in range(len(stretches)):
                     distance = max(stretches[k, 0] - x, x - stretches[k, 1], 0.0)
                     width = min(width, stretches[k, 2] + stretches[k, 3] * distance)
-                width = max(width, step, np.spacing(abs(x)), 1e-305)
+                width = max(width, step, np.spacing(abs(x)), _NARROWEST)
                 if stop - x < 4 * width:
                     width = (stop - x) / max(np.rint((stop - x) / width), 1.0)
                 if step:

@@ -10,7 +10,8 @@ from parzen._engine.budget import FINEST
 from parzen._utils.errors import DATA, InputError
 from parzen.sample import Sample
 from parzen.sample.domain import LEAK, Circle, Domain, Interval, candidate_bounds
-from parzen.sample.rounding import Rounding, barely_differ, rounding
+from parzen.sample.piles import barely_differ
+from parzen.sample.rounding import Rounding, rounding
 from parzen.spline.groups import Binned, Group, binned, pilot_of
 from parzen.spline.mixture import Mixture, log_sum
 from parzen.spline.pieces import Pieces, View

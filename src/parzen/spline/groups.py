@@ -13,7 +13,8 @@ from parzen._engine.jit import compiled
 from parzen._utils.lazy import cached_property
 from parzen._utils.typedefs import FloatArray, IntArray
 from parzen.sample import Rows, Sample
-from parzen.sample.rounding import Rounding, repeats
+from parzen.sample.repeats import repeats
+from parzen.sample.rounding import Rounding
 from parzen.spline.edges import bin_edges
 from parzen.spline.search import Finder
 

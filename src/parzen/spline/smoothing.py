@@ -238,7 +238,8 @@ def interpolate(edges: FloatArray, log: FloatArray, at: FloatArray) -> FloatArra
         rises[j] = (log[j + 1] - log[j]) / (middles[j + 1] - middles[j])
     for j in range(last + 1 if last > 1 else 0):
         k = min(max(j, 1), last - 1)
-        bends[j] = (rises[k] - rises[k - 1]) / (middles[k + 1] - middles[k - 1])
+        bend = (rises[k] - rises[k - 1]) / (middles[k + 1] - middles[k - 1])
+        bends[j] = bend if abs(bend) < 1e300 else 0.0  # It overflows in bins under 1e-150 wide.
     for j in range(last + 1):
         # The parabola through three points, unless it bends far more than on the smoother side.
         side = 1 if j == 0 or (j < last and abs(bends[j + 1]) < abs(bends[j - 1])) else -1

@@ -7,7 +7,9 @@ import numpy as np
 
 from parzen._utils.typedefs import FloatArray
 from parzen.sample import Sample
-from parzen.sample.rounding import Rounding, piles, repeats, rounding
+from parzen.sample.piles import piles
+from parzen.sample.repeats import repeats
+from parzen.sample.rounding import Rounding, rounding
 from parzen.spline.groups import Pilot, pilot_of
 from parzen.spline.pieces import areas
 

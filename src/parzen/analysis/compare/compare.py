@@ -25,7 +25,8 @@ from parzen.models.fitting import family_of, fit_family
 from parzen.models.model import Located, Model
 from parzen.sample import Sample, as_sample
 from parzen.sample.domain import given_domain
-from parzen.sample.rounding import has_ties, rounding
+from parzen.sample.repeats import has_ties
+from parzen.sample.rounding import rounding
 from parzen.spline.fit import fit_spline
 
 if TYPE_CHECKING:

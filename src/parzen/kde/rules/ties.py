@@ -9,7 +9,9 @@ from parzen._engine.budget import FINEST
 from parzen._utils.typedefs import FloatArray
 from parzen.distribution.smoother import within
 from parzen.sample import Sample
-from parzen.sample.rounding import Repeats, Rounding, has_ties, piles, repeats, rounding
+from parzen.sample.piles import piles
+from parzen.sample.repeats import Repeats, has_ties, repeats
+from parzen.sample.rounding import Rounding, rounding
 
 LEAST_STEPS = 0.75  # A Gaussian this wide leaves a ripple of 3e-5 from one step to the next.
 
