@@ -48,7 +48,8 @@ def express(x, size=512):
     return points, KDExpress.fft_kde1d(points, x)
 
 
-EXPRESS, EXPRESS_EACH = jax.jit(express, static_argnums=1), jax.jit(jax.vmap(express))
+EXPRESS = jax.jit(express, static_argnums=1)
+EXPRESS_ALONG = [jax.jit(jax.vmap(express, axis)) for axis in (0, 1)]
 
 
 def with_kdexpress(x, size=512):
@@ -140,7 +141,7 @@ def express_rows(sizes):
 
 
 def many_rows():
-    """The errors are the first sample's."""
+    """Both sides get the same memory. The errors are the first sample's."""
     rng = np.random.default_rng(0)
     table = rng.normal(size=(1000, 200))
     rows = np.ascontiguousarray(table.T)
@@ -150,8 +151,8 @@ def many_rows():
         groups = pz.densities(*data, bw="nrd0", **options)
         return groups[0].bw, *(each[0] for each in groups.grid())
 
-    def under_vmap():
-        return None, *(np.asarray(each)[0] for each in EXPRESS_EACH(rows))
+    def under_vmap(array, axis):
+        return None, *(np.asarray(each)[0] for each in EXPRESS_ALONG[axis](array))
 
     def in_a_loop():
         first, *_ = (with_arviz(x.to_numpy()) for _, x in frame.groupby("label").x)
@@ -159,11 +160,18 @@ def many_rows():
 
     for job, peer, first, *calls in [
         (
-            "200 columns of 1,000",
+            "200 columns of 1,000, stored row by row",
             "KDExpress under vmap",
             rows[0],
             lambda: with_groups(table),
-            under_vmap,
+            lambda: under_vmap(table, 1),
+        ),
+        (
+            "The same, stored column by column",
+            "KDExpress under vmap",
+            rows[0],
+            lambda: with_groups(rows.T),
+            lambda: under_vmap(rows, 0),
         ),
         (
             "5,000 groups of 200",
