@@ -180,13 +180,8 @@ def grouped(
     if not any(part.labels for part in parts) and first.unlabelled:
         raise no_labels()
 
-    labels, titles, sizes, masses = (
-        list[Hashable](),
-        list[Any](),
-        [np.zeros(1, np.int64)],
-        list[Any](),
-    )
-    unused = iter(names)
+    labels, titles, masses = list[Hashable](), list[Any](), list[Any]()
+    unused, sizes = iter(names), [np.zeros(1, np.int64)]
     for table, groups, offsets, _ in parts:
         own = [table.names] if joint else table.names  # Joint columns count as one.
         heads = [tuple(names)] if joint else islice(unused, len(own))

@@ -70,10 +70,8 @@ class Labels:
         if array.dtype.kind == "i" and array.size:
             low, high = int(array.min()), int(array.max())
             if high - low < MAX_GROUPS:  # Which needs no sort.
-                codes = (
-                    np.subtract(array, low, dtype=np.intp) if low else np.asarray(array, np.intp)
-                )
-                return cls(codes, range(low, high + 1), True)
+                codes = np.asarray(array, np.intp)
+                return cls(codes - low if low else codes, range(low, high + 1), True)
         unique, codes = np.unique(array, return_inverse=True)
         return cls(codes, list(unique) if array.dtype.kind in "Mm" else unique.tolist(), True)
 

@@ -58,7 +58,8 @@ def _piled(sample: Sample, seen: Repeats) -> list[int]:
     values, rows, error = seen
     gaps = values[1:] - values[:-1]
     firsts: Sequence[int] = range(values.size + 1)  # Where each value's variants start.
-    if gaps.min(initial=math.inf) < VARIANT * math.ulp(max(-values.item(0), values.item(-1))):
+    coarsest = math.ulp(max(-values.item(0), values.item(-1), UNDERFLOWED))
+    if gaps.size and gaps.item(gaps.argmin()) < VARIANT * coarsest:
         apart = gaps >= VARIANT * np.spacing(np.abs(values[1:]) + UNDERFLOWED)
         firsts = np.r_[True, apart, True].nonzero()[0].tolist()
         rows = np.add.reduceat(rows, firsts[:-1])
