@@ -147,9 +147,11 @@ def many_rows():
     rows = np.ascontiguousarray(table.T)
     frame = pd.DataFrame({"label": rng.permutation(10**6) % 5000, "x": rng.normal(size=10**6)})
 
-    def with_groups(*data, **options):
-        groups = pz.densities(*data, bw="nrd0", **options)
-        return groups[0].bw, *(each[0] for each in groups.grid())
+    first_group = frame.x[frame.label == 0]
+    column_bw, group_bw = (pz.bandwidth(x, "nrd0") for x in (rows[0], first_group))
+
+    def with_groups(bw, data, **options):
+        return bw, *(each[0] for each in pz.densities(data, bw="nrd0", **options).grid())
 
     def under_vmap(array, axis):
         return None, *(np.asarray(each)[0] for each in EXPRESS_ALONG[axis](array))
@@ -163,21 +165,21 @@ def many_rows():
             "200 columns of 1,000, stored row by row",
             "KDExpress under vmap",
             rows[0],
-            lambda: with_groups(table),
+            lambda: with_groups(column_bw, table),
             lambda: under_vmap(table, 1),
         ),
         (
             "The same, stored column by column",
             "KDExpress under vmap",
             rows[0],
-            lambda: with_groups(rows.T),
+            lambda: with_groups(column_bw, rows.T),
             lambda: under_vmap(rows, 0),
         ),
         (
             "5,000 groups of 200",
             "ArviZ in a loop",
-            frame.x[frame.label == 0],
-            lambda: with_groups(frame, by="label"),
+            first_group,
+            lambda: with_groups(group_bw, frame, by="label"),
             in_a_loop,
         ),
     ]:
