@@ -255,3 +255,12 @@ def test_the_default_rule_does_not_wait_for_scipy():
     code = "import sys, parzen as pz; pz.density([0.1, 0.3, 2]).grid(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"scipy.optimize", "scipy.special", "scipy.stats"} & set(loaded)
+
+
+@pytest.mark.parametrize("rule", ["auto", "sj", "ucv"])
+def test_a_rule_takes_any_scale_but_that_of_the_smallest_floats(rule):
+    x = np.random.default_rng(0).normal(size=500)
+    for scale in 2.0**-1010, 2.0**1010:
+        assert pz.bandwidth(x * scale, rule) / scale == pytest.approx(pz.bandwidth(x, rule))
+    with pytest.raises(ValueError, match="Rescale"):
+        pz.bandwidth(5e-324 * np.arange(2).repeat(1000), rule)

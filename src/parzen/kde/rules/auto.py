@@ -2,7 +2,6 @@
 
 import math
 
-from parzen._utils import checks
 from parzen.kde.rules.crossval import patience
 from parzen.kde.rules.curvature import FIRST_PILOT, by_curvature
 from parzen.kde.rules.pairs import Pairs
@@ -52,8 +51,7 @@ def _survey(sample: Sample) -> tuple[Pairs, Ties]:
     ties = ties_in(sample)
     n = max(sample.effective_n * (1 - sum(ties.piles.values())), 1)
     unit = OVERSMOOTHED * (ties.spread or bulk_spread(sample)) * n**-0.2
-    checks.bandwidth(unit)
-    return Pairs(sample, unit, max(min(1.3 / patience(n), FIRST_PILOT), ties.step / unit)), ties
+    return Pairs(sample, unit, min(1.3 / patience(n), FIRST_PILOT), ties.step), ties
 
 
 def _edges(pairs: Pairs, limits: Ends, bounds: Ends, h: float) -> list[float]:

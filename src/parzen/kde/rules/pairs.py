@@ -1,6 +1,7 @@
 """What every data-driven rule asks of a sample: Gaussian sums over its pairs of values."""
 
 import math
+import sys
 
 import numpy as np
 
@@ -22,17 +23,20 @@ class Pairs:
     """Pair sums at any bandwidth, which is always given as a multiple of `unit`.
 
     `expected` is the least bandwidth that the rule is likely to try. The sample is binned for it
-    at once, and again only if the rule goes lower.
+    at once, and again only if the rule goes lower. It counts as no less than `step`, which is in
+    the data's units.
     """
 
     cells: Cells  # The finest so far.
     least: float  # The least bandwidth that they resolve.
 
-    def __init__(self, sample: Sample, unit: float, expected: float) -> None:
+    def __init__(self, sample: Sample, unit: float, expected: float, step: float = 0.0) -> None:
+        if unit < sys.float_info.min:
+            raise ValueError("Most values differ by less than float64 can divide by. Rescale them.")
         self.sample, self.unit, self.n = sample, unit, sample.effective_n
         self.weight = sample.summary.weight
         self.refusal: ValueError | None = None  # A sketch's, of finer cells.
-        self._bin(expected)
+        self._bin(max(expected, step / unit))
         self._distances = pairs.Distances(self.cells, self.weight)
 
     def ladder(
