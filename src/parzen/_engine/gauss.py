@@ -124,7 +124,7 @@ def evaluate(
             lag = int(distance if distance > -size else -size)
             stop, lower = lag + size if lag + size < length else length, length // 2 - lag
             for j in range(lag if lag > 0 else 0, stop, LANES):
-                store(near, j, load(masses, first + j - lag) + 0.0)  # A mere copy would be a call.
+                store(near, j, load(masses, first + j - lag))
                 needed = reach + 1
             store(near, stop, repeat(0.0))
             stretch, below = stretch + 1, below + (size if lower > size else lower * (lower > 0))

@@ -97,7 +97,7 @@ class Frame:
 
     def numeric(self, besides: Collection[Hashable]) -> list[Hashable]:
         """The names of the columns that hold numbers."""
-        free = [name for name in self.names if name not in besides] if besides else self.names
+        free = [name for name in self.names if name not in besides]
         if not free:
             raise ValueError("There is no column of values to use.")
         kinds = self.kinds

@@ -36,10 +36,8 @@ class Arranged(NamedTuple):
 
 def arrange(table: Table, steps: Steps, joint: bool = False) -> Arranged:
     """Take the steps, and bring the rows of each group together, oldest first."""
-    given, unlabelled = table.keys, 0
-    table = replace(table, keys=tuple(key.tidy() for key in given)) if given else table
-    # Labels that were tidy already have no missing one.
-    if any(key not in given and key.codes.min(initial=0) < 0 for key in table.keys):
+    table, unlabelled = replace(table, keys=tuple(key.tidy() for key in table.keys)), 0
+    if any(key.codes.min(initial=0) < 0 for key in table.keys):
         labelled = np.all([key.codes >= 0 for key in table.keys], axis=0)
         table, unlabelled = table[labelled], int(np.count_nonzero(~labelled))
     table = table.oldest_first()

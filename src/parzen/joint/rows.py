@@ -13,7 +13,7 @@ from parzen._engine.jit import frozen
 from parzen._engine.lattice import middle
 from parzen._engine.quantiles import subsample, subsample_shares
 from parzen._utils import checks
-from parzen._utils.errors import DATA, InputError, Option, parts
+from parzen._utils.errors import DATA, InputError, parts
 from parzen._utils.lazy import cached_property
 from parzen._utils.threads import blocks, map_spans
 from parzen._utils.typedefs import FloatArray
@@ -165,9 +165,7 @@ def pair(value: Any, name: str) -> tuple[Any, Any]:
     if isinstance(value, str) or not np.iterable(value):
         return value, value
     if len(both := tuple(value)) != 2:
-        raise InputError(
-            Option(name, bare=True), f" must have two parts, one for each column, not {len(both)}."
-        )
+        raise InputError.about(name, f"must have two parts, one for each column, not {len(both)}.")
     return both[0], both[1]
 
 

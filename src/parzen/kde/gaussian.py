@@ -28,12 +28,8 @@ class GaussianSum(KernelSum):
     def pdf(self, y: FloatArray, log: bool = False) -> FloatArray:
         if y.size > SMALL_BLOCK:
             return self._in_blocks(lambda block: self.pdf(block, log), y)
-        y, width, weight, values = (
-            frozen(y),
-            self.cells.width,
-            self.summary.weight,
-            np.empty(y.size),
-        )
+        y, values = frozen(y), np.empty(y.size)
+        width, weight = self.cells.width, self.summary.weight
         faint = gauss.evaluate(y, width, *self.nodes, self.h, 1 / weight, _NO_CONSTANT, values)
         if faint or log:
             gauss.finish(values, y, *self.cells, self.h, weight, log)

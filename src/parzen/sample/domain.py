@@ -118,9 +118,7 @@ def _interval(bounds: Any) -> Interval:
     low = -math.inf if low is None else checks.number(low, "bounds")
     high = math.inf if high is None else checks.number(high, "bounds")
     if not low < high:
-        raise InputError(
-            Option("bounds", bare=True), f" must have low < high, not ({low:g}, {high:g})."
-        )
+        raise InputError.about("bounds", f"must have low < high, not ({low:g}, {high:g}).")
     return Interval(low, high)
 
 

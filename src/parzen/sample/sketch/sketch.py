@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from parzen._engine.budget import FINEST
 from parzen._utils import checks
-from parzen._utils.errors import InputError, Option
+from parzen._utils.errors import InputError
 from parzen._utils.files import atomic_write
 from parzen._utils.threads import takes_workers
 from parzen.sample.intake import as_part
@@ -46,9 +46,7 @@ class Sketch:
 
     def __init__(self, resolution: float | None = None) -> None:
         if resolution is not None and checks.positive(resolution, "resolution") < 1e-300:
-            raise InputError(
-                Option("resolution", bare=True), " must be at least 1e-300. Rescale the data."
-            )
+            raise InputError.about("resolution", "must be at least 1e-300. Rescale the data.")
         self._start(Contents(None if resolution is None else float(resolution)))
 
     def _start(self, *sources: Contents) -> Sketch:
